@@ -1,0 +1,55 @@
+"""Prints the tables of docs/performance.md: all of them, or those named as arguments."""
+
+import importlib
+import os
+import platform
+import re
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import swarmai as sw
+
+from .harness import SHARED
+
+BENCHMARKS = ("matches", "paths", "diffusion", "flocks", "fuzzy", "tactics", "sweeps")
+LIBRARIES = [
+    "numpy",
+    "scipy",
+    "numba",
+    "mesa",
+    "pyastar2d",
+    "w9-pathfinding",
+    "pyfuzzylite",
+    "scikit-fuzzy",
+    "pettingzoo",
+    "distributed",
+]
+
+
+def hardware() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in LIBRARIES)
+    return (
+        f"{named[1] if named else platform.processor()}, {os.cpu_count()} cores, {sw.simd()} kernels, "
+        f"{platform.system()}, Python {platform.python_version()}; {versions}."
+    )
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= set(BENCHMARKS):
+        raise SystemExit(f"choose from {', '.join(BENCHMARKS)}")
+    if not SHARED.is_dir():
+        raise SystemExit("the benchmarks need the public data and baselines in ../shared")
+    print(hardware())
+    for name in names or BENCHMARKS:
+        module = importlib.import_module(f"{__package__}.{name}")
+        print(f"\n## {name.capitalize()}\n\n{(module.__doc__ or '').strip()}\n")
+        print("| Work | swarmai | Peer | Figure | Target |\n|---|---|---|---|---|")
+        for row in module.run():
+            print(f"| {' | '.join(row.cells())} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

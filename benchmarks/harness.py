@@ -1,0 +1,66 @@
+"""Timing, and the rows that every benchmark reports."""
+
+import importlib
+import math
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure. It has a floor, a ceiling, or neither if it is only for the record."""
+
+    work: str
+    ours: str
+    peer: str = ""
+    figure: float | None = None
+    unit: str = "×"
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def cells(self) -> list[str]:
+        if self.figure is None:
+            return [self.work, self.ours, self.peer, "", ""]
+        target, met = "", True
+        if self.at_least is not None:
+            target, met = f"≥ {self.at_least:g}{self.unit}", self.figure >= self.at_least
+        if self.at_most is not None:
+            target, met = f"≤ {self.at_most:g}{self.unit}", self.figure <= self.at_most
+        digits = f"{self.figure:,.0f}" if self.figure >= 100 else f"{self.figure:.3g}"
+        return [self.work, self.ours, self.peer, digits + self.unit, target + ("" if met else " **missed**")]
+
+
+def best_times(*contenders: Callable[[], object], rounds: int = 5) -> list[float]:
+    """The least seconds that each takes. They run in turns, so a slow spell hits all alike."""
+    best = [math.inf] * len(contenders)
+    for _ in range(rounds):
+        for index, contender in enumerate(contenders):
+            start = time.perf_counter()
+            contender()
+            best[index] = min(best[index], time.perf_counter() - start)
+    return best
+
+
+def duration(seconds: float) -> str:
+    for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
+        if seconds * scale >= 0.9995:
+            return f"{seconds * scale:.3g} {unit}"
+    return f"{seconds * 1e9:.3g} ns"
+
+
+def require(agrees: bool, what: str) -> None:
+    """A time counts only if the answer is right."""
+    if not agrees:
+        raise SystemExit(f"wrong answer: {what}")
+
+
+def baselines() -> ModuleType:
+    """The NumPy and Numba versions to beat."""
+    sys.path.append(str(SHARED))
+    return importlib.import_module("baselines")

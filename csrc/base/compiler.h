@@ -1,0 +1,35 @@
+/* Compiler extensions, each with a fallback. */
+#pragma once
+
+#include <stdint.h>
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#define SW_INLINE static __forceinline
+#define SW_NOINLINE __declspec(noinline)
+#define SW_UNLIKELY(condition) (condition)
+
+static inline int sw_trailing_zeros(uint64_t nonzero) {
+    unsigned long position;
+    _BitScanForward64(&position, nonzero);
+    return (int)position;
+}
+
+static inline int sw_leading_zeros(uint64_t nonzero) {
+    unsigned long position;
+    _BitScanReverse64(&position, nonzero);
+    return 63 - (int)position;
+}
+#else
+#define SW_INLINE static inline __attribute__((always_inline))
+#define SW_NOINLINE __attribute__((noinline))
+#define SW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+static inline int sw_trailing_zeros(uint64_t nonzero) {
+    return __builtin_ctzll(nonzero);
+}
+
+static inline int sw_leading_zeros(uint64_t nonzero) {
+    return __builtin_clzll(nonzero);
+}
+#endif

@@ -1,0 +1,46 @@
+/* Terrain. A grid is constant once made, so any number of threads may read it.
+ *
+ * A cell is an index into arrays that have a border of wall all round, so the eight neighbours of any cell
+ * of the map can be read without a bounds check. */
+#pragma once
+
+#include "base/status.h"
+
+#include <stdint.h>
+
+#define SW_GRID_MAX_SIDE 8192
+
+enum { SW_PASSABLE = 1, SW_TRANSPARENT = 2 };
+
+/* Directions 0 to 3 are straight and 4 to 7 diagonal. */
+static const int8_t SW_STEP_X[8] = {1, 0, -1, 0, 1, -1, -1, 1};
+static const int8_t SW_STEP_Y[8] = {0, 1, 0, -1, 1, 1, -1, -1};
+
+typedef struct sw_grid {
+    int32_t width, height;
+    int32_t stride;     /* cells in a row, border included */
+    int32_t cell_count; /* border included */
+    int32_t step[8];    /* what each direction adds to a cell */
+    uint8_t *terrain;   /* SW_PASSABLE and SW_TRANSPARENT bits */
+    uint8_t *moves;     /* bit d: a step in direction d is legal, and cuts no corner */
+    int32_t *region;    /* equal where a route joins two cells; 0 where impassable */
+    double *cost;       /* NULL when every cell costs 1 */
+} sw_grid;
+
+/* Copies row-major arrays of height × width. `cost` may be NULL; it is positive and finite where passable. */
+sw_status sw_grid_create(int32_t width, int32_t height, const uint8_t *passable, const uint8_t *transparent,
+                         const double *cost, const sw_interrupt *interrupt, sw_grid **grid);
+void sw_grid_destroy(sw_grid *grid);
+
+/* x and y may be one cell outside the map. */
+static inline int32_t sw_grid_cell(const sw_grid *grid, int32_t x, int32_t y) {
+    return (y + 1) * grid->stride + x + 1;
+}
+
+static inline int32_t sw_grid_x(const sw_grid *grid, int32_t cell) {
+    return cell % grid->stride - 1;
+}
+
+static inline int32_t sw_grid_y(const sw_grid *grid, int32_t cell) {
+    return cell / grid->stride - 1;
+}

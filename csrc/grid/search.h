@@ -1,0 +1,38 @@
+/* Shortest routes: A* and distance fields, on one workspace that is never cleared.
+ *
+ * A step costs its length times the cost of the cell entered. A workspace belongs to one thread at a time,
+ * and its grid must outlive it. Nothing here allocates after sw_search_create. Results, tie-breaks and
+ * counts depend on the query alone, never on what the workspace did before. */
+#pragma once
+
+#include "grid/grid.h"
+
+typedef struct sw_search sw_search;
+
+sw_status sw_search_create(const sw_grid *grid, sw_search **search);
+void sw_search_destroy(sw_search *search);
+
+/* Loops ask `interrupt` now and then; NULL removes it. An interrupted query reports no route. */
+void sw_search_set_interrupt(sw_search *search, const sw_interrupt *interrupt);
+bool sw_search_was_interrupted(const sw_search *search);
+
+/* Nodes expanded by the current query so far. */
+int64_t sw_search_expanded(const sw_search *search);
+
+/* The cost of the best route between two passable cells, or INFINITY. */
+double sw_astar_search(sw_search *search, int32_t start, int32_t goal, bool diagonal);
+
+/* After a search that found a route: writes its first `capacity` cells, from the start on, and returns
+ * the number of cells in the whole route. */
+int32_t sw_astar_route(const sw_search *search, int32_t *cells, int32_t capacity);
+
+/* Starts a field of costs to the nearest goal. It grows on demand, in one fixed order. Goals are passable
+ * and may repeat. */
+void sw_distance_begin(sw_search *search, const int32_t *goals, int32_t count, bool diagonal);
+
+/* Grows the field until `cell` is final, and returns its cost. Gives up, returning INFINITY, once the cost
+ * is known to exceed `limit` or there is no route. */
+double sw_distance_at(sw_search *search, int32_t cell, double limit);
+
+/* For a cell that sw_distance_at found: the direction of its first step to the goal, or -1 on a goal. */
+int sw_distance_direction(const sw_search *search, int32_t cell);

@@ -1,0 +1,5 @@
+#include "python/binding.h"
+
+int sw_py_add_match(PyObject *Py_UNUSED(module)) {
+    return 0;
+}

@@ -1,0 +1,81 @@
+"""A research toolkit for group AI in games.
+
+Importing it loads NumPy and the C core. Everything else loads on first use.
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+from ._version import MODEL_VERSION, __version__
+
+try:
+    from ._core import simd
+except ImportError as _error:
+    raise ImportError(
+        f"swarmai's C core is not built in {__path__[0]}. If that is a source checkout, it hides any "
+        "installed copy: run Python from another folder, or build in place with `pip install -e .`"
+    ) from _error
+
+if _typing.TYPE_CHECKING:
+    from . import fuzzy, maps, plot, rl, stats
+    from ._diffusion import DiffusionField
+    from ._flock import Flock
+    from ._grid import Grid
+    from ._match import Match, MatchResult, SquadView, play
+    from ._paths import Path, distance_field, find_path, path_costs
+    from ._replay import Replay
+    from ._scenario import Scenario
+    from ._sweep import Results, sweep
+
+__all__ = [
+    "MODEL_VERSION",
+    "DiffusionField",
+    "Flock",
+    "Grid",
+    "Match",
+    "MatchResult",
+    "Path",
+    "Replay",
+    "Results",
+    "Scenario",
+    "SquadView",
+    "__version__",
+    "distance_field",
+    "find_path",
+    "fuzzy",
+    "maps",
+    "path_costs",
+    "play",
+    "plot",
+    "rl",
+    "simd",
+    "stats",
+    "sweep",
+]
+
+_SUBMODULES = ("fuzzy", "maps", "plot", "rl", "stats")
+_HOMES = {
+    "._diffusion": ("DiffusionField",),
+    "._flock": ("Flock",),
+    "._grid": ("Grid",),
+    "._match": ("Match", "MatchResult", "SquadView", "play"),
+    "._paths": ("Path", "distance_field", "find_path", "path_costs"),
+    "._replay": ("Replay",),
+    "._scenario": ("Scenario",),
+    "._sweep": ("Results", "sweep"),
+}
+
+if not _typing.TYPE_CHECKING:  # so that type checkers still catch a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return _importlib.import_module(f".{name}", __name__)
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(_importlib.import_module(module, __name__), name)
+                return globals()[name]
+        raise AttributeError(f"module 'swarmai' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.register_profile("long", database=None, deadline=None, max_examples=20_000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session")
+def missing():
+    """Call it with what a test lacks: it skips on a user's machine and fails in CI."""
+    return pytest.fail if os.environ.get("SWARMAI_REQUIRE_ALL") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def public_data(missing):
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        missing("the public maps and fuzzy systems are not in ../shared/data")
+    return folder
