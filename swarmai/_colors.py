@@ -1,0 +1,40 @@
+"""The colours shared by plots, reports and replays, so that a strategy looks the same everywhere.
+
+They come from the palettes of Okabe and Ito and of Paul Tol, which colour-blind readers can tell apart.
+"""
+
+import itertools
+import zlib
+from collections.abc import Sequence
+
+FLOOR = "#f6f4ef"
+WALL = "#8b8f98"
+CHASM = "#c5d3df"
+
+_STRATEGIES = {
+    "astar": "#d55e00",
+    "diffusion": "#0072b2",
+    "flow": "#009e73",
+    "leader": "#cc79a7",
+    "evade": "#222222",
+    "hold": "#e69f00",
+}
+_SPARE = ("#56b4e9", "#882255", "#999933", "#332288", "#44aa99", "#aa4499", "#117733", "#661100")
+
+
+def strategy_color(name: str) -> str:
+    """A strategy's colour as "#rrggbb". That of a user's strategy depends on its name alone."""
+    if name in _STRATEGIES:
+        return _STRATEGIES[name]
+    return _SPARE[zlib.crc32(name.encode(errors="replace")) % len(_SPARE)]
+
+
+def squad_colors(strategies: Sequence[str]) -> list[str]:
+    """A colour for each squad: its strategy's, or a spare one where that is taken."""
+    wanted = [strategy_color(name) for name in strategies]
+    palette = (*_SPARE, *_STRATEGIES.values())
+    spare = itertools.chain((color for color in palette if color not in wanted), itertools.cycle(palette))
+    colors: list[str] = []
+    for color in wanted:
+        colors.append(next(spare) if color in colors else color)
+    return colors
