@@ -10,6 +10,9 @@
 
 #define SW_GRID_MAX_SIDE 8192
 
+/* Low enough that no route's cost overflows on the largest map. */
+#define SW_GRID_MAX_COST 1e300
+
 enum { SW_PASSABLE = 1, SW_TRANSPARENT = 2 };
 
 /* Directions 0 to 3 are straight and 4 to 7 diagonal. */
@@ -18,16 +21,18 @@ static const int8_t SW_STEP_Y[8] = {0, 1, 0, -1, 1, 1, -1, -1};
 
 typedef struct sw_grid {
     int32_t width, height;
-    int32_t stride;     /* cells in a row, border included */
-    int32_t cell_count; /* border included */
-    int32_t step[8];    /* what each direction adds to a cell */
-    uint8_t *terrain;   /* SW_PASSABLE and SW_TRANSPARENT bits */
-    uint8_t *moves;     /* bit d: a step in direction d is legal, and cuts no corner */
-    int32_t *region;    /* equal where a route joins two cells; 0 where impassable */
-    double *cost;       /* NULL when every cell costs 1 */
+    int32_t stride;            /* cells in a row, border included */
+    int32_t cell_count;        /* border included */
+    int32_t step[8];           /* what each direction adds to a cell */
+    uint8_t *terrain;          /* SW_PASSABLE and SW_TRANSPARENT bits */
+    uint8_t *moves;            /* bit d: a step in direction d is legal, and cuts no corner */
+    int32_t *region;           /* equal where a route joins two cells; 0 where impassable */
+    double *cost;              /* NULL when every cell costs 1 */
+    double min_cost, max_cost; /* over the passable cells */
 } sw_grid;
 
-/* Copies row-major arrays of height × width. `cost` may be NULL; it is positive and finite where passable. */
+/* Copies row-major arrays of height × width. `cost` may be NULL; where passable it is positive and at most
+ * SW_GRID_MAX_COST. Regions are numbered from 1, in the reading order of their first cells. */
 sw_status sw_grid_create(int32_t width, int32_t height, const uint8_t *passable, const uint8_t *transparent,
                          const double *cost, const sw_interrupt *interrupt, sw_grid **grid);
 void sw_grid_destroy(sw_grid *grid);
