@@ -1,0 +1,80 @@
+"""What a match hands over when it has been recorded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from .._grid import Grid
+
+TICKS_PER_SECOND = 30
+
+STATES = ("idle", "move", "attack", "jump", "aggressive_idle", "flee")
+LEADER_BIT = 0x80
+KINDS = ("spawn", "shot", "hit", "kill", "state", "message", "end")
+# The kinds of event whose value is an index, and the names that it indexes.
+DETAILS = {"state": STATES, "message": ("volley", "resume"), "end": ("win", "draw", "timeout")}
+
+EVENT = np.dtype(
+    [(name, "<i4") for name in ("tick", "kind", "agent", "other")]
+    + [(name, "<f4") for name in ("value", "x", "y")]
+)
+SHOT = np.dtype([("tick", "<i4"), ("agent", "<i4"), ("x", "<f4"), ("y", "<f4")])
+ROUTE = np.dtype([(name, "<i4") for name in ("tick", "agent", "until", "length")])
+
+
+@dataclass(frozen=True)
+class ScentInfo:
+    """The settings of a squad's diffusion field."""
+
+    rate: float
+    decay: float
+    iterations: int
+    transmit: float
+
+
+@dataclass(frozen=True)
+class SquadInfo:
+    """A squad as it spawned. `radius` and `health` are those of each of its agents."""
+
+    name: str
+    team: str
+    unit: str
+    strategy: str
+    count: int
+    radius: float
+    health: float
+    scent: ScentInfo | None
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A match, frame by frame. Frame t is the state after t ticks, and ids run through the squads in order."""
+
+    grid: Grid
+    seed: int
+    model_version: int
+    squads: tuple[SquadInfo, ...]
+    metrics: dict[str, Any]
+    positions: NDArray[np.float32]  # (frames, agents, 2), NaN once dead
+    health: NDArray[np.float32]  # (frames, agents), NaN once dead
+    states: NDArray[np.uint8]  # (frames, agents): an index into STATES, and LEADER_BIT
+    events: NDArray[np.void]  # EVENT, in order; the tick is the first frame that shows the effect
+    shots: NDArray[np.void]  # SHOT, a row for each shot in flight in each frame
+    routes: NDArray[np.void]  # ROUTE, each followed until its tick `until` or the agent's next route
+    route_cells: NDArray[np.int16]  # (sum of lengths, 2), in the order of the routes
+
+    @property
+    def ticks(self) -> int:
+        return len(self.positions) - 1
+
+    def squad_indices(self) -> NDArray[np.intp]:
+        """Each agent's index into `squads`."""
+        return np.repeat(np.arange(len(self.squads)), [squad.count for squad in self.squads])
+
+    def events_of(self, kind: str) -> NDArray[np.void]:
+        return self.events[self.events["kind"] == KINDS.index(kind)]

@@ -1,0 +1,169 @@
+"""The public face of a recorded match."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks
+from .._files import PathLike, as_path
+from . import _archive, _scent
+from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .._diffusion import DiffusionField
+    from .._grid import Grid
+
+
+class Replay:
+    """A recorded match. As the last value of a notebook cell, it plays there.
+
+    Get one from ``sw.play(..., record=True).replay``, ``Results.replay`` or `Replay.load`. Frame t is the
+    state after t ticks, at 30 ticks a second, so there are ``ticks + 1`` frames. Arrays are read-only.
+    """
+
+    STATES: ClassVar[tuple[str, ...]] = STATES
+    """The names that `states` indexes."""
+
+    _recording: Recording
+
+    def __init__(self) -> None:
+        raise TypeError("get a Replay from sw.play(scenario, record=True).replay or sw.Replay.load(path)")
+
+    @classmethod
+    def _from_recording(cls, recording: Recording) -> Replay:
+        replay = object.__new__(cls)
+        replay._recording = recording
+        return replay
+
+    @classmethod
+    def load(cls, path: PathLike, *, max_bytes: int = 2 << 30) -> Replay:
+        """Open a replay that was saved as .npz.
+
+        Parameters
+        ----------
+        path
+            The file. Nothing in it is ever unpickled or run.
+        max_bytes
+            A file whose arrays need more memory than this is refused.
+        """
+        max_bytes = _checks.integer("max_bytes", max_bytes)
+        return cls._from_recording(_archive.read(as_path(path), max_bytes))
+
+    @property
+    def grid(self) -> Grid:
+        """The map."""
+        return self._recording.grid
+
+    @property
+    def seed(self) -> int:
+        """The seed that the match was played with."""
+        return self._recording.seed
+
+    @property
+    def model_version(self) -> int:
+        """The ``sw.MODEL_VERSION`` that played the match."""
+        return self._recording.model_version
+
+    @property
+    def ticks(self) -> int:
+        """The number of ticks recorded, which is also the index of the last frame."""
+        return self._recording.ticks
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The match's metrics, as in ``MatchResult.metrics``."""
+        return dict(self._recording.metrics)
+
+    @property
+    def positions(self) -> NDArray[np.float32]:
+        """(frames, agents, 2) positions as (x, y), NaN once dead."""
+        return _checks.frozen(self._recording.positions).view()
+
+    @property
+    def health(self) -> NDArray[np.float32]:
+        """(frames, agents) health, NaN once dead."""
+        return _checks.frozen(self._recording.health).view()
+
+    @property
+    def states(self) -> NDArray[np.int8]:
+        """(frames, agents) indices into `Replay.STATES`, -1 once dead."""
+        states = (self._recording.states & (LEADER_BIT - 1)).astype(np.int8)
+        states[np.isnan(self._recording.health)] = -1
+        return _checks.frozen(states)
+
+    @property
+    def leaders(self) -> NDArray[np.bool_]:
+        """(frames, agents) flags: whether the agent is alive and leads its squad."""
+        return _checks.frozen((self._recording.states >= LEADER_BIT) & ~np.isnan(self._recording.health))
+
+    @property
+    def agents(self) -> pd.DataFrame:
+        """A row for each agent, with columns id, squad, team, unit and strategy."""
+        import pandas as pd
+
+        rows = [(squad.name, squad.team, squad.unit, squad.strategy) for squad in self._recording.squads]
+        squads = pd.DataFrame(rows, columns=["squad", "team", "unit", "strategy"])
+        agents = squads.take(self._recording.squad_indices()).reset_index(drop=True)
+        agents.insert(0, "id", np.arange(len(agents)))
+        return agents
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """A row for each event, in order, with columns tick, kind, agent, other, damage, detail, x and y.
+
+        The kinds are spawn, shot, hit, kill, state, message and end. `agent` acts on `other`, and -1 is
+        nobody. `damage` is that of a hit, and `detail` names the state, the message or the outcome.
+        """
+        import pandas as pd
+
+        events = self._recording.events
+        kinds = np.array(KINDS, dtype=object)[events["kind"]]
+        details = np.full(len(events), None, dtype=object)
+        for kind, names in DETAILS.items():
+            rows = kinds == kind
+            details[rows] = np.array(names, dtype=object)[events["value"][rows].astype(np.intp)]
+        return pd.DataFrame(
+            {
+                "tick": events["tick"],
+                "kind": kinds,
+                "agent": events["agent"],
+                "other": events["other"],
+                "damage": np.where(kinds == "hit", events["value"], np.nan),
+                "detail": details,
+                "x": events["x"],
+                "y": events["y"],
+            }
+        )
+
+    def field(self, squad: str, tick: int) -> DiffusionField:
+        """A squad's scent at a frame, exactly as the match had it.
+
+        It is worked out again from the recorded positions, so the cost grows with `tick`.
+
+        Parameters
+        ----------
+        squad
+            The name of a squad whose strategy is ``"diffusion"``.
+        tick
+            The frame. A negative one counts from the end, as it does in `positions`.
+        """
+        index = _scent.scented_squad(self._recording, squad)
+        frames = self.ticks + 1
+        frame = _checks.integer("tick", tick, -frames, self.ticks) % frames
+        return next(itertools.islice(_scent.fields(self._recording, index), frame, None))
+
+    def save(self, path: PathLike) -> None:
+        """Write the replay."""
+        _archive.write(as_path(path), self._recording)
+
+    def __repr__(self) -> str:
+        squads = ", ".join(
+            f"{squad.name} ({squad.count} × {squad.strategy})" for squad in self._recording.squads
+        )
+        return f"<Replay of {squads}: seed {self.seed}, {self.ticks / TICKS_PER_SECOND:.1f} s>"

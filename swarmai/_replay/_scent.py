@@ -1,0 +1,53 @@
+"""Works out a squad's scent from where everyone stood, which is far less to store than the scent itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks
+from ._recording import Recording
+
+if TYPE_CHECKING:
+    from .._diffusion import DiffusionField
+
+STRENGTH = 1000.0
+
+
+def scented_squad(recording: Recording, name: object) -> int:
+    """The index of the squad of that name, which must have a field."""
+    names = [squad.name for squad in recording.squads]
+    index = names.index(_checks.choice("squad", name, names))
+    if recording.squads[index].scent is None:
+        scented = [_checks.show(squad.name) for squad in recording.squads if squad.scent]
+        raise ValueError(
+            f"squad {_checks.show(name)} has no scent field, since its strategy is "
+            f"{_checks.show(recording.squads[index].strategy)}; "
+            + (f"these have one: {', '.join(scented)}" if scented else "no squad in this replay has one")
+        )
+    return index
+
+
+def _cells(positions: NDArray[np.float32]) -> NDArray[np.int32]:
+    return positions[~np.isnan(positions[:, 0])].astype(np.int32)
+
+
+def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
+    """One field, which holds the scent of squad `index` at each frame in turn."""
+    from .._diffusion import DiffusionField
+
+    squad = recording.squads[index]
+    assert squad.scent is not None
+    squads = recording.squad_indices()
+    members = squads == index
+    enemies = np.array([other.team != squad.team for other in recording.squads])[squads]
+    field = DiffusionField(recording.grid, rate=squad.scent.rate, decay=squad.scent.decay)
+    yield field
+    for positions in recording.positions[:-1]:
+        field.set_sources(_cells(positions[enemies]), strength=STRENGTH)
+        field.set_blockers(_cells(positions[members]), transmit=squad.scent.transmit)
+        field.step(squad.scent.iterations)
+        yield field
