@@ -1,0 +1,56 @@
+"""What every map format is read into, and the rules that they share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._checks import show
+
+MAX_SIDE = 8192
+
+WALL, FLOOR, CHASM = 0, 1, 2
+
+NUMBER_RULE = "0 is a wall, 1 is floor, and any other positive number is floor of that cost"
+
+
+class Terrain(NamedTuple):
+    """The kind of each cell, and its cost unless all floor costs 1. Costs count on floor alone."""
+
+    kinds: NDArray[np.uint8]
+    cost: NDArray[np.float64] | None = None
+
+
+def check_size(where: str, width: int, height: int) -> None:
+    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
+        raise ValueError(
+            f"{where}: a map has 1 to {MAX_SIDE:,} cells a side, not {show(width)} × {show(height)}"
+        )
+
+
+def check_shape(where: str, shape: tuple[int, ...]) -> None:
+    if len(shape) != 2:
+        raise ValueError(f"{where}: a map is an array of shape (height, width), not of shape {show(shape)}")
+    check_size(where, shape[1], shape[0])
+
+
+def first_cell(mask: NDArray[np.bool_]) -> tuple[int, int]:
+    """The (x, y) of the first true cell, in reading order."""
+    y, x = divmod(int(mask.argmax()), mask.shape[1])
+    return x, y
+
+
+def from_numbers(numbers: NDArray[Any], locate: Callable[[int, int], str]) -> Terrain:
+    """Terrain by NUMBER_RULE, with infinity as a wall. `locate(x, y)` names a cell's place in its file."""
+    if not (valid := numbers >= 0).all():
+        x, y = first_cell(~valid)
+        raise ValueError(f"{locate(x, y)}: {show(numbers[y, x])} is not a cell; {NUMBER_RULE}")
+    floor = (numbers > 0) & np.isfinite(numbers)
+    weighted = (floor & (numbers != 1)).any()
+    return Terrain(floor.astype(np.uint8), numbers.astype(np.float64, copy=False) if weighted else None)
+
+
+def to_numbers(terrain: Terrain) -> NDArray[np.float64]:
+    """The cost of each floor cell, and 0 elsewhere."""
+    return np.where(terrain.kinds == FLOOR, 1.0 if terrain.cost is None else terrain.cost, 0.0)
