@@ -160,7 +160,7 @@ class Grid:
         Parameters
         ----------
         a, b : (x, y)
-            Integers name a cell, and stand for its centre. Floats are an exact position.
+            Two whole numbers name a cell, and stand for its centre. Others are an exact position.
 
         Examples
         --------
@@ -202,7 +202,7 @@ class Grid:
         x, y = _one_pair(name, value)[0].tolist()
         if not (0 <= x < self.width and 0 <= y < self.height):
             raise self._outside(name, x, y)
-        return (x + 0.5, y + 0.5) if isinstance(x, int) else (float(x), float(y))
+        return (x + 0.5, y + 0.5) if x % 1 == y % 1 == 0 else (float(x), float(y))
 
     def _cell(self, name: str, value: Any) -> tuple[int, int]:
         """One (x, y) that is whole, inside the map and passable."""

@@ -1,0 +1,13 @@
+"""Map generators, and a reader for Moving AI's benchmark problems.
+
+A generator takes a size and a seed, and gives the same map on every platform. All of its floor is
+connected, and includes the four corners. With no arguments it gives the built-in map of its name.
+"""
+
+from ._city import city
+from ._gorge import gorge
+from ._maze import maze
+from ._village import village
+from ._yard import yard
+
+__all__ = ["city", "gorge", "maze", "village", "yard"]
