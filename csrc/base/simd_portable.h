@@ -225,3 +225,21 @@ SW_SIMD_INLINE float sw_f8_sum(sw_f8 a) {
     return ((a.lane[0] + a.lane[4]) + (a.lane[2] + a.lane[6])) +
            ((a.lane[1] + a.lane[5]) + (a.lane[3] + a.lane[7]));
 }
+
+SW_SIMD_INLINE float sw_f8_least(sw_f8 a) {
+    for (int half = SW_LANES / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; i++) {
+            a.lane[i] = a.lane[i] < a.lane[i + half] ? a.lane[i] : a.lane[i + half];
+        }
+    }
+    return a.lane[0];
+}
+
+SW_SIMD_INLINE float sw_f8_greatest(sw_f8 a) {
+    for (int half = SW_LANES / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; i++) {
+            a.lane[i] = a.lane[i] > a.lane[i + half] ? a.lane[i] : a.lane[i + half];
+        }
+    }
+    return a.lane[0];
+}

@@ -1,4 +1,12 @@
-/* Reynolds's three rules, in one pass over a spatial index. */
+/* Reynolds's three rules, in one pass over a spatial index.
+ *
+ * For an agent with k neighbours closer than `radius`, at offsets d and with velocities v:
+ *
+ *     steer = cohesion · Σd / k + alignment · Σv / k − separation · Σ d / max(|d|², 0.0001)
+ *
+ * The last sum is over those that are also closer than `separation_radius`. In it, two agents on one point
+ * count as 0.01 apart, in a direction fixed by their ids. A cap keeps a uniform random choice of neighbours.
+ */
 #pragma once
 
 #include "steering/neighbors.h"
@@ -14,3 +22,25 @@ typedef struct sw_flocking_rules {
  * keeps; give each step its own. */
 sw_status sw_flocking_steer(sw_neighbors *neighbors, const sw_flocking_rules *rules, uint64_t salt,
                             float *steer_x, float *steer_y, const sw_interrupt *interrupt);
+
+/* A share of that work. Threads may run shares of one index at once. */
+typedef struct sw_flocking_job {
+    const sw_neighbors *neighbors;
+    const sw_flocking_rules *rules;
+    uint64_t salt;
+    int32_t first, last; /* slots, each from sw_flocking_boundary */
+    bool by_slot;        /* index the results by slot, not by id */
+    float *steer_x, *steer_y;
+} sw_flocking_job;
+
+sw_status sw_flocking_run(const sw_flocking_job *job, const sw_interrupt *interrupt);
+
+/* The nearest place, at or before `slot`, where the work can be cut without changing a bit of the results.
+ * 0 and the number of agents are such places. */
+int32_t sw_flocking_boundary(const sw_neighbors *neighbors, int32_t slot);
+
+/* A point of the unit disc, fixed by `key` and uniform over keys. Never the centre. */
+void sw_flocking_point_in_disc(uint64_t key, float *x, float *y);
+
+/* The AVX2 form of sw_flocking_run, for it alone to call. */
+sw_status sw_flocking_run_avx2(const sw_flocking_job *job, const sw_interrupt *interrupt);

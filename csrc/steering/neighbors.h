@@ -1,4 +1,8 @@
-/* A spatial index over a crowd, rebuilt each step. Only sw_neighbors_create allocates. */
+/* A spatial index over a crowd, rebuilt each step. Only sw_neighbors_create allocates.
+ *
+ * The crowd's bounding box is cut into rows at least `radius` high, and each row into about as many bins as
+ * it has agents, so the bins are fine wherever the crowd is. Agents are sorted by bin: those of one row
+ * between two values of x lie in one run of slots. A small crowd is one bin, and is not sorted. */
 #pragma once
 
 #include "base/status.h"
@@ -10,7 +14,35 @@ typedef struct sw_motion {
     float *x, *y, *vx, *vy;
 } sw_motion;
 
-typedef struct sw_neighbors sw_neighbors;
+/* Arrays indexed by slot, with room for eight more than the capacity. */
+typedef struct sw_crowd {
+    float *x, *y, *vx, *vy;
+    int32_t *ids;
+} sw_crowd;
+
+typedef struct sw_box {
+    float left, top, right, bottom;
+} sw_box;
+
+typedef struct sw_neighbors_row {
+    int32_t first_bin;
+    float last_column, columns_per_unit;
+} sw_neighbors_row;
+
+/* The fields are for csrc/steering alone. */
+typedef struct sw_neighbors {
+    int32_t count;
+    sw_crowd sorted; /* the snapshot */
+    sw_crowd staged; /* what the next sort reads */
+    float width, height, radius;
+    bool wrap;
+    sw_box bounds; /* holds every agent */
+    int32_t row_count;
+    float rows_per_unit, row_height;
+    sw_neighbors_row *rows; /* and one more, whose first_bin is the number of bins */
+    int32_t *first_slots;   /* of each bin, and then `count` */
+    int32_t *bins;          /* of each staged agent, during a sort */
+} sw_neighbors;
 
 /* For up to `capacity` agents in [0, width] × [0, height], and tuned for queries of about `radius`.
  * Memory, and the time to build, grow with `capacity` and not with the world. */
@@ -21,11 +53,29 @@ void sw_neighbors_destroy(sw_neighbors *neighbors);
 /* Takes a snapshot of the `count` agents in `ids`. Nothing is kept from earlier builds. */
 void sw_neighbors_build(sw_neighbors *neighbors, const sw_motion *motion, const int32_t *ids, int32_t count);
 
+/* The same, for the first `count` staged agents. Staging a snapshot and sorting it gives the same one. */
+void sw_neighbors_sort(sw_neighbors *neighbors, int32_t count);
+
 /* In a bounded world: writes the id and squared distance of every agent closer than `radius`, in an order
  * fixed by the snapshot, and returns their number. Both arrays have room for capacity + 8. */
 int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, float radius, int32_t *ids,
                             float *squared_distances);
 
+/* sw_neighbors_nearest, without its short cut. */
+int32_t sw_neighbors_search(const sw_neighbors *neighbors, float x, float y, float *squared_distance);
+
 /* In a bounded world: the nearest agent whose squared distance is below *squared_distance, which it
  * lowers, or -1. Start from INFINITY for no limit. The lowest id wins a tie. */
-int32_t sw_neighbors_nearest(const sw_neighbors *neighbors, float x, float y, float *squared_distance);
+static inline int32_t sw_neighbors_nearest(const sw_neighbors *neighbors, float x, float y,
+                                           float *squared_distance) {
+    if (neighbors->count != 1) {
+        return sw_neighbors_search(neighbors, x, y, squared_distance);
+    }
+    float dx = neighbors->sorted.x[0] - x, dy = neighbors->sorted.y[0] - y;
+    float squared = dx * dx + dy * dy;
+    if (squared < *squared_distance) {
+        *squared_distance = squared;
+        return neighbors->sorted.ids[0];
+    }
+    return -1;
+}

@@ -1,0 +1,44 @@
+/* From coordinates to the rows, bins and slots of a spatial index.
+ *
+ * Sorting and searching use the same functions, and those never decrease as a coordinate grows. So rounding
+ * cannot hide an agent from a search. Any float, even NaN, gives an index that exists. */
+#pragma once
+
+#include "steering/neighbors.h"
+
+/* The slots from `first` up to, but not including, `last`. */
+typedef struct sw_slots {
+    int32_t first, last;
+} sw_slots;
+
+static inline int32_t sw_bins_clamp(float index, float last) {
+    index = index < last ? index : last;
+    int32_t whole = (int32_t)(index > -1 ? index : -1);
+    return whole < 0 ? 0 : whole;
+}
+
+static inline int32_t sw_bins_row(const sw_neighbors *neighbors, float y) {
+    return sw_bins_clamp((y - neighbors->bounds.top) * neighbors->rows_per_unit,
+                         (float)(neighbors->row_count - 1));
+}
+
+static inline int32_t sw_bins_bin(const sw_neighbors *neighbors, int32_t row, float x) {
+    const sw_neighbors_row *columns = &neighbors->rows[row];
+    return columns->first_bin +
+           sw_bins_clamp((x - neighbors->bounds.left) * columns->columns_per_unit, columns->last_column);
+}
+
+static inline sw_slots sw_bins_whole_row(const sw_neighbors *neighbors, int32_t row) {
+    return (sw_slots){neighbors->first_slots[neighbors->rows[row].first_bin],
+                      neighbors->first_slots[neighbors->rows[row + 1].first_bin]};
+}
+
+/* Every agent of the row from `left` to `right`, and maybe a few on either side. */
+static inline sw_slots sw_bins_between(const sw_neighbors *neighbors, int32_t row, float left, float right) {
+    return (sw_slots){neighbors->first_slots[sw_bins_bin(neighbors, row, left)],
+                      neighbors->first_slots[sw_bins_bin(neighbors, row, right) + 1]};
+}
+
+static inline bool sw_bins_is_single(const sw_neighbors *neighbors) {
+    return neighbors->rows[neighbors->row_count].first_bin == 1;
+}

@@ -1,0 +1,39 @@
+#include "steering/flocking.h"
+
+#include "steering/flocking_kernel.h"
+
+sw_status sw_flocking_run(const sw_flocking_job *job, const sw_interrupt *interrupt) {
+    if (!(job->rules->radius >= 0 && job->rules->radius <= job->neighbors->radius)) {
+        return SW_INVALID;
+    }
+#if SW_HAS_AVX2_PATH
+    if (sw_dispatch_avx2()) {
+        return sw_flocking_run_avx2(job, interrupt);
+    }
+#endif
+    return run_job(job, interrupt);
+}
+
+sw_status sw_flocking_steer(sw_neighbors *neighbors, const sw_flocking_rules *rules, uint64_t salt,
+                            float *steer_x, float *steer_y, const sw_interrupt *interrupt) {
+    sw_flocking_job job = {neighbors, rules, salt, 0, neighbors->count, false, steer_x, steer_y};
+    return sw_flocking_run(&job, interrupt);
+}
+
+int32_t sw_flocking_boundary(const sw_neighbors *neighbors, int32_t slot) {
+    if (slot >= neighbors->count) {
+        return neighbors->count;
+    }
+    int32_t first = sw_bins_whole_row(neighbors, sw_bins_row(neighbors, neighbors->sorted.y[slot])).first;
+    return slot - (slot - first) % SW_LANES;
+}
+
+void sw_flocking_point_in_disc(uint64_t key, float *x, float *y) {
+    sw_random random = {sw_mix(key)};
+    float squared;
+    do {
+        *x = 2 * sw_random_unit(&random) - 1;
+        *y = 2 * sw_random_unit(&random) - 1;
+        squared = *x * *x + *y * *y;
+    } while (squared >= 1 || squared == 0);
+}
