@@ -148,7 +148,8 @@ sw_status sw_grid_create(int32_t width, int32_t height, const uint8_t *passable,
                       .stride = width + 2,
                       .cell_count = (width + 2) * (height + 2),
                       .min_cost = 1,
-                      .max_cost = 1};
+                      .max_cost = 1,
+                      .row_reciprocal = ((uint64_t)1 << SW_ROW_RECIPROCAL_BITS) / (uint64_t)(width + 2) + 1};
     sw_status status = fill(made, passable, transparent, cost, interrupt);
     if (status == SW_OK) {
         *grid = made;

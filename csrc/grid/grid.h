@@ -13,9 +13,11 @@
 /* Low enough that no route's cost overflows on the largest map. */
 #define SW_GRID_MAX_COST 1e300
 
+#define SW_ROW_RECIPROCAL_BITS 41
+
 enum { SW_PASSABLE = 1, SW_TRANSPARENT = 2 };
 
-/* Directions 0 to 3 are straight and 4 to 7 diagonal. */
+/* Directions 0 to 3 are straight and 4 to 7 diagonal. The opposite of d is d ^ 2. */
 static const int8_t SW_STEP_X[8] = {1, 0, -1, 0, 1, -1, -1, 1};
 static const int8_t SW_STEP_Y[8] = {0, 1, 0, -1, 1, 1, -1, -1};
 
@@ -29,6 +31,7 @@ typedef struct sw_grid {
     int32_t *region;           /* equal where a route joins two cells; 0 where impassable */
     double *cost;              /* NULL when every cell costs 1 */
     double min_cost, max_cost; /* over the passable cells */
+    uint64_t row_reciprocal;   /* divides by the stride, in sw_grid_y */
 } sw_grid;
 
 /* Copies row-major arrays of height × width. `cost` may be NULL; where passable it is positive and at most
@@ -42,10 +45,11 @@ static inline int32_t sw_grid_cell(const sw_grid *grid, int32_t x, int32_t y) {
     return (y + 1) * grid->stride + x + 1;
 }
 
-static inline int32_t sw_grid_x(const sw_grid *grid, int32_t cell) {
-    return cell % grid->stride - 1;
+/* The product is exact for any cell below 2^27 and stride below 2^14. */
+static inline int32_t sw_grid_y(const sw_grid *grid, int32_t cell) {
+    return (int32_t)(((uint64_t)cell * grid->row_reciprocal) >> SW_ROW_RECIPROCAL_BITS) - 1;
 }
 
-static inline int32_t sw_grid_y(const sw_grid *grid, int32_t cell) {
-    return cell / grid->stride - 1;
+static inline int32_t sw_grid_x(const sw_grid *grid, int32_t cell) {
+    return cell - (sw_grid_y(grid, cell) + 1) * grid->stride - 1;
 }

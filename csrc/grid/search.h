@@ -2,10 +2,15 @@
  *
  * A step costs its length times the cost of the cell entered. A workspace belongs to one thread at a time,
  * and its grid must outlive it. Nothing here allocates after sw_search_create. Results, tie-breaks and
- * counts depend on the query alone, never on what the workspace did before. */
+ * counts depend on the query alone, never on what the workspace did before. They favour no corner either:
+ * give the map and the query a half turn, and the answer turns with them. */
 #pragma once
 
 #include "grid/grid.h"
+#include "grid/jumps.h"
+#include "grid/labels.h"
+
+#include <math.h>
 
 typedef struct sw_search sw_search;
 
@@ -22,6 +27,9 @@ int64_t sw_search_expanded(const sw_search *search);
 /* The cost of the best route between two passable cells, or INFINITY. */
 double sw_astar_search(sw_search *search, int32_t start, int32_t goal, bool diagonal);
 
+/* The same with diagonal steps, by jump point search. `jumps` was made from this workspace's grid. */
+double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal);
+
 /* After a search that found a route: writes its first `capacity` cells, from the start on, and returns
  * the number of cells in the whole route. */
 int32_t sw_astar_route(const sw_search *search, int32_t *cells, int32_t capacity);
@@ -30,9 +38,23 @@ int32_t sw_astar_route(const sw_search *search, int32_t *cells, int32_t capacity
  * and may repeat. */
 void sw_distance_begin(sw_search *search, const int32_t *goals, int32_t count, bool diagonal);
 
-/* Grows the field until `cell` is final, and returns its cost. Gives up, returning INFINITY, once the cost
- * is known to exceed `limit` or there is no route. */
-double sw_distance_at(sw_search *search, int32_t cell, double limit);
+/* The part of sw_distance_at that is not inlined. */
+double sw_distance_grow(sw_search *search, int32_t cell, double limit);
+
+/* Grows the field until `cell` is final, and returns its cost. Gives INFINITY, and grows no further than it
+ * takes to know, if the cost exceeds `limit` or there is no route. */
+static inline double sw_distance_at(sw_search *search, int32_t cell, double limit) {
+    const sw_labels *labels = (const sw_labels *)search; /* a workspace begins with its labels */
+    uint64_t label = labels->of[cell];
+    if (label <= labels->final_above) {
+        return sw_distance_grow(search, cell, limit);
+    }
+    double cost = sw_label_cost(labels, label);
+    return cost <= limit ? cost : INFINITY;
+}
 
 /* For a cell that sw_distance_at found: the direction of its first step to the goal, or -1 on a goal. */
 int sw_distance_direction(const sw_search *search, int32_t cell);
+
+/* Grows the whole field and writes it as a row-major array of height × width, INFINITY where no route. */
+void sw_distance_fill(sw_search *search, double *costs);

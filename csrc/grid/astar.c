@@ -1,0 +1,148 @@
+/* A* and jump point search where all cells cost the same. They are one loop, with steps or with jumps.
+ *
+ * A bucket is a small fraction of a step wide and is not sorted. Taking its newest cell first drives the
+ * search at the goal. In the rare case that a cell is then reached by a slightly shorter route, it is
+ * expanded again, and the goal's own bucket is searched to its end, so the result is exact. */
+#include "grid/workspace.h"
+
+#include <stdlib.h>
+
+typedef enum variant { STRAIGHT_STEPS, ALL_STEPS, JUMPS } variant;
+
+/* A step raises the estimate by at most twice its length, and the ring must hold that. */
+#define STEP_BUCKETS 64
+#define STEP_BUCKET_BITS 25
+#define JUMP_BUCKET_BITS 26
+_Static_assert((2 * SW_DIAGONAL >> STEP_BUCKET_BITS) + 1 < STEP_BUCKETS, "a step overruns the ring");
+_Static_assert((2 * SW_DIAGONAL * SW_LONGEST_JUMP >> JUMP_BUCKET_BITS) + 1 < SW_MAX_BUCKETS,
+               "a jump overruns the ring");
+
+/* A copy of what the loop reads, which stays in registers because no store can reach it. */
+typedef struct query {
+    variant variant;
+    sw_labels labels;
+    sw_buckets buckets;
+    const sw_frame *frame;
+    const sw_jumps *jumps;
+} query;
+
+/* From a cell to the goal, in the frame. */
+typedef struct offset {
+    int32_t x, y;
+} offset;
+
+SW_INLINE uint64_t estimate(const query *q, offset to_goal) {
+    uint64_t x = (uint64_t)abs(to_goal.x), y = (uint64_t)abs(to_goal.y);
+    uint64_t diagonals = q->variant == STRAIGHT_STEPS ? 0 : x < y ? x : y;
+    return (x + y) * SW_STRAIGHT - diagonals * (2 * SW_STRAIGHT - SW_DIAGONAL);
+}
+
+SW_INLINE uint64_t bucket_of(const query *q, uint64_t label, offset to_goal) {
+    uint64_t total = q->labels.origin - label + estimate(q, to_goal);
+    return total >> (q->variant == JUMPS ? JUMP_BUCKET_BITS : STEP_BUCKET_BITS);
+}
+
+/* Steps to the next cell worth queueing, or 0. A jump stops early on the goal, or in line with it. */
+SW_INLINE int32_t jump_steps(const query *q, int32_t cell, int direction, offset to_goal) {
+    int32_t entry = q->jumps[cell].toward[direction ^ q->frame->turn], steps = entry / 2;
+    int32_t x = to_goal.x * SW_STEP_X[direction], y = to_goal.y * SW_STEP_Y[direction];
+    bool in_line = to_goal.x * SW_STEP_Y[direction] == to_goal.y * SW_STEP_X[direction];
+    int32_t early = direction >= 4 ? (x < y ? x : y) : (x + y) * in_line;
+    return (uint32_t)(early - 1) < (uint32_t)steps ? early : steps * (entry & SW_JUMP_LANDS);
+}
+
+SW_INLINE void expand(const query *q, int32_t cell, uint64_t label, offset to_goal, unsigned directions) {
+    for (; directions != 0; directions &= directions - 1) {
+        int direction = sw_trailing_zeros(directions);
+        int32_t steps = q->variant == JUMPS ? jump_steps(q, cell, direction, to_goal) : 1;
+        int32_t next = cell + steps * q->frame->step[direction];
+        uint64_t length = q->variant == STRAIGHT_STEPS ? SW_STRAIGHT : sw_step_length(direction);
+        uint64_t offered = (label & ~SW_DIRECTION_MASK) - (uint64_t)steps * length, held = q->labels.of[next];
+        if (offered > held) {
+            if (held >= q->labels.stale_below) {
+                sw_buckets_remove(q->buckets, next);
+            }
+            offset left = {to_goal.x - steps * SW_STEP_X[direction],
+                           to_goal.y - steps * SW_STEP_Y[direction]};
+            q->labels.of[next] = offered | sw_direction_code(direction);
+            sw_buckets_push(q->buckets, bucket_of(q, offered, left), next);
+        }
+    }
+}
+
+SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int32_t start, int32_t goal) {
+    const sw_grid grid = *search->grid;
+    sw_buckets buckets = {search->links, search->occupied, kind == JUMPS ? SW_MAX_BUCKETS : STEP_BUCKETS};
+    const query q = {kind, search->labels, buckets, search->frame, jumps};
+    const uint8_t(*successors)[256] = q.frame->successors[kind != STRAIGHT_STEPS];
+    int32_t sign = 1 - q.frame->turn, goal_x = sw_grid_x(&grid, goal), goal_y = sw_grid_y(&grid, goal);
+
+    offset to_goal = {sign * (goal_x - sw_grid_x(&grid, start)), sign * (goal_y - sw_grid_y(&grid, start))};
+    uint64_t bucket = bucket_of(&q, q.labels.origin, to_goal);
+    q.labels.of[start] = q.labels.origin;
+    expand(&q, start, q.labels.origin, to_goal, sw_search_moves(search, start));
+    int64_t expanded = 1;
+    bool found = false;
+    while (!sw_search_must_stop(search, expanded)) {
+        int32_t cell = sw_buckets_pop(buckets, bucket);
+        if (cell == 0) {
+            if (found || !sw_buckets_advance(buckets, &bucket)) {
+                break;
+            }
+            continue;
+        }
+        uint64_t label = q.labels.of[cell];
+        to_goal =
+            (offset){sign * (goal_x - sw_grid_x(&grid, cell)), sign * (goal_y - sw_grid_y(&grid, cell))};
+        if (SW_UNLIKELY(found || cell == goal)) {
+            found = true;
+            if ((label & ~SW_DIRECTION_MASK) - estimate(&q, to_goal) <= q.labels.of[goal]) {
+                continue;
+            }
+        }
+        expand(&q, cell, label, to_goal, successors[label & SW_DIRECTION_MASK][grid.moves[cell]]);
+        expanded++;
+    }
+    sw_buckets_empty(buckets);
+    search->expanded = expanded;
+    return found && !search->interrupted ? sw_label_cost(&q.labels, q.labels.of[goal]) : INFINITY;
+}
+
+double sw_uniform_astar(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal) {
+    if (start == goal) {
+        search->labels.of[goal] = search->labels.origin;
+        return 0;
+    }
+    if (jumps != NULL) {
+        return run(search, JUMPS, jumps, start, goal);
+    }
+    return search->diagonal ? run(search, ALL_STEPS, NULL, start, goal)
+                            : run(search, STRAIGHT_STEPS, NULL, start, goal);
+}
+
+/* A length is straight × q + diagonal × p, where p² − 2q² = 1. So p is its own inverse modulo q, and the
+ * length alone tells how many steps of each kind there are. */
+static int32_t count_steps(uint64_t length) {
+    const uint64_t p = SW_ROOT_TWO_NUMERATOR, q = SW_ROOT_TWO_DENOMINATOR;
+    uint64_t units = length >> SW_DIRECTION_BITS, diagonal = units % q * p % q;
+    return (int32_t)(diagonal + (units - diagonal * p) / q);
+}
+
+/* A jump leaves no labels on its way, so walk back until a cell has the label that is due. */
+int32_t sw_uniform_route(const sw_search *search, int32_t *cells, int32_t capacity) {
+    const uint64_t *labels = search->labels.of;
+    int32_t cell = search->goal, steps = count_steps(sw_label_length(&search->labels, labels[cell]));
+    uint64_t due = labels[cell] & ~SW_DIRECTION_MASK;
+    int direction = 0;
+    for (int32_t index = steps; capacity > 0 && index >= 0; index--) {
+        if (index < capacity) {
+            cells[index] = cell;
+        }
+        if (labels[cell] - due <= SW_DIRECTION_MASK) {
+            direction = sw_label_direction(labels[cell]);
+        }
+        cell -= search->frame->step[direction];
+        due += sw_step_length(direction);
+    }
+    return steps + 1;
+}

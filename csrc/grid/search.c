@@ -1,0 +1,197 @@
+/* The workspace, and the choice of engine for each query. */
+#include "grid/workspace.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* Many routes on a uniform grid are equally short, and it is enough to follow those that take their
+ * diagonal steps first (without diagonals: their horizontal ones). After a leading step the route may carry
+ * on or fan out. After any other it goes straight on, and turns only round a wall that it has just passed.
+ * That leaves little more than one successor for each cell. */
+static void list_successors(uint8_t successors[256], int last, bool diagonal, int turn) {
+    int left = (last + 3) % 4, right = (last + 1) % 4;
+    unsigned always = 1U << last;
+    if (last >= 4) {
+        always |= 1U << last % 4 | 1U << right;
+    } else if (!diagonal && last % 2 == 0) {
+        always |= 1U << left | 1U << right;
+    }
+    /* Diagonal 4 + d lies between the straight directions d and d + 1. */
+    uint8_t behind_left = (uint8_t)(16U << (left + 3) % 4), behind_right = (uint8_t)(16U << right);
+    uint8_t round_left = last >= 4 ? 0 : (uint8_t)(1U << left | 16U << left);
+    uint8_t round_right = last >= 4 ? 0 : (uint8_t)(1U << right | 16U << last);
+    for (unsigned on_map = 0; on_map < 256; on_map++) {
+        uint8_t moves = (uint8_t)sw_turn_moves(on_map, turn);
+        uint8_t wanted = (uint8_t)(always | (moves & behind_left ? 0 : round_left) |
+                                   (moves & behind_right ? 0 : round_right));
+        successors[on_map] = moves & wanted & (diagonal ? 0xff : 0x0f);
+    }
+}
+
+static void make_frame(sw_frame *frame, const sw_grid *grid, int turn) {
+    frame->turn = turn;
+    for (int direction = 0; direction < 8; direction++) {
+        frame->step[direction] = grid->step[direction ^ turn];
+        list_successors(frame->successors[0][sw_direction_code(direction)], direction, false, turn);
+        list_successors(frame->successors[1][sw_direction_code(direction)], direction, true, turn);
+    }
+}
+
+static bool allocate_arrays(sw_search *search) {
+    size_t cells = (size_t)search->grid->cell_count;
+    size_t bytes_per_cell = search->uniform ? 3 * sizeof(int32_t) : sizeof(sw_link);
+    search->labels.of = sw_allocate(cells, sizeof *search->labels.of);
+    search->queue_memory = sw_allocate(SW_MAX_BUCKETS * sizeof(sw_link) + cells * bytes_per_cell, 1);
+    if (search->labels.of == NULL || search->queue_memory == NULL) {
+        return false;
+    }
+    search->links = (sw_link *)search->queue_memory + SW_MAX_BUCKETS;
+    if (search->uniform) {
+        for (size_t band = 0; band < 3; band++) {
+            search->bands.cells[band] = (int32_t *)search->links + band * cells;
+        }
+        return true;
+    }
+    sw_weighted *weighted = &search->weighted;
+    weighted->marks = sw_allocate(cells, sizeof *weighted->marks);
+    weighted->heap_keys = sw_allocate(cells, sizeof *weighted->heap_keys);
+    weighted->heap_cells = sw_allocate(cells, sizeof *weighted->heap_cells);
+    return weighted->marks != NULL && weighted->heap_keys != NULL && weighted->heap_cells != NULL;
+}
+
+sw_status sw_search_create(const sw_grid *grid, sw_search **search) {
+    sw_search *made = sw_allocate(1, sizeof *made);
+    *search = NULL;
+    if (made == NULL) {
+        return SW_NO_MEMORY;
+    }
+    made->grid = grid;
+    made->uniform = grid->min_cost == grid->max_cost;
+    made->labels.cell_cost = grid->min_cost;
+    made->frame = &made->frames[0];
+    make_frame(&made->frames[0], grid, 0);
+    make_frame(&made->frames[1], grid, 2);
+    if (!allocate_arrays(made)) {
+        sw_search_destroy(made);
+        return SW_NO_MEMORY;
+    }
+    *search = made;
+    return SW_OK;
+}
+
+void sw_search_destroy(sw_search *search) {
+    if (search != NULL) {
+        sw_free(search->labels.of);
+        sw_free(search->queue_memory);
+        sw_free(search->weighted.marks);
+        sw_free(search->weighted.heap_keys);
+        sw_free(search->weighted.heap_cells);
+        sw_free(search);
+    }
+}
+
+void sw_search_set_interrupt(sw_search *search, const sw_interrupt *interrupt) {
+    search->interrupt = interrupt;
+}
+
+bool sw_search_was_interrupted(const sw_search *search) {
+    return search->interrupted;
+}
+
+int64_t sw_search_expanded(const sw_search *search) {
+    return search->expanded;
+}
+
+/* Origins are further apart than any route is long. They run out once in 65,535 queries, or in about 100
+ * on the largest map, and only then are the labels wiped. */
+static void raise_origin(sw_labels *labels, int32_t cell_count) {
+    uint64_t least = (uint64_t)1 << 48;
+    uint64_t gap = 2 * ((uint64_t)cell_count + SW_LONGEST_JUMP) * SW_DIAGONAL;
+    gap = gap > least ? gap : least;
+    if (labels->origin > UINT64_MAX - SW_DIRECTION_MASK - gap) {
+        memset(labels->of, 0, (size_t)cell_count * sizeof *labels->of);
+        labels->origin = 0;
+    }
+    labels->stale_below = labels->origin + SW_DIRECTION_MASK + 1;
+    labels->origin += gap;
+}
+
+static void begin_query(sw_search *search, bool diagonal, bool turned) {
+    search->frame = &search->frames[turned];
+    search->diagonal = diagonal;
+    search->goal = 0;
+    search->expanded = 0;
+    search->next_check = SW_EXPANSIONS_PER_CHECK;
+    search->interrupted = false;
+    search->labels.final_above = UINT64_MAX;
+    if (search->uniform) {
+        raise_origin(&search->labels, search->grid->cell_count);
+    }
+}
+
+static double find_route(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal,
+                         bool diagonal) {
+    const int32_t *region = search->grid->region;
+    begin_query(search, diagonal, goal < start);
+    if (region[start] == 0 || region[start] != region[goal]) {
+        return INFINITY;
+    }
+    double cost = search->uniform ? sw_uniform_astar(search, jumps, start, goal)
+                                  : sw_weighted_astar(search, start, goal);
+    search->goal = cost < INFINITY ? goal : 0;
+    return cost;
+}
+
+double sw_astar_search(sw_search *search, int32_t start, int32_t goal, bool diagonal) {
+    return find_route(search, NULL, start, goal, diagonal);
+}
+
+double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal) {
+    return find_route(search, jumps, start, goal, true);
+}
+
+int32_t sw_astar_route(const sw_search *search, int32_t *cells, int32_t capacity) {
+    if (search->goal == 0) {
+        return 0;
+    }
+    return search->uniform ? sw_uniform_route(search, cells, capacity)
+                           : sw_weighted_route(search, cells, capacity);
+}
+
+void sw_distance_begin(sw_search *search, const int32_t *goals, int32_t count, bool diagonal) {
+    begin_query(search, diagonal, count > 0 && goals[0] >= search->grid->cell_count / 2);
+    if (search->uniform) {
+        sw_uniform_distance_begin(search, goals, count);
+    } else {
+        sw_weighted_distance_begin(search, goals, count);
+    }
+}
+
+double sw_distance_grow(sw_search *search, int32_t cell, double limit) {
+    if (search->grid->region[cell] == 0) {
+        return INFINITY;
+    }
+    double cost = search->uniform ? sw_uniform_distance_grow(search, cell, limit)
+                                  : sw_weighted_distance_grow(search, cell, limit);
+    return cost <= limit ? cost : INFINITY;
+}
+
+int sw_distance_direction(const sw_search *search, int32_t cell) {
+    int last_step;
+    if (search->uniform) {
+        uint64_t label = search->labels.of[cell];
+        last_step = label >= search->labels.origin ? -1 : sw_label_direction(label);
+    } else {
+        last_step = sw_weighted_last_step(search, cell);
+    }
+    return last_step < 0 ? -1 : last_step ^ search->frame->turn ^ 2;
+}
+
+void sw_distance_fill(sw_search *search, double *costs) {
+    if (search->uniform) {
+        sw_uniform_distance_fill(search, costs);
+    } else {
+        sw_weighted_distance_fill(search, costs);
+    }
+}

@@ -1,0 +1,91 @@
+/* The inside of sw_search, for the files of this folder.
+ *
+ * A grid whose cells all cost the same is searched on labels (astar.c, distance.c), and any other on
+ * doubles (weighted.c). Directions here are those of the query's frame: the map, or the map after a half
+ * turn. Choosing the frame by the query is what keeps tie-breaks from favouring a corner. */
+#pragma once
+
+#include "grid/buckets.h"
+#include "grid/search.h"
+
+/* Expansions between two questions to the interrupt. */
+#define SW_EXPANSIONS_PER_CHECK 16384
+
+typedef struct sw_frame {
+    int turn;        /* 0 or 2: a direction's ^ turn is its direction on the map */
+    int32_t step[9]; /* step[8] is 0, for "no direction" */
+    /* By [diagonal][code of the last step][moves]: the directions worth trying next. */
+    uint8_t successors[2][8][256];
+} sw_frame;
+
+/* A distance field's frontier. Band k holds the cells whose distance is from k up to k + 1 steps. */
+typedef struct sw_bands {
+    int32_t *cells[3]; /* the current band and the next two */
+    int32_t count[2];  /* the third is empty until the current one is expanded */
+    int32_t current;
+} sw_bands;
+
+typedef struct sw_weighted {
+    uint16_t *marks;     /* by cell: query number, state and last step */
+    double *heap_keys;   /* a binary heap that orders the current bucket */
+    int32_t *heap_cells; /* a cell's place in it is kept in its link */
+    int32_t heap_size;
+    uint16_t query; /* in the position that it has in a mark */
+    uint64_t bucket;
+    double buckets_per_cost;
+    double reached; /* no cell that is still open costs less */
+    bool ordered;   /* whether a bucket needs the heap */
+} sw_weighted;
+
+struct sw_search {
+    sw_labels labels; /* first, for sw_distance_at */
+    const sw_grid *grid;
+    const sw_frame *frame;
+    bool uniform, diagonal;
+    int32_t goal; /* of the route found, or 0 */
+    int64_t expanded, next_check;
+    const sw_interrupt *interrupt;
+    bool interrupted;
+    void *queue_memory; /* links or bands, since a query uses only one kind */
+    sw_link *links;
+    sw_bands bands;
+    sw_weighted weighted;
+    uint64_t occupied[SW_MAX_BUCKETS / 64];
+    sw_frame frames[2];
+};
+
+/* Asks the interrupt if enough has been expanded since it was last asked. */
+SW_INLINE bool sw_search_must_stop(sw_search *search, int64_t expanded) {
+    if (SW_UNLIKELY(expanded >= search->next_check)) {
+        search->interrupted = search->interrupted || sw_interrupted(search->interrupt);
+        search->next_check = search->interrupted ? 0 : expanded + SW_EXPANSIONS_PER_CHECK;
+        return search->interrupted;
+    }
+    return false;
+}
+
+/* A set of directions, from the map to the frame or back. */
+static inline unsigned sw_turn_moves(unsigned moves, int turn) {
+    return turn == 0 ? moves : (moves & 0x33) << 2 | (moves & 0xcc) >> 2;
+}
+
+/* Every legal step from a cell, in the frame. */
+static inline unsigned sw_search_moves(const sw_search *search, int32_t cell) {
+    return sw_turn_moves(search->grid->moves[cell], search->frame->turn) & (search->diagonal ? 0xff : 0x0f);
+}
+
+/* The two engines. Each is called after search.c has begun the query. `jumps` may be NULL. */
+double sw_uniform_astar(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal);
+int32_t sw_uniform_route(const sw_search *search, int32_t *cells, int32_t capacity);
+void sw_uniform_distance_begin(sw_search *search, const int32_t *goals, int32_t count);
+double sw_uniform_distance_grow(sw_search *search, int32_t cell, double limit);
+void sw_uniform_distance_fill(sw_search *search, double *costs);
+
+double sw_weighted_astar(sw_search *search, int32_t start, int32_t goal);
+int32_t sw_weighted_route(const sw_search *search, int32_t *cells, int32_t capacity);
+void sw_weighted_distance_begin(sw_search *search, const int32_t *goals, int32_t count);
+double sw_weighted_distance_grow(sw_search *search, int32_t cell, double limit);
+void sw_weighted_distance_fill(sw_search *search, double *costs);
+
+/* The last step to a cell, or -1 where the query began. */
+int sw_weighted_last_step(const sw_search *search, int32_t cell);
