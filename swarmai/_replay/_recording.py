@@ -26,6 +26,8 @@ EVENT = np.dtype(
 SHOT = np.dtype([("tick", "<i4"), ("agent", "<i4"), ("x", "<f4"), ("y", "<f4")])
 ROUTE = np.dtype([(name, "<i4") for name in ("tick", "agent", "until", "length")])
 
+_MOST_SHOTS_COMPARED = 32
+
 
 @dataclass(frozen=True)
 class ScentInfo:
@@ -53,7 +55,7 @@ class SquadInfo:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A match, frame by frame. Frame t is the state after t ticks, and ids run through the squads in order."""
+    """A match, frame by frame. Frame t is the state after t ticks. Ids run through the squads in order."""
 
     grid: Grid
     seed: int
@@ -78,3 +80,28 @@ class Recording:
 
     def events_of(self, kind: str) -> NDArray[np.void]:
         return self.events[self.events["kind"] == KINDS.index(kind)]
+
+    def deaths(self) -> NDArray[np.intp]:
+        """The first frame in which each agent is dead, or the number of frames if it survives."""
+        return np.asarray(np.count_nonzero(~np.isnan(self.health), axis=0))
+
+    def shot_velocities(self) -> NDArray[np.float32]:
+        """(shots, 2) cells a tick, for drawing; zero for a shot in its first frame.
+
+        Rows do not say which shot they are, so each is taken to continue the nearest one that its shooter
+        had in flight a frame before, if that is nearer than the shooter.
+        """
+        shots = self.shots
+        places = np.column_stack([shots["x"], shots["y"]])
+        keys = shots["agent"].astype(np.int64) * (self.ticks + 2) + shots["tick"]
+        order = np.argsort(keys, kind="stable")
+        first, end = (np.searchsorted(keys[order], keys - 1, side=side) for side in ("left", "right"))
+        velocities = np.zeros_like(places)
+        least = np.hypot(*(places - self.positions[shots["tick"] - 1, shots["agent"]]).T)
+        for offset in range(min((end - first).max(initial=0), _MOST_SHOTS_COMPARED)):
+            rows = np.flatnonzero(first + offset < end)
+            steps = places[rows] - places[order[first[rows] + offset]]
+            lengths = np.hypot(*steps.T)
+            nearer = ~(lengths >= least[rows])  # a dead shooter's distance is NaN
+            velocities[rows[nearer]], least[rows[nearer]] = steps[nearer], lengths[nearer]
+        return velocities

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _checks
 from .._files import PathLike, as_path
-from . import _archive, _scent
+from . import _archive, _look, _scent, _showing
 from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
 
 if TYPE_CHECKING:
@@ -156,14 +156,72 @@ class Replay:
         index = _scent.scented_squad(self._recording, squad)
         frames = self.ticks + 1
         frame = _checks.integer("tick", tick, -frames, self.ticks) % frames
-        return next(itertools.islice(_scent.fields(self._recording, index), frame, None))
+        return _scent.field(self._recording, index, frame)
 
-    def save(self, path: PathLike) -> None:
-        """Write the replay."""
-        _archive.write(as_path(path), self._recording)
+    def save(
+        self,
+        path: PathLike,
+        *,
+        layers: Iterable[str] | None = None,
+        speed: float | None = None,
+        width: int | None = None,
+        start: int | None = None,
+        stop: int | None = None,
+    ) -> None:
+        """Write the viewer (.html), an animation (.gif) or the data, which `load` opens (.npz).
+
+        Parameters
+        ----------
+        path
+            The file, whose suffix chooses the format. It is written whole or not at all.
+        layers
+            What a GIF shows, or the viewer shows at first: any of ``"scent"``, ``"routes"``, ``"trails"``,
+            ``"states"``, ``"shots"`` and ``"health"``. The default is all but ``"states"``.
+        speed
+            Seconds of game time a second. By default the viewer plays at 1, and a GIF at the least whole
+            speed that brings it within 15 seconds.
+        width
+            The most pixels across a GIF. The default is 640, or 960 for two side by side.
+        start, stop
+            The first and last tick of a GIF. Negative ones count from the end.
+        """
+        path = as_path(path)
+        options: dict[str, Any] = {
+            "layers": layers,
+            "speed": speed,
+            "width": width,
+            "start": start,
+            "stop": stop,
+        }
+        if _showing.file_kind(path, (".html", ".gif", ".npz"), **options) == ".npz":
+            _archive.write(path, self._recording)
+        else:
+            _showing.save(path, [self._recording], [_look.title(self._recording)], **options)
+
+    def beside(self, other: Replay, *, titles: Iterable[str] | None = None) -> _showing.SideBySide:
+        """This replay and another on one clock, to show in a notebook or ``.save`` as .html or .gif.
+
+        Parameters
+        ----------
+        other
+            The replay on the right. Its map and length may differ.
+        titles
+            A heading for each. The default names the squads and their strategies.
+        """
+        if not isinstance(other, Replay):
+            raise TypeError(f"other must be a Replay, not {_checks.show(other)}")
+        return _showing.SideBySide([self._recording, other._recording], titles)
+
+    def _repr_html_(self) -> str:
+        return _showing.inline([self._recording], [_look.title(self._recording)])
 
     def __repr__(self) -> str:
         squads = ", ".join(
             f"{squad.name} ({squad.count} × {squad.strategy})" for squad in self._recording.squads
         )
         return f"<Replay of {squads}: seed {self.seed}, {self.ticks / TICKS_PER_SECOND:.1f} s>"
+
+
+def viewer_frame(replays: Sequence[Replay], titles: Sequence[str]) -> str:
+    """HTML that plays one replay, or two side by side, inside another page."""
+    return _showing.inline([replay._recording for replay in replays], titles)

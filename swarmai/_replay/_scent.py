@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -51,3 +52,7 @@ def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
         field.set_blockers(_cells(positions[members]), transmit=squad.scent.transmit)
         field.step(squad.scent.iterations)
         yield field
+
+
+def field(recording: Recording, index: int, frame: int) -> DiffusionField:
+    return next(itertools.islice(fields(recording, index), frame, None))

@@ -1,0 +1,152 @@
+"""How a match looks, and what is said about it. The viewer and the GIF both draw from here."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks, _colors
+from . import _scent
+from ._recording import TICKS_PER_SECOND, Recording
+
+Color = tuple[int, int, int]
+
+LAYERS = ("scent", "routes", "trails", "states", "shots", "health")
+DEFAULT_LAYERS = ("scent", "routes", "trails", "shots", "health")
+
+INK = "#22262c"
+QUIET = "#5d646f"
+RED = "#d1233b"
+GREEN = "#2c9a4b"
+GOLD = "#d9a400"
+LOST_HEALTH = "#b4b9c1"
+LOW_HEALTH = 0.35
+SMALLEST_RADIUS = 3.5  # pixels
+TRAIL_TICKS = 60
+RIPPLE_TICKS = 10
+
+# A letter and a colour for each state. Moving is the usual one, and has no badge.
+BADGES = {
+    "idle": ("I", "#7b828d"),
+    "attack": ("A", RED),
+    "jump": ("J", "#117733"),
+    "aggressive_idle": ("!", "#b87800"),
+    "flee": ("F", "#6a3fb5"),
+}
+
+SCENT_BANDS = 12
+_MOST_DECADES_A_BAND = 24  # the viewer works in doubles, which end 300 decades below a source
+_COST_LEVELS = 6
+
+
+def rgb(color: str) -> Color:
+    red, green, blue = bytes.fromhex(color[1:])
+    return red, green, blue
+
+
+def blend(under: Color, over: Color, share: float) -> Color:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(under, over, strict=True))
+    return red, green, blue
+
+
+# What `terrain` indexes, as RGBA over the floor: wall, chasm, floor that blocks sight, and ever costlier floor.
+TERRAIN = (
+    (*rgb(_colors.WALL), 255),
+    (*rgb(_colors.CHASM), 255),
+    (*rgb(_colors.WALL), 110),
+    *((120, 90, 40, 18 * level) for level in range(_COST_LEVELS)),
+)
+FIRST_PASSABLE = 2
+
+
+def terrain(recording: Recording) -> NDArray[np.uint8]:
+    """Each cell's index into TERRAIN."""
+    grid = recording.grid
+    kinds = np.where(grid.passable, np.uint8(FIRST_PASSABLE), np.uint8(0)) + grid.transparent
+    floor = grid.passable & grid.transparent
+    costs = grid.cost[floor]
+    if costs.size and costs.min() < costs.max():
+        logs = np.log(costs) - math.log(costs.min())
+        kinds[floor] += np.ceil(logs / (logs.max() or 1) * (_COST_LEVELS - 1)).astype(np.uint8)
+    return kinds
+
+
+def _polygon(corners: int, reach: float, turn: float = 0, inner: float = 1) -> list[tuple[float, float]]:
+    angles = [2 * math.pi * (corner + turn) / corners for corner in range(corners)]
+    reaches = itertools.cycle((reach, reach * inner))
+    return [
+        (round(r * math.sin(a), 3), round(-r * math.cos(a), 3)) for a, r in zip(angles, reaches, strict=False)
+    ]
+
+
+# Disc, diamond, triangle, square, star, upturned triangle and pentagon, each of about a unit disc's area.
+_MARKERS = (
+    _polygon(32, 1),
+    _polygon(4, 1.35),
+    _polygon(3, 1.45),
+    _polygon(4, 1.25, 0.5),
+    _polygon(10, 1.45, inner=0.55),
+    _polygon(3, 1.45, 0.5),
+    _polygon(5, 1.15),
+)
+
+
+@dataclass(frozen=True)
+class SquadStyle:
+    """Squads differ in shape as well as colour, so they can be told apart in grey."""
+
+    color: str
+    marker: list[tuple[float, float]]
+
+    def scent_colors(self) -> list[Color]:
+        """The bare floor, and then each band from the faintest to the strongest."""
+        shares = (0.5 * (band / SCENT_BANDS) ** 1.3 for band in range(SCENT_BANDS + 1))
+        return [blend(rgb(_colors.FLOOR), rgb(self.color), share) for share in shares]
+
+
+def squad_styles(recording: Recording) -> list[SquadStyle]:
+    colors = _colors.squad_colors([squad.strategy for squad in recording.squads])
+    return list(map(SquadStyle, colors, itertools.cycle(_MARKERS)))
+
+
+def scent_decades(recording: Recording, index: int) -> int:
+    """How far below a source the scale goes: enough for most of the map, once the scent has crossed it."""
+    scent = recording.squads[index].scent
+    assert scent is not None
+    crossing = (recording.grid.width + recording.grid.height) * 2 // max(scent.iterations, 1)
+    logs = _scent.field(recording, index, min(crossing, recording.ticks)).log_values
+    depths = (math.log(_scent.STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
+    deepest = float(np.quantile(depths, 0.98)) if depths.size else 0
+    return SCENT_BANDS * min(max(math.ceil(deepest / SCENT_BANDS), 1), _MOST_DECADES_A_BAND)
+
+
+def title(recording: Recording) -> str:
+    teams: dict[str, list[str]] = {}
+    for squad in recording.squads:
+        teams.setdefault(squad.team, []).append(f"{squad.name} ({squad.strategy})")
+    return " against ".join(squads[0] if len(squads) == 1 else team for team, squads in teams.items())
+
+
+def outcome(recording: Recording) -> str:
+    time = f"{recording.ticks / TICKS_PER_SECOND:.1f} s"
+    endings = {
+        "win": f"{recording.metrics.get('winner')} won at {time}",
+        "draw": f"draw at {time}",
+        "timeout": f"timeout at {time}",
+    }
+    return endings.get(str(recording.metrics.get("outcome")), f"unfinished at {time}")
+
+
+def chosen_layers(layers: Iterable[str] | None) -> tuple[str, ...]:
+    if layers is None:
+        return DEFAULT_LAYERS
+    if not isinstance(layers, Iterable):
+        raise TypeError(
+            f"layers must be a list of names from {', '.join(LAYERS)}, not {_checks.show(layers)}"
+        )
+    return tuple(
+        _checks.choice("layer", name, LAYERS) for name in ([layers] if isinstance(layers, str) else layers)
+    )

@@ -1,0 +1,110 @@
+"""Packs a recording for the viewer, whose viewer_data.js unpacks it."""
+
+import base64
+import dataclasses
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _look
+from ._recording import LEADER_BIT, Recording
+
+_MOST_STEPS_PER_CELL = 128
+_MOST_SCENT_CELLS = 1024 * 1024  # beyond this a browser cannot keep up with the clock
+
+
+def _column(values: NDArray[Any]) -> dict[str, object]:
+    """Differences, with the sign in the lowest bit and the bytes in planes, deflate to a few bits each."""
+    size = values.dtype.itemsize
+    whole = np.ascontiguousarray(values).reshape(-1).view(f"i{size}")
+    steps = np.diff(whole, prepend=whole.dtype.type(0))
+    zigzag = ((steps << 1) ^ (steps >> (8 * size - 1))).astype(f"<i{size}", copy=False)
+    planes = zigzag.view(np.uint8).reshape(-1, size).T.tobytes()
+    compressor, step = zlib.compressobj(), 1 << 20  # in pieces, so that Ctrl-C is heard
+    packed = b"".join(compressor.compress(planes[at : at + step]) for at in range(0, len(planes), step))
+    text = base64.b64encode(packed + compressor.flush()).decode()
+    return {"size": size, "float": values.dtype.kind == "f", "base64": text}
+
+
+def _steps(coordinates: NDArray[np.float32], steps_per_cell: int) -> NDArray[np.uint16]:
+    """Rounding down to a power of two keeps everyone in their cell, which the scent depends on."""
+    return (np.nan_to_num(coordinates).clip(0, 65535 / steps_per_cell) * steps_per_cell).astype(np.uint16)
+
+
+def _tracks(recording: Recording, steps_per_cell: int) -> dict[str, NDArray[Any]]:
+    x, y = (_steps(recording.positions[..., axis].T, steps_per_cell) for axis in (0, 1))
+    for agent, death in enumerate(recording.deaths()):
+        for track in (x, y):
+            track[agent, death:] = track[agent, death - 1]
+    return {"x": x, "y": y, "health": np.nan_to_num(recording.health.T), "state": recording.states.T}
+
+
+def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, NDArray[Any]]]:
+    events, shots, routes = recording.events, recording.shots, recording.routes
+    velocities = np.round(recording.shot_velocities() * 64) / 64
+    return {
+        "map": {"terrain": _look.terrain(recording)},
+        "agents": {"death": recording.deaths().astype(np.uint32)},
+        "tracks": _tracks(recording, steps_per_cell),
+        "events": {
+            **{name: events[name] for name in ("tick", "kind", "value")},
+            **{name: events[name] + 1 for name in ("agent", "other")},
+        },
+        "shots": {
+            **{name: shots[name] for name in ("tick", "agent")},
+            **{name: _steps(shots[name], steps_per_cell) for name in ("x", "y")},
+            "dx": velocities[:, 0],
+            "dy": velocities[:, 1],
+        },
+        "routes": {name: routes[name] for name in ("tick", "agent", "until", "length")},
+        "routeCells": {"x": recording.route_cells[:, 0], "y": recording.route_cells[:, 1]},
+    }
+
+
+def _lacking_layers(recording: Recording) -> dict[str, str]:
+    lacks = {}
+    if not any(squad.scent for squad in recording.squads):
+        lacks["scent"] = "No squad follows scent"
+    elif recording.grid.width * recording.grid.height > _MOST_SCENT_CELLS:
+        lacks["scent"] = "This map is too large to work out its scent here; use replay.field()"
+    if not len(recording.routes):
+        lacks["routes"] = "Nobody planned a route"
+    return lacks
+
+
+def _squads(recording: Recording, *, scent: bool) -> list[dict[str, Any]]:
+    squads = []
+    for index, style in enumerate(_look.squad_styles(recording)):
+        squad = dataclasses.asdict(recording.squads[index]) | dataclasses.asdict(style)
+        if scent and squad["scent"]:
+            squad["scent"]["colors"] = [(*color, 255) for color in style.scent_colors()]
+            squad["scent"]["decades"] = _look.scent_decades(recording, index)
+        else:
+            squad["scent"] = None
+        squads.append(squad)
+    return squads
+
+
+def pack(recording: Recording, title: str) -> dict[str, object]:
+    """Everything that the viewer shows of one match, as JSON data."""
+    grid = recording.grid
+    steps_per_cell = min(_MOST_STEPS_PER_CELL, 65536 >> (max(grid.width, grid.height) - 1).bit_length())
+    lacks = _lacking_layers(recording)
+    return {
+        "title": title,
+        "outcome": _look.outcome(recording),
+        "seed": str(recording.seed),  # JavaScript would round a large one
+        "ticks": recording.ticks,
+        "width": grid.width,
+        "height": grid.height,
+        "stepsPerCell": steps_per_cell,
+        "lacks": lacks,
+        "states": np.unique(recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)).tolist(),
+        "squads": _squads(recording, scent="scent" not in lacks),
+        "tables": {
+            name: {key: _column(values) for key, values in table.items()}
+            for name, table in _tables(recording, steps_per_cell).items()
+        },
+    }

@@ -1,0 +1,152 @@
+// Unpacks what _replay/_payload.py packed, and answers questions about one match.
+
+const DATA = JSON.parse(document.getElementById("data").textContent);
+const LOOK = DATA.look;
+const TICKS_PER_SECOND = DATA.ticksPerSecond;
+const KIND = Object.fromEntries(DATA.kinds.map((name, index) => [name, index]));
+const UNSIGNED = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array };
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const seconds = (ticks) => (ticks / TICKS_PER_SECOND).toFixed(1);
+
+/** The first index of a sorted array whose value is at least `value`. */
+function lowerBound(sorted, value) {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+async function unpackColumn({ size, float, base64 }) {
+  const text = atob(base64);
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));
+  const planes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const count = planes.length / size;
+  const values = new UNSIGNED[size](count);
+  for (let i = 0, value = 0; i < count; i++) {
+    let zigzag = 0;
+    for (let plane = 0; plane < size; plane++) zigzag |= planes[plane * count + i] << (8 * plane);
+    values[i] = value = (value + ((zigzag >>> 1) ^ -(zigzag & 1))) | 0;
+  }
+  return float ? new Float32Array(values.buffer) : values;
+}
+
+async function unpackTable(table) {
+  const entries = Object.entries(table).map(async ([name, column]) => [name, await unpackColumn(column)]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+class Match {
+  static async unpack({ tables, ...facts }) {
+    for (const [name, table] of Object.entries(tables)) facts[name] = await unpackTable(table);
+    return new Match(facts);
+  }
+
+  constructor(facts) {
+    Object.assign(this, facts);
+    this.frames = this.ticks + 1;
+    this.squadOf = [];
+    for (const squad of this.squads) {
+      squad.first = this.squadOf.length;
+      squad.end = squad.first + squad.count;
+      for (let agent = squad.first; agent < squad.end; agent++) this.squadOf.push(squad);
+    }
+    this.count = this.squadOf.length;
+    this.routesOf = this.squadOf.map(() => []);
+    for (let row = 0, start = 0; row < this.routes.tick.length; row++) {
+      const end = start + this.routes.length[row];
+      this.routesOf[this.routes.agent[row]].push({ tick: this.routes.tick[row], until: this.routes.until[row], start, end });
+      start = end;
+    }
+  }
+
+  alive(agent, frame) {
+    return frame < this.agents.death[agent];
+  }
+
+  /** A coordinate at a time that may fall between frames. The dead stay where they were last seen. */
+  coordinate(track, agent, time) {
+    const frame = Math.floor(time);
+    const at = agent * this.frames + frame;
+    const ahead = time > frame ? (track[at + 1] - track[at]) * (time - frame) : 0;
+    return (track[at] + ahead + 0.5) / this.stepsPerCell;
+  }
+
+  x(agent, time) {
+    return this.coordinate(this.tracks.x, agent, time);
+  }
+
+  y(agent, time) {
+    return this.coordinate(this.tracks.y, agent, time);
+  }
+
+  health(agent, frame) {
+    return this.tracks.health[agent * this.frames + frame];
+  }
+
+  state(agent, frame) {
+    return this.tracks.state[agent * this.frames + frame] & (DATA.leaderBit - 1);
+  }
+
+  leads(agent, frame) {
+    return this.tracks.state[agent * this.frames + frame] >= DATA.leaderBit;
+  }
+
+  survivors(squad, frame) {
+    let count = 0;
+    for (let agent = squad.first; agent < squad.end; agent++) count += this.alive(agent, frame);
+    return count;
+  }
+
+  /** The route that an agent follows at a frame, if any. */
+  route(agent, frame) {
+    const route = this.routesOf[agent].findLast((planned) => planned.tick <= frame);
+    return route && frame <= route.until ? route : null;
+  }
+
+  /** The rows of a table whose tick is from `first` to `last`. */
+  *rows(table, first, last) {
+    for (let row = lowerBound(table.tick, first); table.tick[row] <= last; row++) yield row;
+  }
+
+  /** Whether an event is worth stopping for. */
+  notable(row) {
+    return [KIND.hit, KIND.kill, KIND.message, KIND.end].includes(this.events.kind[row]);
+  }
+
+  // Agents are stored as id + 1 in events, so that nobody is 0.
+  actor(row) {
+    return this.events.agent[row] - 1;
+  }
+
+  target(row) {
+    return this.events.other[row] - 1;
+  }
+
+  name(agent) {
+    return agent < 0 ? "nobody" : `${this.squadOf[agent].name} #${agent}`;
+  }
+
+  describe(row) {
+    const [actor, target, value] = [this.name(this.actor(row)), this.name(this.target(row)), this.events.value[row]];
+    switch (this.events.kind[row]) {
+      case KIND.shot:
+        return `${actor} fires at ${target}`;
+      case KIND.hit:
+        return `${actor} hits ${target} for ${+value.toPrecision(3)}`;
+      case KIND.kill:
+        return `${actor} kills ${target}`;
+      case KIND.message:
+        return `${actor} to ${this.target(row) < 0 ? "its squad" : target}: ${DATA.messages[Math.floor(value)]}`;
+      case KIND.end:
+        return this.outcome;
+      default:
+        return null;
+    }
+  }
+}

@@ -1,0 +1,215 @@
+// Draws one moment of a match, layer by layer.
+
+const TRAIL_SEGMENTS = 3000; // for all agents together, so that a crowd costs no more than this
+
+class Painter {
+  constructor(match, camera) {
+    this.match = match;
+    this.camera = camera;
+    this.terrain = terrainPicture(match);
+    this.spriteScale = null;
+  }
+
+  paint(time, layers, scentPicture, selected) {
+    this.context = fitCanvas(this.camera.canvas);
+    this.time = time;
+    this.frame = Math.floor(time);
+    this.line = clamp(this.camera.scale / 9, 1, 3);
+    this.crowded = this.match.count > 200;
+    this.makeSprites();
+    this.locateAgents();
+
+    this.ground(scentPicture);
+    this.deaths();
+    if (layers.has("routes")) this.routes();
+    if (layers.has("trails")) this.trails();
+    this.agents();
+    if (layers.has("shots")) this.shots();
+    if (layers.has("health")) this.health();
+    if (layers.has("states")) this.states();
+    if (selected !== null) this.selection(selected);
+  }
+
+  radius(squad) {
+    return Math.max(squad.radius * this.camera.scale, this.crowded ? 2 : LOOK.smallestRadius);
+  }
+
+  makeSprites() {
+    const scale = `${this.camera.scale} ${devicePixelRatio}`;
+    if (scale === this.spriteScale) return;
+    this.spriteScale = scale;
+    this.markers = new Map(this.match.squads.map((squad) => [squad, markerSprite(squad, Math.min(this.radius(squad), 600))]));
+    const radius = clamp(this.camera.scale / 3, this.crowded ? 3 : 5, 8);
+    this.badges = LOOK.states.map((state) => state.letter && badgeSprite(state, radius));
+  }
+
+  /** The living agents in or near the view, with their places on the canvas. */
+  locateAgents() {
+    const { match, camera, time } = this;
+    this.visible = [];
+    match.squadOf.forEach((squad, agent) => {
+      if (!match.alive(agent, this.frame)) return;
+      const [x, y, radius] = [camera.x(match.x(agent, time)), camera.y(match.y(agent, time)), this.radius(squad)];
+      const margin = 2 * radius + 6 * camera.scale;
+      if (x < -margin || y < -margin || x > camera.width + margin || y > camera.height + margin) return;
+      this.visible.push({ agent, squad, x, y, radius });
+    });
+  }
+
+  ground(scentPicture) {
+    const { context, camera, match } = this;
+    const box = [camera.left, camera.top, match.width * camera.scale, match.height * camera.scale];
+    context.fillStyle = LOOK.floor;
+    context.fillRect(...box);
+    if (scentPicture) {
+      context.imageSmoothingEnabled = scentPicture.detail > 1;
+      context.drawImage(scentPicture.canvas, ...box);
+    }
+    context.imageSmoothingEnabled = camera.scale * devicePixelRatio < 1;
+    context.drawImage(this.terrain, ...box);
+    context.imageSmoothingEnabled = true;
+  }
+
+  deaths() {
+    const { context, camera, match, frame } = this;
+    match.squadOf.forEach((squad, agent) => {
+      if (match.alive(agent, frame)) return;
+      const [x, y] = [camera.x(match.x(agent, frame)), camera.y(match.y(agent, frame))];
+      stroke(context, squad.color, this.line, 0.6, () => traceCross(context, x, y, this.radius(squad) * 0.8));
+    });
+  }
+
+  /** The rest of an agent's route, from the cell that is nearest to it. */
+  traceRoute(agent) {
+    const { context, camera, match } = this;
+    const route = match.alive(agent, this.frame) && match.route(agent, this.frame);
+    if (!route) return;
+    const { x, y } = match.routeCells;
+    const [hereX, hereY] = [match.x(agent, this.time), match.y(agent, this.time)];
+    const distance = (cell) => (x[cell] + 0.5 - hereX) ** 2 + (y[cell] + 0.5 - hereY) ** 2;
+    let nearest = route.start;
+    for (let cell = route.start; cell < route.end; cell++) if (distance(cell) < distance(nearest)) nearest = cell;
+    // From the goal backwards, so that the dashes stand still while the agent moves.
+    for (let cell = route.end - 1; cell > nearest; cell--) context.lineTo(camera.x(x[cell] + 0.5), camera.y(y[cell] + 0.5));
+    context.lineTo(camera.x(hereX), camera.y(hereY));
+  }
+
+  routes() {
+    this.context.setLineDash(this.crowded ? [] : [3 * this.line, 2.5 * this.line]);
+    this.match.squadOf.forEach((squad, agent) => {
+      if (!this.match.routesOf[agent].length) return;
+      stroke(this.context, squad.color, this.thinLine(0.8), this.crowded ? 0.2 : 0.6, () => this.traceRoute(agent));
+    });
+    this.context.setLineDash([]);
+  }
+
+  /** Lines of one screen pixel take a much faster path through a browser's rasteriser. */
+  thinLine(share) {
+    return this.crowded ? 1 / devicePixelRatio : this.line * share;
+  }
+
+  traceTrail(agent, from, to, spacing) {
+    const { context, camera, match } = this;
+    const visit = (time) => context.lineTo(camera.x(match.x(agent, time)), camera.y(match.y(agent, time)));
+    if (to <= 0) return;
+    visit(Math.max(from, 0));
+    // Corners stay on whole multiples of the spacing, or the trail would wriggle as time passes.
+    for (let time = Math.ceil(Math.max(from, 0) / spacing) * spacing; time < to; time += spacing) visit(time);
+    visit(to);
+  }
+
+  trails() {
+    const [ticks, parts] = this.crowded ? [LOOK.trailTicks / 3, 1] : [LOOK.trailTicks, 3];
+    const spacing = Math.max(2, Math.ceil((ticks * this.match.count) / TRAIL_SEGMENTS));
+    for (const { agent, squad } of this.visible) {
+      for (let part = 0; part < parts; part++) {
+        const to = this.time - (ticks * part) / parts;
+        const trace = () => this.traceTrail(agent, to - ticks / parts, to, spacing);
+        stroke(this.context, squad.color, this.thinLine(1), 0.5 * (1 - part / parts), trace);
+      }
+    }
+  }
+
+  ring(x, y, radius, color, width, alpha = 1) {
+    stroke(this.context, color, width, alpha, () => traceCircle(this.context, x, y, radius));
+  }
+
+  agents() {
+    for (const { squad, x, y } of this.visible) stamp(this.context, this.markers.get(squad), x, y);
+    for (const { agent, x, y, radius } of this.visible) {
+      if (this.match.leads(agent, this.frame)) this.ring(x, y, radius * 1.3 + 2.5, LOOK.gold, 2);
+    }
+  }
+
+  /** Rings that spread from recent events of one kind. */
+  ripples(kind, color, cells) {
+    const { match, camera } = this;
+    for (const row of match.rows(match.events, this.time - LOOK.rippleTicks, this.frame)) {
+      const agent = kind === KIND.hit ? match.target(row) : match.actor(row);
+      if (match.events.kind[row] !== kind || agent < 0) continue;
+      const age = (this.time - match.events.tick[row]) / LOOK.rippleTicks;
+      const radius = this.radius(match.squadOf[agent]) + 2 + age * cells * camera.scale;
+      this.ring(camera.x(match.x(agent, this.time)), camera.y(match.y(agent, this.time)), radius, color, this.thinLine(1.2), 1 - age);
+    }
+  }
+
+  shots() {
+    const { context, camera, match } = this;
+    const { agent, x, y, dx, dy } = match.shots;
+    const steps = match.stepsPerCell;
+    for (const row of match.rows(match.shots, this.frame, this.frame)) {
+      const [stepX, stepY] = [dx[row] * camera.scale, dy[row] * camera.scale];
+      const headX = camera.x(x[row] / steps) + stepX * (this.time - this.frame);
+      const headY = camera.y(y[row] / steps) + stepY * (this.time - this.frame);
+      stroke(context, match.squadOf[agent[row]].color, this.line, 0.55, () => {
+        context.moveTo(headX - 1.5 * stepX, headY - 1.5 * stepY);
+        context.lineTo(headX, headY);
+      });
+      this.ring(headX, headY, this.line * 0.7, match.squadOf[agent[row]].color, this.line * 1.4);
+    }
+    this.ripples(KIND.hit, LOOK.red, 0.6);
+  }
+
+  health() {
+    const { context } = this;
+    for (const { agent, squad, x, y, radius } of this.visible) {
+      const share = this.match.health(agent, this.frame) / squad.health;
+      if (!(share < 1)) continue;
+      const [width, height] = [Math.max(2.6 * radius, this.crowded ? 6 : 12), clamp(radius / 2, 2, 5)];
+      const [left, top] = [x - width / 2, y - radius * 1.3 - height - 3];
+      context.fillStyle = "#fff";
+      context.fillRect(left - 1, top - 1, width + 2, height + 2);
+      context.fillStyle = LOOK.lostHealth;
+      context.fillRect(left, top, width, height);
+      context.fillStyle = share > LOOK.lowHealth ? LOOK.green : LOOK.red;
+      context.fillRect(left, top, width * Math.max(share, 0), height);
+    }
+  }
+
+  states() {
+    for (const { agent, x, y, radius } of this.visible) {
+      const badge = this.badges[this.match.state(agent, this.frame)];
+      if (badge) stamp(this.context, badge, x + radius + 3, y + radius + 2);
+    }
+    this.ripples(KIND.message, LOOK.gold, 2);
+  }
+
+  selection(agent) {
+    const { context, camera, match, time } = this;
+    const squad = match.squadOf[agent];
+    stroke(context, squad.color, 1, 0.8, () => this.traceTrail(agent, 0, time, 2));
+    const [x, y] = [camera.x(match.x(agent, time)), camera.y(match.y(agent, time))];
+    this.ring(x, y, this.radius(squad) * 1.3 + 6, "#fff", 4);
+    this.ring(x, y, this.radius(squad) * 1.3 + 6, LOOK.ink, 1.5);
+  }
+
+  /** The agent drawn nearest to a point of the canvas, if one is within a fingertip of it. */
+  agentAt(point) {
+    let [found, least] = [null, 14];
+    for (const { agent, x, y, radius } of this.visible ?? []) {
+      const gap = Math.hypot(x - point.x, y - point.y) - radius;
+      if (gap < least) [found, least] = [agent, gap];
+    }
+    return found;
+  }
+}

@@ -1,0 +1,142 @@
+// Works out a squad's scent from the recorded positions, as the match did, and paints it.
+// Doubles reach 300 decades below a source, which is more than the scale ever shows.
+
+const SCENT_CUTOFF = 1e-300; // keeps clear of subnormals, which are slow
+const CHECKPOINT_BYTES = 96 << 20;
+const SCENT_PIXELS = 150_000;
+
+function diffuse(from, to, weight, stride, stay, rate) {
+  for (let i = stride, end = from.length - stride; i < end; i++) {
+    const value = weight[i] * (stay * from[i] + rate * (from[i - 1] + from[i + 1] + from[i - stride] + from[i + stride]));
+    to[i] = value > SCENT_CUTOFF ? value : 0;
+  }
+}
+
+/** One squad's field. It has a border of one cell, so that the stencil needs no tests. */
+class Scent {
+  constructor(match, squad) {
+    this.match = match;
+    this.squad = squad;
+    this.stride = match.width + 2;
+    const size = this.stride * (match.height + 2);
+    this.values = new Float64Array(size);
+    this.spare = new Float64Array(size);
+    this.open = new Uint8Array(size);
+    match.map.terrain.forEach((kind, cell) => {
+      this.open[this.index(cell % match.width, cell / match.width)] = kind >= LOOK.firstPassable;
+    });
+    this.weight = Float64Array.from(this.open, (open) => open * (1 - squad.scent.decay));
+    this.frame = 0;
+    this.checkpoints = [this.values.slice()];
+    this.spacing = Math.max(15, Math.ceil((match.frames * size * 8) / CHECKPOINT_BYTES));
+  }
+
+  index(x, y) {
+    return (Math.floor(y) + 1) * this.stride + Math.floor(x) + 1;
+  }
+
+  cellsOf(wanted) {
+    const { match, frame } = this;
+    const cells = [];
+    match.squadOf.forEach((squad, agent) => {
+      if (wanted(squad) && match.alive(agent, frame)) cells.push(this.index(match.x(agent, frame), match.y(agent, frame)));
+    });
+    return cells;
+  }
+
+  tick() {
+    const { rate, decay, iterations, transmit } = this.squad.scent;
+    const sources = this.cellsOf((squad) => squad.team !== this.squad.team);
+    const blockers = this.cellsOf((squad) => squad === this.squad);
+    const pin = () => sources.forEach((cell) => (this.values[cell] = DATA.strength));
+    for (const cell of blockers) this.weight[cell] = transmit * (1 - decay);
+    pin();
+    for (let i = 0; i < iterations; i++) {
+      diffuse(this.values, this.spare, this.weight, this.stride, 1 - 4 * rate, rate);
+      [this.values, this.spare] = [this.spare, this.values];
+      pin();
+    }
+    for (const cell of blockers) this.weight[cell] = 1 - decay;
+    if (++this.frame === this.checkpoints.length * this.spacing) this.checkpoints.push(this.values.slice());
+  }
+
+  /** Moves towards `frame` for about `milliseconds`, and says whether it got there. */
+  seek(frame, milliseconds) {
+    const deadline = performance.now() + milliseconds;
+    const nearest = Math.min(Math.floor(frame / this.spacing), this.checkpoints.length - 1);
+    if (frame < this.frame || nearest * this.spacing > this.frame) {
+      this.values.set(this.checkpoints[nearest]);
+      this.frame = nearest * this.spacing;
+    }
+    while (this.frame < frame && performance.now() < deadline) this.tick();
+    return this.frame === frame;
+  }
+}
+
+/** The scent in bands of colour. Small maps are interpolated, in the logarithm, so that the bands are contours. */
+class ScentPicture {
+  constructor(scent) {
+    const { width, height } = scent.match;
+    this.scent = scent;
+    this.detail = clamp(Math.floor(Math.sqrt(SCENT_PIXELS / (width * height))), 1, 24);
+    this.canvas = makeCanvas(width * this.detail, height * this.detail);
+    this.image = new ImageData(this.canvas.width, this.canvas.height);
+    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.palette = packColors(scent.squad.scent.colors);
+    this.levels = new Float32Array(scent.values.length);
+    this.frame = -1;
+  }
+
+  /** Each cell's height on the scale, from 0 to the number of bands. */
+  measure() {
+    const { values, squad } = this.scent;
+    const bands = this.palette.length - 1;
+    const perLog = bands / (squad.scent.decades * Math.LN10);
+    const bottom = Math.log(DATA.strength) - bands / perLog;
+    const faintest = Math.exp(bottom);
+    for (let i = 0; i < values.length; i++) {
+      this.levels[i] = values[i] > faintest ? Math.min((Math.log(values[i]) - bottom) * perLog, bands - 1e-3) : 0;
+    }
+  }
+
+  paintCells() {
+    const { levels, pixels, palette, scent } = this;
+    for (let y = 0, pixel = 0; y < scent.match.height; y++) {
+      for (let cell = scent.index(0, y), end = cell + scent.match.width; cell < end; cell++) {
+        pixels[pixel++] = palette[Math.ceil(levels[cell])];
+      }
+    }
+  }
+
+  paintContours() {
+    const { levels, pixels, palette, detail } = this;
+    const { open, stride } = this.scent;
+    const { width, height } = this.image;
+    for (let row = 0, pixel = 0; row < height; row++) {
+      const y = (row + 0.5) / detail + 0.5;
+      const down = y - Math.floor(y);
+      for (let column = 0; column < width; column++) {
+        const x = (column + 0.5) / detail + 0.5;
+        const right = x - Math.floor(x);
+        const a = (y | 0) * stride + (x | 0);
+        const c = a + stride;
+        // Walls carry no weight, or every street would have dark edges.
+        const wa = open[a] * (1 - right) * (1 - down);
+        const wb = open[a + 1] * right * (1 - down);
+        const wc = open[c] * (1 - right) * down;
+        const wd = open[c + 1] * right * down;
+        const sum = wa * levels[a] + wb * levels[a + 1] + wc * levels[c] + wd * levels[c + 1];
+        pixels[pixel++] = palette[sum > 0 ? Math.ceil(sum / (wa + wb + wc + wd)) : 0];
+      }
+    }
+  }
+
+  update() {
+    if (this.frame === this.scent.frame) return;
+    this.frame = this.scent.frame;
+    this.measure();
+    if (this.detail === 1) this.paintCells();
+    else this.paintContours();
+    this.canvas.getContext("2d").putImageData(this.image, 0, 0);
+  }
+}
