@@ -25,6 +25,7 @@ GOLD = "#d9a400"
 LOST_HEALTH = "#b4b9c1"
 LOW_HEALTH = 0.35
 SMALLEST_RADIUS = 3.5  # pixels
+CROWD = 200  # more agents than this are drawn smaller, with thinner lines and shorter trails
 TRAIL_TICKS = 60
 RIPPLE_TICKS = 10
 

@@ -12,6 +12,7 @@ from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, Recording, ScentInfo
 
 _MOST_AGENTS = 1_000_000
 _LONGEST_SIDE = 8192
+_LARGEST_FLOAT = float(np.finfo(np.float32).max)
 _POSITIONS_AT_ONCE = 1 << 20
 
 
@@ -114,11 +115,23 @@ def _check_tables(recording: Recording) -> None:
     _within("an event's other agent", events["other"], -1, last_agent)
     for kind, names in DETAILS.items():
         _within(f"the value of a {kind} event", recording.events_of(kind)["value"], 0, len(names) - 1)
+    _within("an event's value", events["value"], -_LARGEST_FLOAT, _LARGEST_FLOAT)
+    for axis in "xy":
+        _within(f"a shot's {axis}", shots[axis], -_LONGEST_SIDE, 2 * _LONGEST_SIDE)
     _within("a route's length", routes["length"], 0, len(recording.route_cells))
     if routes["length"].sum(dtype=np.int64) != len(recording.route_cells):
         raise ValueError("the lengths of the routes do not add up to the number of their cells")
     _within("a route's x", recording.route_cells[:, 0], 0, recording.grid.width - 1)
     _within("a route's y", recording.route_cells[:, 1], 0, recording.grid.height - 1)
+
+
+def _check_order(recording: Recording) -> None:
+    for name in ("events", "shots", "routes"):
+        if (np.diff(getattr(recording, name)["tick"]) < 0).any():
+            raise ValueError(f"the {name} are not in order of tick")
+    dead = np.isnan(recording.health)
+    if dead[0].any() or (dead[:-1] > dead[1:]).any():
+        raise ValueError("an agent is dead in the first frame, or comes back to life")
 
 
 def check_values(recording: Recording) -> None:
@@ -127,3 +140,4 @@ def check_values(recording: Recording) -> None:
         for start in range(0, recording.ticks + 1, step):
             _check_frames(recording, slice(start, start + step))
         _check_tables(recording)
+        _check_order(recording)

@@ -29,6 +29,7 @@ def _look_data() -> dict[str, object]:
         "lostHealth": _look.LOST_HEALTH,
         "lowHealth": _look.LOW_HEALTH,
         "smallestRadius": _look.SMALLEST_RADIUS,
+        "crowd": _look.CROWD,
         "trailTicks": _look.TRAIL_TICKS,
         "rippleTicks": _look.RIPPLE_TICKS,
         "states": [

@@ -15,7 +15,7 @@ class Painter {
     this.time = time;
     this.frame = Math.floor(time);
     this.line = clamp(this.camera.scale / 9, 1, 3);
-    this.crowded = this.match.count > 200;
+    this.crowded = this.match.count > LOOK.crowd;
     this.makeSprites();
     this.locateAgents();
 
