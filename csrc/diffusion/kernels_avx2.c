@@ -1,0 +1,5 @@
+#define SW_SIMD_AVX2
+#include "diffusion/forms.h"
+#include "diffusion/stencil.h"
+
+const sw_field_kernels sw_field_avx2 = {iterate, survey, widen, narrow};

@@ -1,0 +1,192 @@
+/* The diffusion stencil, written once for every form and for both SIMD paths. */
+#pragma once
+
+#include "diffusion/forms.h"
+
+_Static_assert(SW_STRIPS == SW_LANES, "a row has one strip for each lane");
+
+/* Rows that are swept side by side, so that they share their loads. */
+#define ROWS_ABREAST 2
+
+typedef enum form {
+    PLAIN, /* the caller has made sure that nothing underflows */
+    CUT,   /* plain, and what falls below FLT_MIN becomes zero */
+    WIDE,
+} form;
+
+/* Constant wherever it is used, so that each variant compiles to a loop of its own. */
+typedef struct variant {
+    form form;
+    bool mean; /* see sw_field_is_mean */
+} variant;
+
+typedef struct sweep {
+    sw_plane from, to;
+    const float *weights;
+    ptrdiff_t pitch, last; /* the slot of a row's last vector */
+    float rate, kept;
+} sweep;
+
+typedef struct scent {
+    sw_i8 words, levels; /* the levels only in the wide form */
+} scent;
+
+SW_SIMD_INLINE scent load(sw_plane plane, ptrdiff_t slot, variant kind) {
+    sw_i8 words = sw_i8_load(plane.words + slot);
+    return (scent){words, kind.form == WIDE ? sw_i8_load(plane.levels + slot) : words};
+}
+
+/* Beyond the end of its strip, a lane's neighbour is at the other end of the next lane's strip. A load that
+ * is one slot off moves the lanes over, and `inside` drops the one that falls off the map. */
+SW_SIMD_INLINE scent load_beyond(sw_plane plane, ptrdiff_t slot, sw_i8 inside, variant kind) {
+    sw_i8 words = sw_i8_and(sw_i8_load_unaligned(plane.words + slot), inside);
+    return (scent){words,
+                   kind.form == WIDE ? sw_i8_and(sw_i8_load_unaligned(plane.levels + slot), inside) : words};
+}
+
+/* A wide scent that is not above the base is 2^-250 of the strongest, and too weak to change the sum. */
+SW_SIMD_INLINE sw_f8 as_float(scent a, sw_i8 base, variant kind) {
+    if (kind.form != WIDE) {
+        return sw_f8_from_bits(a.words);
+    }
+    sw_i8 bits = sw_i8_subtract(a.words, sw_i8_shift_left(base, SW_FRACTION_BITS));
+    return sw_f8_from_bits(sw_i8_and(bits, sw_i8_less(base, a.levels)));
+}
+
+/* Opposite neighbours are added first, so a map that is turned or mirrored gives the same bits. */
+SW_SIMD_INLINE void update(const sweep *pass, ptrdiff_t slot, scent own, scent left, scent right, scent up,
+                           scent down, variant kind) {
+    sw_i8 base = sw_i8_splat(SW_TOP_EXPONENT);
+    if (kind.form == WIDE) {
+        sw_i8 highest = sw_i8_max(sw_i8_max(left.levels, right.levels), sw_i8_max(up.levels, down.levels));
+        highest = kind.mean ? highest : sw_i8_max(highest, own.levels);
+        base = sw_i8_subtract(sw_i8_max(highest, base), base);
+    }
+    sw_f8 sum = sw_f8_add(sw_f8_add(as_float(left, base, kind), as_float(right, base, kind)),
+                          sw_f8_add(as_float(up, base, kind), as_float(down, base, kind)));
+    if (!kind.mean) {
+        sum = sw_f8_add(sw_f8_multiply(sw_f8_splat(pass->kept), as_float(own, base, kind)),
+                        sw_f8_multiply(sw_f8_splat(pass->rate), sum));
+    }
+    sw_i8 bits = sw_f8_bits(sw_f8_multiply(sw_f8_load(pass->weights + slot), sum));
+    if (kind.form == CUT) {
+        sw_i8 too_weak = sw_i8_splat(((SW_FLOAT32_LIFT + 1) << SW_FRACTION_BITS) - 1);
+        bits = sw_i8_and(bits, sw_i8_less(too_weak, sw_i8_and(bits, sw_i8_splat(INT32_MAX))));
+    } else if (kind.form == WIDE) {
+        sw_i8_store(pass->to.levels + slot, levels_on(bits, base));
+        bits = sw_i8_add(bits, sw_i8_shift_left(base, SW_FRACTION_BITS));
+    }
+    sw_i8_store(pass->to.words + slot, bits);
+}
+
+/* Updates one vector in each of `rows` rows. */
+SW_SIMD_INLINE void update_column(const sweep *pass, ptrdiff_t slot, int rows, const scent *left,
+                                  const scent *own, const scent *right, variant kind) {
+    for (int i = 0; i < rows; i++) {
+        scent up = i > 0 ? own[i - 1] : load(pass->from, slot - pass->pitch, kind);
+        scent down = i + 1 < rows ? own[i + 1] : load(pass->from, slot + rows * pass->pitch, kind);
+        update(pass, slot + i * pass->pitch, own[i], left[i], right[i], up, down, kind);
+    }
+}
+
+SW_SIMD_INLINE void sweep_abreast(const sweep *pass, ptrdiff_t start, int rows, variant kind) {
+    sw_i8 all_but_first = sw_i8_less(sw_i8_splat(0), sw_i8_lane_numbers());
+    sw_i8 all_but_last = sw_i8_first_lanes(SW_LANES - 1);
+    ptrdiff_t last = start + pass->last;
+    scent left[ROWS_ABREAST], own[ROWS_ABREAST], right[ROWS_ABREAST];
+    for (int i = 0; i < rows; i++) {
+        left[i] = load_beyond(pass->from, last + i * pass->pitch - 1, all_but_first, kind);
+        own[i] = load(pass->from, start + i * pass->pitch, kind);
+    }
+    for (ptrdiff_t slot = start; slot < last; slot += SW_LANES) {
+        for (int i = 0; i < rows; i++) {
+            right[i] = load(pass->from, slot + i * pass->pitch + SW_LANES, kind);
+        }
+        update_column(pass, slot, rows, left, own, right, kind);
+        for (int i = 0; i < rows; i++) {
+            left[i] = own[i];
+            own[i] = right[i];
+        }
+    }
+    for (int i = 0; i < rows; i++) {
+        right[i] = load_beyond(pass->from, start + i * pass->pitch + 1, all_but_last, kind);
+    }
+    update_column(pass, last, rows, left, own, right, kind);
+}
+
+/* One iteration of the rows from `top` up to `bottom`. */
+SW_SIMD_INLINE void sweep_rows(const sweep *pass, int32_t top, int32_t bottom, variant kind) {
+    int abreast = kind.form == WIDE ? 1 : ROWS_ABREAST; /* wide rows would not fit in the registers */
+    int32_t y = top;
+    for (; y + abreast <= bottom; y += abreast) {
+        sweep_abreast(pass, (y + 1) * pass->pitch, abreast, kind);
+    }
+    for (; y < bottom; y++) {
+        sweep_abreast(pass, (y + 1) * pass->pitch, 1, kind);
+    }
+}
+
+SW_SIMD_INLINE void pin_sources(const sw_field *field, sw_plane plane, int32_t top, int32_t bottom,
+                                variant kind) {
+    bool sorted = field->band < field->grid->height;
+    const sw_mark *sources = field->sources.items;
+    int32_t end = sorted ? field->first_source[bottom] : field->sources.count;
+    uint32_t base_bits = kind.form == WIDE ? 0 : sw_base_bits(field->base);
+    for (int32_t i = sorted ? field->first_source[top] : 0; i < end; i++) {
+        int32_t slot = sources[i].slot;
+        uint32_t word = sw_float_bits(sources[i].value);
+        int32_t level = sw_level(word, SW_LEVEL_BIAS);
+        plane.words[slot] = level == 0 ? 0 : (int32_t)(word - base_bits);
+        if (kind.form == WIDE) {
+            plane.levels[slot] = level;
+        }
+    }
+}
+
+/* A band of rows goes through every iteration while it is in cache. Each iteration lags one row behind the
+ * one before, so what it reads is ready, and what it overwrites in the other plane is no longer needed. */
+SW_SIMD_INLINE void iterate_variant(sw_field *field, int32_t iterations, variant kind) {
+    int32_t height = field->grid->height;
+    int32_t band = field->band < height ? field->band : height + iterations;
+    const sw_plane planes[2] = {field->now, field->spare};
+    sweep pass = {
+        .weights = field->weights,
+        .pitch = field->pitch,
+        .last = (field->strip - 1) * SW_LANES,
+        .rate = field->rate,
+        .kept = 1 - 4 * field->rate,
+    };
+    pin_sources(field, field->now, 0, height, kind);
+    for (int32_t front = 0; front < height + iterations - 1; front += band) {
+        for (int32_t lag = 0; lag < iterations; lag++) {
+            int32_t top = front > lag ? front - lag : 0;
+            int32_t bottom = front + band - lag < height ? front + band - lag : height;
+            if (top < bottom) {
+                pass.from = planes[lag & 1];
+                pass.to = planes[~lag & 1];
+                sweep_rows(&pass, top, bottom, kind);
+                pin_sources(field, pass.to, top, bottom, kind);
+            }
+        }
+    }
+    field->now = planes[iterations & 1];
+    field->spare = planes[~iterations & 1];
+}
+
+SW_SIMD_INLINE void iterate_form(sw_field *field, int32_t iterations, form stored) {
+    if (sw_field_is_mean(field)) {
+        iterate_variant(field, iterations, (variant){stored, true});
+    } else {
+        iterate_variant(field, iterations, (variant){stored, false});
+    }
+}
+
+static SW_SIMD_TARGET void iterate(sw_field *field, int32_t iterations) {
+    if (field->wide) {
+        iterate_form(field, iterations, WIDE);
+    } else if (field->precision == SW_PRECISION_FLOAT32) {
+        iterate_form(field, iterations, CUT);
+    } else {
+        iterate_form(field, iterations, PLAIN);
+    }
+}
