@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._checks import numeric_array, show
 from . import text
 from .lines import Line
-from .terrain import CHASM, FLOOR, Terrain, check_shape, first_cell, to_numbers
+from .terrain import CHASM, FLOOR, Terrain, check_shape, first_cell, is_cost, to_numbers
 
 
 def _layer(name: str, value: ArrayLike, shape: tuple[int, ...] | None) -> NDArray[Any]:
@@ -36,9 +36,12 @@ def _mask(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> 
 def _costs(value: ArrayLike, floor: NDArray[np.bool_]) -> NDArray[np.float64]:
     with np.errstate(over="ignore", invalid="ignore"):
         cost = _layer("cost", value, floor.shape).astype(np.float64)
-    if (invalid := floor & ~(cost > 0)).any():
+    if (invalid := floor & ~is_cost(cost)).any():
         x, y = first_cell(invalid)
-        raise ValueError(f"cost must be positive, or inf for a wall, but cell ({x}, {y}) costs {cost[y, x]}")
+        raise ValueError(
+            "cost must be positive and at most 1e300, or inf for a wall, "
+            f"but cell ({x}, {y}) costs {cost[y, x]}"
+        )
     return cost
 
 

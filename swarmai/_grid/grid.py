@@ -220,8 +220,8 @@ class Grid:
         if array.dtype == bool:
             raise TypeError(f"{name} must be (x, y) cells, not booleans; for a mask, use argwhere(mask.T)")
 
-        def first(bad: NDArray[Any]) -> tuple[str, Any, Any]:
-            row = int(bad.argmax())
+        def first(bad: ArrayLike) -> tuple[str, Any, Any]:
+            row = int(np.argmax(bad))
             x, y = array[row].tolist()
             return name if len(array) == 1 else f"{name}[{row}] =", x, y
 
@@ -253,7 +253,9 @@ class Grid:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Grid):
             return NotImplemented
-        return self is other or all(map(np.array_equal, self._terrain, other._terrain))
+        if self._weighted != other._weighted or not np.array_equal(self._terrain.kinds, other._terrain.kinds):
+            return False
+        return not self._weighted or np.array_equal(self._cost, other._cost)
 
     def __reduce__(self) -> tuple[Callable[[Terrain], Self], tuple[Terrain]]:
         return self._from_terrain, (self._terrain,)
@@ -274,6 +276,11 @@ class Grid:
 
     def __repr__(self) -> str:
         return f"<{self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        from .display import to_html  # it needs Pillow
+
+        return to_html(self._terrain, self._summary())
 
 
 def as_grid(grid: Grid | PathLike) -> Grid:

@@ -31,6 +31,6 @@ def check_row(where: str, index: int, width: int, expected: int) -> None:
     if index >= MAX_SIDE:
         raise ValueError(f"{where}: a map has at most {MAX_SIDE:,} rows, and this is one more")
     if width > MAX_SIDE:
-        raise ValueError(f"{where}: a map has at most {MAX_SIDE:,} cells a side, but this row has {width:,}")
+        raise ValueError(f"{where}: a map has at most {MAX_SIDE:,} cells a side, and this row has more")
     if width != expected:
         raise ValueError(f"{where}: this row has {width} cells, but the map is {expected} wide")

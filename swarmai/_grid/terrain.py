@@ -1,7 +1,6 @@
 """What every map format is read into, and the rules that they share."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +8,11 @@ from numpy.typing import NDArray
 from .._checks import show
 
 MAX_SIDE = 8192
+MAX_COST = 1e300  # so that no route's sum overflows
 
 WALL, FLOOR, CHASM = 0, 1, 2
 
-NUMBER_RULE = "0 is a wall, 1 is floor, and any other positive number is floor of that cost"
+NUMBER_RULE = "0 is a wall, 1 is floor, and any other positive number (up to 1e300) is a cost"
 
 
 class Terrain(NamedTuple):
@@ -41,14 +41,14 @@ def first_cell(mask: NDArray[np.bool_]) -> tuple[int, int]:
     return x, y
 
 
-def from_numbers(numbers: NDArray[Any], locate: Callable[[int, int], str]) -> Terrain:
-    """Terrain by NUMBER_RULE, with infinity as a wall. `locate(x, y)` names a cell's place in its file."""
-    if not (valid := numbers >= 0).all():
-        x, y = first_cell(~valid)
-        raise ValueError(f"{locate(x, y)}: {show(numbers[y, x])} is not a cell; {NUMBER_RULE}")
-    floor = (numbers > 0) & np.isfinite(numbers)
-    weighted = (floor & (numbers != 1)).any()
-    return Terrain(floor.astype(np.uint8), numbers.astype(np.float64, copy=False) if weighted else None)
+def floor_of(numbers: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """FLOOR or WALL by NUMBER_RULE, with infinity as a wall."""
+    return ((numbers > 0) & (numbers < np.inf)).astype(np.uint8)
+
+
+def is_cost(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Where a number is a floor cell's cost, or infinity."""
+    return ((numbers > 0) & (numbers <= MAX_COST)) | np.isposinf(numbers)
 
 
 def to_numbers(terrain: Terrain) -> NDArray[np.float64]:

@@ -63,7 +63,7 @@ def read_plain(lines: Iterable[Line], source: str) -> Terrain:
 def _read_header(lines: Iterator[Line], source: str) -> tuple[int, int]:
     """The width and height. Leaves `lines` at the first row."""
     size: dict[str, int] = {}
-    seen = set()
+    seen: set[str] = set()
     for number, text in lines:
         where = f"{source}, line {number}"
         if text.strip().lower() == "map":

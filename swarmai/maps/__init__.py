@@ -7,7 +7,8 @@ connected, and includes the four corners. With no arguments it gives the built-i
 from ._city import city
 from ._gorge import gorge
 from ._maze import maze
+from ._scen import read_scen
 from ._village import village
 from ._yard import yard
 
-__all__ = ["city", "gorge", "maze", "village", "yard"]
+__all__ = ["city", "gorge", "maze", "read_scen", "village", "yard"]
