@@ -1,12 +1,8 @@
 /* _core.Grid: terrain in the form that the kernels read. */
 #include "python/grid.h"
 
+#include "base/memory.h"
 #include "grid/sight.h"
-
-typedef struct grid_object {
-    PyObject_HEAD
-    sw_grid *grid;
-} grid_object;
 
 static PyObject *grid_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     static char *names[] = {"", "", "", NULL};
@@ -26,7 +22,7 @@ static PyObject *grid_new(PyTypeObject *type, PyObject *arguments, PyObject *key
     if (shape[0] > SW_GRID_MAX_SIDE || shape[1] > SW_GRID_MAX_SIDE) {
         return sw_py_raise(SW_OVER_LIMIT);
     }
-    grid_object *self = (grid_object *)type->tp_alloc(type, 0);
+    sw_py_grid_object *self = (sw_py_grid_object *)type->tp_alloc(type, 0);
     if (self == NULL) {
         return NULL;
     }
@@ -42,12 +38,16 @@ static PyObject *grid_new(PyTypeObject *type, PyObject *arguments, PyObject *key
     return (PyObject *)self;
 }
 
-static void grid_dealloc(grid_object *self) {
+static void grid_dealloc(sw_py_grid_object *self) {
+    for (int i = 0; i < self->idle_count; i++) {
+        sw_search_destroy(self->idle[i]);
+    }
+    sw_free(self->jumps);
     sw_grid_destroy(self->grid);
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *grid_visible(grid_object *self, PyObject *arguments) {
+static PyObject *grid_visible(sw_py_grid_object *self, PyObject *arguments) {
     float ax, ay, bx, by;
     if (!PyArg_ParseTuple(arguments, "ffff", &ax, &ay, &bx, &by)) {
         return NULL;
@@ -55,7 +55,7 @@ static PyObject *grid_visible(grid_object *self, PyObject *arguments) {
     return PyBool_FromLong(sw_line_is_clear(self->grid, ax, ay, bx, by, SW_TRANSPARENT));
 }
 
-static PyObject *grid_regions(grid_object *self, PyObject *Py_UNUSED(arguments)) {
+static PyObject *grid_regions(sw_py_grid_object *self, PyObject *Py_UNUSED(arguments)) {
     const sw_grid *grid = self->grid;
     npy_intp shape[2] = {grid->height, grid->width};
     PyObject *result = PyArray_SimpleNew(2, shape, NPY_INT32);
@@ -66,6 +66,15 @@ static PyObject *grid_regions(grid_object *self, PyObject *Py_UNUSED(arguments))
     return result;
 }
 
+static PyObject *grid_is_uniform(sw_py_grid_object *self, void *Py_UNUSED(closure)) {
+    return PyBool_FromLong(self->grid->min_cost == self->grid->max_cost);
+}
+
+static PyGetSetDef properties[] = {
+    {"uniform", (getter)grid_is_uniform, NULL, "Whether all floor costs the same.", NULL},
+    {NULL, NULL, NULL, NULL, NULL},
+};
+
 static PyMethodDef methods[] = {
     {"visible", SW_PY_METHOD(grid_visible), METH_VARARGS, "Whether two positions see each other."},
     {"regions", SW_PY_METHOD(grid_regions), METH_NOARGS, "Region numbers, 0 where impassable."},
@@ -75,11 +84,12 @@ static PyMethodDef methods[] = {
 static PyTypeObject grid_type = {
     .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "swarmai._core.Grid",
     .tp_doc = "Constant terrain, from arrays of passable, transparent and cost (or None).",
-    .tp_basicsize = sizeof(grid_object),
+    .tp_basicsize = sizeof(sw_py_grid_object),
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_new = grid_new,
     .tp_dealloc = (destructor)grid_dealloc,
     .tp_methods = methods,
+    .tp_getset = properties,
 };
 
 const sw_grid *sw_py_grid(PyObject *object) {
@@ -87,7 +97,7 @@ const sw_grid *sw_py_grid(PyObject *object) {
         PyErr_Format(PyExc_TypeError, "expected a core grid, not %s", Py_TYPE(object)->tp_name);
         return NULL;
     }
-    return ((grid_object *)object)->grid;
+    return ((sw_py_grid_object *)object)->grid;
 }
 
 int sw_py_add_grid(PyObject *module) {
