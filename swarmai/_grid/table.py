@@ -13,6 +13,7 @@ from .lines import Line, check_row, filled_lines
 from .terrain import CHASM, FLOOR, MAX_COST, MAX_SIDE, NUMBER_RULE, WALL, Terrain, floor_of, to_numbers
 from .text import SYMBOLS
 
+_WIDEST_SHEET = 4 * MAX_SIDE  # empty columns included
 _CHASM_VALUE = -1.0  # no file may spell it so
 _KIND_VALUES = {WALL: 0.0, FLOOR: 1.0, CHASM: _CHASM_VALUE}
 _WORDS = {symbol: _KIND_VALUES[kind] for symbol, kind in SYMBOLS.items()}
@@ -66,8 +67,10 @@ def _split(line: Line, delimiter: str, source: str) -> list[str]:
     text = line.text.rstrip(delimiter + " \t\xa0")
     if delimiter == " ":
         return text.split(maxsplit=MAX_SIDE)
-    if '"' not in text or text.count(delimiter) > 4 * MAX_SIDE:
-        return text.split(delimiter, 4 * MAX_SIDE)
+    if (count := text.count(delimiter)) > _WIDEST_SHEET:  # before splitting takes time and memory
+        check_row(f"{source}, line {line.number}", 0, count, count)
+    if '"' not in text:
+        return text.split(delimiter)
     try:
         cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
