@@ -31,9 +31,10 @@ class Path:
     [[0, 0], [1, 0], [2, 0], [2, 1]]
     """
 
-    __slots__ = ("_found",)
+    __slots__ = ("_found", "_grid")
 
-    def __init__(self, _found: tuple[NDArray[np.int32], float, int], /) -> None:
+    def __init__(self, _grid: Grid, _found: tuple[NDArray[np.int32], float, int], /) -> None:
+        self._grid = _grid
         self._found = _found
 
     @property
@@ -60,7 +61,7 @@ class Path:
         return hash((self.cost, self.cells.tobytes()))
 
     def __reduce__(self) -> tuple[Callable[..., "Path"], tuple[object, ...]]:
-        return _restore_path, self._found
+        return _restore_path, (self._grid, *self._found)
 
     def __repr__(self) -> str:
         start, goal = map(tuple, self.cells[[0, -1]].tolist())
@@ -68,8 +69,8 @@ class Path:
         return f"<Path from {start} to {goal}: {count:,} cell{'s' * (count > 1)}, cost {self.cost:g}>"
 
 
-def _restore_path(cells: NDArray[np.int32], cost: float, expanded: int) -> Path:
-    return Path((frozen(cells), cost, expanded))
+def _restore_path(grid: Grid, cells: NDArray[np.int32], cost: float, expanded: int) -> Path:
+    return Path(grid, (frozen(cells), cost, expanded))
 
 
 def _uses_jumps(grid: Grid, diagonal: bool, method: object) -> bool:
@@ -133,7 +134,7 @@ def find_path(
     if found is False:
         start, goal = grid._cell("start", start), grid._cell("goal", goal)
         found = _core.find_path(grid._core, start, goal, diagonal, jump)
-    return Path(found) if found else None
+    return Path(grid, found) if found else None
 
 
 def path_costs(

@@ -74,7 +74,7 @@ SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int
     const sw_grid grid = *search->grid;
     sw_buckets buckets = {search->links, search->occupied, kind == JUMPS ? SW_MAX_BUCKETS : STEP_BUCKETS};
     const query q = {kind, search->labels, buckets, search->frame, jumps};
-    const uint8_t(*successors)[256] = q.frame->successors[kind != STRAIGHT_STEPS];
+    const uint8_t(*successors)[8] = q.frame->successors[kind != STRAIGHT_STEPS];
     int32_t sign = 1 - q.frame->turn, goal_x = sw_grid_x(&grid, goal), goal_y = sw_grid_y(&grid, goal);
 
     offset to_goal = {sign * (goal_x - sw_grid_x(&grid, start)), sign * (goal_y - sw_grid_y(&grid, start))};
@@ -100,7 +100,7 @@ SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int
                 continue;
             }
         }
-        expand(&q, cell, label, to_goal, successors[label & SW_DIRECTION_MASK][grid.moves[cell]]);
+        expand(&q, cell, label, to_goal, successors[grid.moves[cell]][label & SW_DIRECTION_MASK]);
         expanded++;
     }
     sw_buckets_empty(buckets);

@@ -5,105 +5,108 @@
  * unpredictable, so it is taken without a branch. */
 #include "grid/workspace.h"
 
-#define NO_DIRECTION 8
-
 /* Cells taken at a time, so that those that turn fit on the stack. */
 #define CHUNK 256
 
-/* A copy of what the loop reads and writes, which stays in registers because no store can reach it. */
+/* A copy of what the loops read and write, which stays in registers because no store can reach it. */
 typedef struct wave {
     uint64_t *labels;
-    const int32_t *step;
-    int32_t *near, *far; /* where the next band and the one after it end */
+    const sw_move *first_move;
+    int32_t *near, *far; /* the next band and the one after it */
+    size_t near_count, far_count;
     uint64_t near_above; /* higher labels are in the next band or before it */
 } wave;
 
-/* What a step adds to a label whose direction bits are all set. */
-#define STRAIGHT_STEP(direction) (((direction) ^ 4) - SW_DIRECTION_MASK - SW_STRAIGHT)
-#define DIAGONAL_STEP(direction) (((direction) ^ 4) - SW_DIRECTION_MASK - SW_DIAGONAL)
-static const uint64_t STEP_CHANGE[NO_DIRECTION + 1] = {
-    STRAIGHT_STEP(0), STRAIGHT_STEP(1), STRAIGHT_STEP(2), STRAIGHT_STEP(3), DIAGONAL_STEP(4),
-    DIAGONAL_STEP(5), DIAGONAL_STEP(6), DIAGONAL_STEP(7), STRAIGHT_STEP(0),
-};
+/* Cells with directions left to try. */
+typedef struct turns {
+    int32_t cells[CHUNK];
+    uint8_t directions[CHUNK];
+    size_t count;
+} turns;
 
-/* Both kinds of step may be given NO_DIRECTION, which offers the cell a worse label than its own. */
-SW_INLINE void step_straight(wave *w, int32_t cell, uint64_t label, int direction) {
-    int32_t next = cell + w->step[direction];
-    uint64_t offered = (label | SW_DIRECTION_MASK) + STEP_CHANGE[direction], held = w->labels[next];
+/* A straight step always ends in the next band. */
+SW_INLINE void step_straight(wave *w, ptrdiff_t cell, uint64_t label, const sw_move *move) {
+    ptrdiff_t next = cell + move->step;
+    uint64_t offered = (label | SW_DIRECTION_MASK) + (uint64_t)move->label_change, held = w->labels[next];
     w->labels[next] = offered > held ? offered : held;
-    *w->near = next;
-    w->near += held <= w->near_above;
+    w->near[w->near_count] = (int32_t)next;
+    w->near_count += held <= w->near_above;
 }
 
-SW_INLINE void step_any(wave *w, int32_t cell, uint64_t label, int direction) {
-    int32_t next = cell + w->step[direction];
-    uint64_t offered = (label | SW_DIRECTION_MASK) + STEP_CHANGE[direction], held = w->labels[next];
+SW_INLINE void step_any(wave *w, ptrdiff_t cell, uint64_t label, const sw_move *move) {
+    ptrdiff_t next = cell + move->step;
+    uint64_t offered = (label | SW_DIRECTION_MASK) + (uint64_t)move->label_change, held = w->labels[next];
     w->labels[next] = offered > held ? offered : held;
-    bool is_near = offered > w->near_above;
-    *w->near = next;
-    *w->far = next;
-    w->near += is_near & (held <= w->near_above);
-    w->far += !is_near & (held <= w->near_above - SW_STRAIGHT);
+    w->near[w->near_count] = (int32_t)next;
+    w->far[w->far_count] = (int32_t)next;
+    size_t is_near = offered > w->near_above;
+    w->near_count += is_near & (held <= w->near_above);
+    w->far_count += (held <= w->near_above - SW_STRAIGHT) > is_near;
 }
 
-SW_INLINE int first_direction(unsigned directions) {
-    return sw_trailing_zeros(directions | 1U << NO_DIRECTION);
-}
-
-/* Most cells have one successor. The rest are put aside, and mostly have two more: a diagonal needs both
- * its sides, so the first two directions of a set are straight. Returns how many cells were still due. */
-SW_INLINE int32_t expand_chunk(const sw_search *search, wave *w, const int32_t *cells, int32_t count) {
-    const uint8_t(*successors)[256] = search->frame->successors[search->diagonal];
+/* Takes each cell's first step, which for most is the only one. Returns how many cells were still due: one
+ * that has since moved to an earlier band changes nothing here. */
+SW_INLINE size_t go_straight(const sw_search *search, wave *w, const int32_t *cells, const int32_t *end,
+                             turns *left) {
+    const uint8_t(*successors)[8] = search->frame->successors[search->diagonal];
     const uint8_t *moves = search->grid->moves;
-    uint64_t done_above = w->near_above + 2 * SW_STRAIGHT, turning[CHUNK];
-    size_t turning_count = 0;
-    int32_t due = 0;
-    for (int32_t i = 0; i < count; i++) {
-        int32_t cell = cells[i];
+    uint64_t done_above = w->near_above + 2 * SW_STRAIGHT;
+    size_t due = 0, turning = 0;
+    for (; cells < end; cells++) {
+        ptrdiff_t cell = *cells;
         uint64_t label = w->labels[cell];
-        unsigned directions = successors[label & SW_DIRECTION_MASK][moves[cell]];
-        step_straight(w, cell, label, first_direction(directions));
-        directions &= directions - 1;
-        turning[turning_count] = (uint64_t)cell << 8 | directions;
-        turning_count += directions != 0;
-        due += label <= done_above; /* else it moved to an earlier band, and this changed nothing */
+        const sw_move *move = &w->first_move[successors[moves[cell]][label & SW_DIRECTION_MASK]];
+        uint8_t rest = move->rest;
+        due += label <= done_above;
+        step_straight(w, cell, label, move);
+        left->cells[turning] = (int32_t)cell;
+        left->directions[turning] = rest;
+        turning += rest != 0;
     }
-    for (size_t i = 0; i < turning_count; i++) {
-        int32_t cell = (int32_t)(turning[i] >> 8);
-        unsigned directions = turning[i] & 0xff;
-        uint64_t label = w->labels[cell];
-        step_straight(w, cell, label, first_direction(directions));
-        directions &= directions - 1;
-        do {
-            step_any(w, cell, label, first_direction(directions));
-            directions &= directions - 1;
-        } while (directions != 0);
-    }
+    left->count = turning;
     return due;
+}
+
+/* Most of these cells have two more steps. A diagonal needs both its sides, so the first is straight. */
+SW_INLINE void take_turns(wave *w, const turns *left) {
+    for (size_t i = 0; i < left->count; i++) {
+        ptrdiff_t cell = left->cells[i];
+        uint64_t label = w->labels[cell];
+        const sw_move *move = &w->first_move[left->directions[i]];
+        step_straight(w, cell, label, move);
+        do {
+            move = &w->first_move[move->rest];
+            step_any(w, cell, label, move);
+        } while (move->rest != 0);
+    }
 }
 
 SW_INLINE void expand_band(sw_search *search) {
     sw_bands *bands = &search->bands;
     int32_t *cells = bands->cells[0], count = bands->count[0];
     wave w = {.labels = search->labels.of,
-              .step = search->frame->step,
-              .near = bands->cells[1] + bands->count[1],
+              .first_move = search->frame->first_move,
+              .near = bands->cells[1],
               .far = bands->cells[2],
+              .near_count = (size_t)bands->count[1],
               .near_above = search->labels.final_above - SW_STRAIGHT};
     if (SW_UNLIKELY(bands->current == 0)) {
         for (int32_t i = 0; i < count; i++) {
             for (unsigned moves = sw_search_moves(search, cells[i]); moves != 0; moves &= moves - 1) {
-                step_any(&w, cells[i], search->labels.origin, sw_trailing_zeros(moves));
+                step_any(&w, cells[i], search->labels.origin, &w.first_move[moves]);
             }
         }
         search->expanded += count;
     } else {
         for (int32_t i = 0; i < count; i += CHUNK) {
-            search->expanded += expand_chunk(search, &w, cells + i, count - i < CHUNK ? count - i : CHUNK);
+            turns left;
+            const int32_t *end = cells + (count - i < CHUNK ? count : i + CHUNK);
+            search->expanded += (int64_t)go_straight(search, &w, cells + i, end, &left);
+            take_turns(&w, &left);
         }
     }
-    *bands = (sw_bands){.cells = {bands->cells[1], bands->cells[2], cells},
-                        .count = {(int32_t)(w.near - bands->cells[1]), (int32_t)(w.far - bands->cells[2])},
+    *bands = (sw_bands){.cells = {w.near, w.far, cells},
+                        .count = {(int32_t)w.near_count, (int32_t)w.far_count},
                         .current = bands->current + 1};
     search->labels.final_above = w.near_above;
 }

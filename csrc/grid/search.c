@@ -9,7 +9,7 @@
  * diagonal steps first (without diagonals: their horizontal ones). After a leading step the route may carry
  * on or fan out. After any other it goes straight on, and turns only round a wall that it has just passed.
  * That leaves little more than one successor for each cell. */
-static void list_successors(uint8_t successors[256], int last, bool diagonal, int turn) {
+static void list_successors(uint8_t successors[256][8], int last, bool diagonal, int turn) {
     int left = (last + 3) % 4, right = (last + 1) % 4;
     unsigned always = 1U << last;
     if (last >= 4) {
@@ -25,7 +25,7 @@ static void list_successors(uint8_t successors[256], int last, bool diagonal, in
         uint8_t moves = (uint8_t)sw_turn_moves(on_map, turn);
         uint8_t wanted = (uint8_t)(always | (moves & behind_left ? 0 : round_left) |
                                    (moves & behind_right ? 0 : round_right));
-        successors[on_map] = moves & wanted & (diagonal ? 0xff : 0x0f);
+        successors[on_map][sw_direction_code(last)] = moves & wanted & (diagonal ? 0xff : 0x0f);
     }
 }
 
@@ -33,8 +33,17 @@ static void make_frame(sw_frame *frame, const sw_grid *grid, int turn) {
     frame->turn = turn;
     for (int direction = 0; direction < 8; direction++) {
         frame->step[direction] = grid->step[direction ^ turn];
-        list_successors(frame->successors[0][sw_direction_code(direction)], direction, false, turn);
-        list_successors(frame->successors[1][sw_direction_code(direction)], direction, true, turn);
+        list_successors(frame->successors[0], direction, false, turn);
+        list_successors(frame->successors[1], direction, true, turn);
+    }
+    frame->first_move[0] = (sw_move){.label_change = -(int32_t)SW_STRAIGHT};
+    for (unsigned directions = 1; directions < 256; directions++) {
+        int first = sw_trailing_zeros(directions);
+        uint64_t loss = sw_step_length(first) + SW_DIRECTION_MASK - sw_direction_code(first);
+        frame->first_move[directions] = (sw_move){.label_change = -(int32_t)loss,
+                                                  .step = (int16_t)frame->step[first],
+                                                  .rest = (uint8_t)(directions & (directions - 1)),
+                                                  .direction = (uint8_t)first};
     }
 }
 

@@ -11,11 +11,20 @@
 /* Expansions between two questions to the interrupt. */
 #define SW_EXPANSIONS_PER_CHECK 16384
 
+/* The first direction of a set, ready for use. That of the empty set stays on its cell and gains nothing. */
+typedef struct sw_move {
+    int32_t label_change; /* for a label whose direction bits are all set */
+    int16_t step;
+    uint8_t rest; /* the other directions */
+    uint8_t direction;
+} sw_move;
+
 typedef struct sw_frame {
-    int turn;        /* 0 or 2: a direction's ^ turn is its direction on the map */
-    int32_t step[9]; /* step[8] is 0, for "no direction" */
-    /* By [diagonal][code of the last step][moves]: the directions worth trying next. */
-    uint8_t successors[2][8][256];
+    int turn; /* 0 or 2: a direction's ^ turn is its direction on the map */
+    int32_t step[8];
+    sw_move first_move[256];
+    /* By [diagonal][moves][code of the last step]: the directions worth trying next. */
+    uint8_t successors[2][256][8];
 } sw_frame;
 
 /* A distance field's frontier. Band k holds the cells whose distance is from k up to k + 1 steps. */
