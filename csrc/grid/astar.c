@@ -9,12 +9,13 @@
 
 typedef enum variant { STRAIGHT_STEPS, ALL_STEPS, JUMPS } variant;
 
-/* A step raises the estimate by at most twice its length, and the ring must hold that. */
+/* A bucket is 0.18 of a step wide. A move raises the estimate by at most twice its length, and the ring must
+ * hold that. */
+#define BUCKET_BITS 27
 #define STEP_BUCKETS 64
-#define STEP_BUCKET_BITS 25
-#define JUMP_BUCKET_BITS 26
-_Static_assert((2 * SW_DIAGONAL >> STEP_BUCKET_BITS) + 1 < STEP_BUCKETS, "a step overruns the ring");
-_Static_assert((2 * SW_DIAGONAL * SW_LONGEST_JUMP >> JUMP_BUCKET_BITS) + 1 < SW_MAX_BUCKETS,
+#define JUMP_BUCKETS 2048
+_Static_assert((2 * SW_DIAGONAL >> BUCKET_BITS) + 1 < STEP_BUCKETS, "a step overruns the ring");
+_Static_assert((2 * SW_DIAGONAL * SW_LONGEST_JUMP >> BUCKET_BITS) + 1 < JUMP_BUCKETS,
                "a jump overruns the ring");
 
 /* A copy of what the loop reads, which stays in registers because no store can reach it. */
@@ -26,7 +27,7 @@ typedef struct query {
     const sw_jumps *jumps;
 } query;
 
-/* From a cell to the goal, in the frame. */
+/* From a cell to the goal. */
 typedef struct offset {
     int32_t x, y;
 } offset;
@@ -38,46 +39,48 @@ SW_INLINE uint64_t estimate(const query *q, offset to_goal) {
 }
 
 SW_INLINE uint64_t bucket_of(const query *q, uint64_t label, offset to_goal) {
-    uint64_t total = q->labels.origin - label + estimate(q, to_goal);
-    return total >> (q->variant == JUMPS ? JUMP_BUCKET_BITS : STEP_BUCKET_BITS);
+    return (q->labels.origin - label + estimate(q, to_goal)) >> BUCKET_BITS;
 }
 
 /* Steps to the next cell worth queueing, or 0. A jump stops early on the goal, or in line with it. */
 SW_INLINE int32_t jump_steps(const query *q, int32_t cell, int direction, offset to_goal) {
-    int32_t entry = q->jumps[cell].toward[direction ^ q->frame->turn], steps = entry / 2;
+    int32_t entry = q->jumps[cell].toward[direction], steps = entry / 2;
     int32_t x = to_goal.x * SW_STEP_X[direction], y = to_goal.y * SW_STEP_Y[direction];
-    bool in_line = to_goal.x * SW_STEP_Y[direction] == to_goal.y * SW_STEP_X[direction];
-    int32_t early = direction >= 4 ? (x < y ? x : y) : (x + y) * in_line;
+    /* Masks, because the direction is unpredictable. */
+    int32_t in_line = -(to_goal.x * SW_STEP_Y[direction] == to_goal.y * SW_STEP_X[direction]);
+    int32_t is_straight = -(direction < 4);
+    int32_t early = ((x < y ? x : y) & ~is_straight) | ((x + y) & in_line & is_straight);
     return (uint32_t)(early - 1) < (uint32_t)steps ? early : steps * (entry & SW_JUMP_LANDS);
 }
 
 SW_INLINE void expand(const query *q, int32_t cell, uint64_t label, offset to_goal, unsigned directions) {
     for (; directions != 0; directions &= directions - 1) {
-        int direction = sw_trailing_zeros(directions);
-        int32_t steps = q->variant == JUMPS ? jump_steps(q, cell, direction, to_goal) : 1;
-        int32_t next = cell + steps * q->frame->step[direction];
-        uint64_t length = q->variant == STRAIGHT_STEPS ? SW_STRAIGHT : sw_step_length(direction);
-        uint64_t offered = (label & ~SW_DIRECTION_MASK) - (uint64_t)steps * length, held = q->labels.of[next];
-        if (offered > held) {
+        const sw_move move = q->frame->first_move[directions];
+        int32_t steps = q->variant == JUMPS ? jump_steps(q, cell, move.on_map, to_goal) : 1;
+        int32_t next = cell + steps * move.step;
+        uint64_t offered = (label | SW_DIRECTION_MASK) + (uint64_t)move.label_change -
+                           (uint64_t)(steps - 1) * sw_step_length(move.on_map);
+        uint64_t held = q->labels.of[next], plain = offered & ~SW_DIRECTION_MASK;
+        if (plain > held) { /* never so with no steps, which offer a cell its own label */
             if (held >= q->labels.stale_below) {
                 sw_buckets_remove(q->buckets, next);
             }
-            offset left = {to_goal.x - steps * SW_STEP_X[direction],
-                           to_goal.y - steps * SW_STEP_Y[direction]};
-            q->labels.of[next] = offered | sw_direction_code(direction);
-            sw_buckets_push(q->buckets, bucket_of(q, offered, left), next);
+            offset left = {to_goal.x - steps * SW_STEP_X[move.on_map],
+                           to_goal.y - steps * SW_STEP_Y[move.on_map]};
+            q->labels.of[next] = offered;
+            sw_buckets_push(q->buckets, bucket_of(q, plain, left), next);
         }
     }
 }
 
 SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int32_t start, int32_t goal) {
     const sw_grid grid = *search->grid;
-    sw_buckets buckets = {search->links, search->occupied, kind == JUMPS ? SW_MAX_BUCKETS : STEP_BUCKETS};
+    sw_buckets buckets = {search->links, search->occupied, kind == JUMPS ? JUMP_BUCKETS : STEP_BUCKETS};
     const query q = {kind, search->labels, buckets, search->frame, jumps};
     const uint8_t(*successors)[8] = q.frame->successors[kind != STRAIGHT_STEPS];
-    int32_t sign = 1 - q.frame->turn, goal_x = sw_grid_x(&grid, goal), goal_y = sw_grid_y(&grid, goal);
+    int32_t goal_x = sw_grid_x(&grid, goal), goal_y = sw_grid_y(&grid, goal);
 
-    offset to_goal = {sign * (goal_x - sw_grid_x(&grid, start)), sign * (goal_y - sw_grid_y(&grid, start))};
+    offset to_goal = {goal_x - sw_grid_x(&grid, start), goal_y - sw_grid_y(&grid, start)};
     uint64_t bucket = bucket_of(&q, q.labels.origin, to_goal);
     q.labels.of[start] = q.labels.origin;
     expand(&q, start, q.labels.origin, to_goal, sw_search_moves(search, start));
@@ -92,8 +95,7 @@ SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int
             continue;
         }
         uint64_t label = q.labels.of[cell];
-        to_goal =
-            (offset){sign * (goal_x - sw_grid_x(&grid, cell)), sign * (goal_y - sw_grid_y(&grid, cell))};
+        to_goal = (offset){goal_x - sw_grid_x(&grid, cell), goal_y - sw_grid_y(&grid, cell)};
         if (SW_UNLIKELY(found || cell == goal)) {
             found = true;
             if ((label & ~SW_DIRECTION_MASK) - estimate(&q, to_goal) <= q.labels.of[goal]) {

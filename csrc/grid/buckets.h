@@ -32,8 +32,8 @@ SW_INLINE uint64_t *sw_bucket_word(sw_buckets buckets, uint64_t bucket) {
 SW_INLINE void sw_buckets_push(sw_buckets buckets, uint64_t bucket, int32_t cell) {
     int32_t head = sw_bucket_head(buckets, bucket), first = buckets.links[head].next;
     buckets.links[cell].next = first;
-    buckets.links[cell].previous = head;
     buckets.links[first].previous = cell;
+    buckets.links[cell].previous = head;
     buckets.links[head].next = cell;
     *sw_bucket_word(buckets, bucket) |= (uint64_t)1 << bucket % 64;
 }

@@ -43,7 +43,7 @@ static void make_frame(sw_frame *frame, const sw_grid *grid, int turn) {
         frame->first_move[directions] = (sw_move){.label_change = -(int32_t)loss,
                                                   .step = (int16_t)frame->step[first],
                                                   .rest = (uint8_t)(directions & (directions - 1)),
-                                                  .direction = (uint8_t)first};
+                                                  .on_map = (uint8_t)(first ^ turn)};
     }
 }
 

@@ -15,8 +15,8 @@
 typedef struct sw_move {
     int32_t label_change; /* for a label whose direction bits are all set */
     int16_t step;
-    uint8_t rest; /* the other directions */
-    uint8_t direction;
+    uint8_t rest;   /* the other directions */
+    uint8_t on_map; /* the direction itself, turned back */
 } sw_move;
 
 typedef struct sw_frame {
