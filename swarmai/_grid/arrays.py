@@ -35,7 +35,7 @@ def _mask(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> 
 
 def _costs(value: ArrayLike, floor: NDArray[np.bool_]) -> NDArray[np.float64]:
     with np.errstate(over="ignore", invalid="ignore"):
-        cost = _layer("cost", value, floor.shape).astype(np.float64)
+        cost = _layer("cost", value, floor.shape).astype(np.float64, copy=False)
     if (invalid := floor & ~is_cost(cost)).any():
         x, y = first_cell(invalid)
         raise ValueError(

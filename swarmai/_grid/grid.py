@@ -1,5 +1,6 @@
 """The Grid class."""
 
+import io
 import os
 from collections.abc import Callable
 from functools import cached_property
@@ -21,6 +22,14 @@ _Scalar = TypeVar("_Scalar", bound=np.generic)
 def _sealed(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     """A copy held in bytes, which nobody can make writeable again."""
     return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
+
+
+def _sealed_costs(floor: NDArray[np.bool_], cost: ArrayLike) -> NDArray[np.float64]:
+    """Infinity off the floor. Row by row, since a whole copy may take half a gigabyte and hold up Ctrl-C."""
+    data = io.BytesIO()
+    for floor_row, cost_row in zip(floor, np.broadcast_to(cost, floor.shape), strict=True):
+        data.write(np.where(floor_row, cost_row, np.inf).tobytes())
+    return np.frombuffer(data.getvalue(), np.float64).reshape(floor.shape)
 
 
 def _one_pair(name: str, value: ArrayLike) -> NDArray[Any]:
@@ -68,7 +77,7 @@ class Grid:
         kinds, cost = terrain
         if cost is not None:
             floor = kinds == FLOOR
-            cost = _sealed(np.where(floor, cost, np.inf)) if (floor & (cost != 1)).any() else None
+            cost = _sealed_costs(floor, cost) if (floor & (cost != 1)).any() else None
         grid = object.__new__(cls)
         vars(grid)["_terrain"] = Terrain(_sealed(kinds), cost)
         return grid
@@ -181,7 +190,7 @@ class Grid:
     @cached_property
     def _cost(self) -> NDArray[np.float64]:
         cost = self._terrain.cost
-        return _sealed(np.where(self._passable, 1.0, np.inf)) if cost is None else cost
+        return _sealed_costs(self._passable, 1.0) if cost is None else cost
 
     @property
     def _weighted(self) -> bool:

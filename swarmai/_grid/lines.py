@@ -1,7 +1,8 @@
 """The lines of a text that are not blank, with their numbers."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .terrain import MAX_SIDE
@@ -26,10 +27,17 @@ def filled_lines(text: str) -> Iterator[Line]:
         yield Line(number, text[start:done])
 
 
-def check_row(where: str, index: int, width: int, expected: int) -> None:
-    """Refuses a row that passes the size limit, or is not as wide as the map."""
-    if index >= MAX_SIDE:
-        raise ValueError(f"{where}: a map has at most {MAX_SIDE:,} rows, and this is one more")
+def take_rows(lines: Iterable[Line], source: str) -> list[Line]:
+    """All the lines, unless there are none or too many."""
+    rows = list(itertools.islice(lines, MAX_SIDE + 1))
+    if not rows:
+        raise ValueError(f"{source} is empty; a map needs at least one cell")
+    if len(rows) > MAX_SIDE:
+        raise ValueError(f"{source}, line {rows[-1].number}: a row beyond the limit of {MAX_SIDE:,} a side")
+    return rows
+
+
+def check_width(where: str, width: int, expected: int) -> None:
     if width > MAX_SIDE:
         raise ValueError(f"{where}: a map has at most {MAX_SIDE:,} cells a side, and this row has more")
     if width != expected:

@@ -3,13 +3,11 @@
 import csv
 import functools
 import itertools
-import math
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
-from .lines import Line, check_row, filled_lines
+from .lines import Line, check_width, filled_lines, take_rows
 from .terrain import CHASM, FLOOR, MAX_COST, MAX_SIDE, NUMBER_RULE, WALL, Terrain, floor_of, to_numbers
 from .text import SYMBOLS
 
@@ -24,7 +22,7 @@ _MAYBE_THOUSANDS = re.compile(r"\+?[1-9][0-9]{0,2}(?P<mark>[.,])[0-9]{3}")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|])"? *', re.IGNORECASE)
 _EMPTY_EDGE = re.compile(r"^[,;\t]|[,;\t]$", re.MULTILINE)
 _FILL_CELLS = 'write 1 or "." for floor and 0 or "#" for a wall'
-_CONTENT = re.compile(r'[^\s,;"]')
+_CONTENT = re.compile(r'[^\s,;|"]')
 
 
 def is_table(line: str) -> bool:
@@ -68,7 +66,7 @@ def _split(line: Line, delimiter: str, source: str) -> list[str]:
     if delimiter == " ":
         return text.split(maxsplit=MAX_SIDE)
     if (count := text.count(delimiter)) > _WIDEST_SHEET:  # before splitting takes time and memory
-        check_row(f"{source}, line {line.number}", 0, count, count)
+        check_width(f"{source}, line {line.number}", count, count)
     if '"' not in text:
         return text.split(delimiter)
     try:
@@ -80,13 +78,25 @@ def _split(line: Line, delimiter: str, source: str) -> list[str]:
     return cells
 
 
-def _rows(text: str) -> tuple[list[Line], str]:
+def _rows(text: str, source: str) -> tuple[list[Line], str]:
     """The lines that hold cells, and their delimiter."""
-    lines: Iterator[Line] = (line for line in filled_lines(text) if _CONTENT.search(line.text))
-    rows = list(itertools.islice(lines, MAX_SIDE + 2))
-    if rows and (declared := _DECLARED_DELIMITER.fullmatch(rows[0].text)):
-        return rows[1:], declared[1]
-    return rows, _delimiter(rows[0].text) if rows else ","
+    lines = (line for line in filled_lines(text) if _CONTENT.search(line.text))
+    first = list(itertools.islice(lines, 1))
+    if first and (declared := _DECLARED_DELIMITER.fullmatch(first[0].text)):
+        return take_rows(lines, source), declared[1]
+    rows = take_rows(itertools.chain(first, lines), source)
+    return rows, _delimiter(rows[0].text)
+
+
+def _margin(rows: list[Line], delimiter: str, source: str) -> int:
+    """The number of empty columns on the left, since a map need not start in a sheet's first column."""
+    margin = _WIDEST_SHEET
+    for row in rows:
+        cells = _split(row, delimiter, source)[:margin]
+        margin = next((k for k, cell in enumerate(cells) if cell.strip()), margin)
+        if not margin:
+            break
+    return margin
 
 
 def _refuse_numbering(cells: list[str], where: str, what: str) -> None:
@@ -100,32 +110,24 @@ def _refuse_numbering(cells: list[str], where: str, what: str) -> None:
 
 
 def read(text: str, source: str) -> Terrain:
-    rows, delimiter = _rows(text)
-    if not rows:
-        raise ValueError(f"{source} is empty; a map needs at least one cell")
-    top = _split(rows[0], delimiter, source)
-    check_row(f"{source}, line {rows[-1].number}", len(rows) - 1, 1, 1)
-    # A map need not start in a sheet's first column.
-    margin = next((k for k, cell in enumerate(top) if cell.strip()), 0)
-    if margin and any("".join(_split(row, delimiter, source)[:margin]).strip() for row in rows):
-        margin = 0
+    rows, delimiter = _rows(text, source)
+    margin = _margin(rows, delimiter, source)
+    top, first_column = _split(rows[0], delimiter, source)[margin:], []
     value = functools.lru_cache(1024)(functools.partial(_value, delimiter=delimiter))
-    numbers, first_column = [], []
-    for index, row in enumerate(rows):
+    cost = np.empty((len(rows), min(len(top), MAX_SIDE)))
+    for y, row in enumerate(rows):
         where, cells = f"{source}, line {row.number}", _split(row, delimiter, source)[margin:]
         values: list[float] = []
         try:
-            values.extend(map(value, cells[:MAX_SIDE]))
+            values.extend(map(value, cells))
         except ValueError as error:
             raise ValueError(f"{where}, column {margin + len(values) + 1}: {error}") from None
-        check_row(where, index, len(cells), len(top) - margin)
-        numbers.append(np.array(values))
+        check_width(where, len(cells), len(top))
+        cost[y] = values
         first_column += cells[:1]
-    if len(rows) > 1 and len(top) - margin > 1:
-        _refuse_numbering(top[margin:], f"{source}, line {rows[0].number}", "row")
+    if min(cost.shape) > 1:
+        _refuse_numbering(top, f"{source}, line {rows[0].number}", "row")
         _refuse_numbering(first_column, f"{source}, line {rows[0].number}", "column")
-    cost = np.stack(numbers)
-    numbers.clear()
     kinds = floor_of(cost)
     if not kinds.any() and _EMPTY_EDGE.search(text):
         raise ValueError(f"{source} has no floor, but it has empty cells; {_FILL_CELLS}")
@@ -135,10 +137,11 @@ def read(text: str, source: str) -> Terrain:
 
 def write(terrain: Terrain, delimiter: str) -> bytes:
     """Costs keep their decimal point, so that they never look like a header."""
-    numbers = to_numbers(terrain)
-    numbers[terrain.kinds == CHASM] = math.inf
-    names = {0.0: "0" if terrain.cost is None else "0.0", math.inf: "~"}
-    if terrain.cost is None:
-        names[1.0] = "1"
-    rows = ([names.get(number) or repr(number) for number in row.tolist()] for row in numbers)
-    return b"".join(f"{delimiter.join(row)}\n".encode() for row in rows)
+    lines = []
+    for y, kinds in enumerate(terrain.kinds):
+        cells = ["01~"[kind] for kind in kinds.tolist()]
+        if terrain.cost is not None:
+            numbers = to_numbers(Terrain(kinds, terrain.cost[y])).tolist()
+            cells = [cell if cell == "~" else repr(n) for cell, n in zip(cells, numbers, strict=True)]
+        lines.append(f"{delimiter.join(cells)}\n".encode())
+    return b"".join(lines)

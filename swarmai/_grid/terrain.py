@@ -10,7 +10,7 @@ from .._checks import show
 MAX_SIDE = 8192
 MAX_COST = 1e300  # so that no route's sum overflows
 
-WALL, FLOOR, CHASM = 0, 1, 2
+WALL, FLOOR, CHASM = 0, 1, 2  # a mask of floor converts as it is, and palettes follow this order
 
 NUMBER_RULE = "0 is a wall, 1 is floor, and any other positive number (up to 1e300) is a cost"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from .lines import Line, check_row, filled_lines
+from .lines import Line, check_width, filled_lines, take_rows
 from .terrain import CHASM, FLOOR, MAX_SIDE, WALL, Terrain, to_numbers
 
 SYMBOLS = {
@@ -28,7 +28,7 @@ def _lookup(symbols: dict[str, int]) -> bytes:
 def _read_rows(rows: list[Line], source: str, width: int, *, digits: bool) -> Terrain:
     lookup = _lookup(SYMBOLS | _DIGITS if digits else SYMBOLS)
     kinds, codes = bytearray(), bytearray()
-    for index, (number, text) in enumerate(rows):
+    for number, text in rows:
         where = f"{source}, line {number}"
         row = text[: MAX_SIDE + 1].encode("ascii", "replace")
         kinds += row.translate(lookup)
@@ -38,7 +38,7 @@ def _read_rows(rows: list[Line], source: str, width: int, *, digits: bool) -> Te
                 f"{where}, column {column + 1}: {text[column]!r} is not a cell; "
                 'use "." for floor, "#" for a wall and "~" for a chasm'
             )
-        check_row(where, index, len(text), width)
+        check_width(where, len(text), width)
         codes += row
     characters = np.frombuffer(codes, np.uint8).reshape(-1, width)
     costly = (characters >= ord("2")) & (characters <= ord("9"))
@@ -46,17 +46,11 @@ def _read_rows(rows: list[Line], source: str, width: int, *, digits: bool) -> Te
     return Terrain(np.frombuffer(kinds, np.uint8).reshape(-1, width), cost)
 
 
-def _unindented(lines: Iterable[Line]) -> list[Line]:
-    """Only the margin that all rows share goes, lest a space that was meant as floor shift its row."""
-    rows = list(itertools.islice(lines, MAX_SIDE + 1))
-    margin = min((len(text) - len(text.lstrip()) for _, text in rows), default=0)
-    return [Line(number, text[margin:].rstrip()) for number, text in rows]
-
-
 def read_plain(lines: Iterable[Line], source: str) -> Terrain:
-    rows = _unindented(lines)
-    if not rows:
-        raise ValueError(f"{source} is empty; a map needs at least one cell")
+    rows = take_rows(lines, source)
+    # Only the margin that all rows share goes, lest a space that was meant as floor shift its row.
+    margin = min(len(text) - len(text.lstrip()) for _, text in rows)
+    rows = [Line(number, text[margin:].rstrip()) for number, text in rows]
     return _read_rows(rows, source, len(rows[0].text), digits=True)
 
 

@@ -129,6 +129,15 @@ def test_loading_never_unpickles(tmp_path):
     assert not (tmp_path / "unpickled").exists()
 
 
+def test_an_array_saved_by_python_2_loads(tmp_path):
+    EXPECTED.save(tmp_path / "a.npy")
+    (tmp_path / "a.npy").write_bytes(
+        (tmp_path / "a.npy").read_bytes().replace(b"(2, 3), }  ", b"(2L, 3L), }")
+    )
+    with pytest.warns(UserWarning, match="Python 2"):
+        assert sw.Grid.load(tmp_path / "a.npy") == EXPECTED
+
+
 def test_a_cut_array_is_refused(tmp_path):
     EXPECTED.save(tmp_path / "a.npy")
     (tmp_path / "a.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:-1])

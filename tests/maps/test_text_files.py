@@ -99,6 +99,7 @@ def test_a_header_or_an_index_is_never_read_as_cells(tmp_path, header, index):
         ("a.map", "height 1\n", " ends inside its header"),
         ("a.scen", "version 1\n", " is a list of problems, not a map"),
         ("a.csv", ",,\n", " is empty"),
+        ("a.csv", "sep=|\n||\n", " is empty"),
         ("a.csv", "1,1,1\n1,,1\n", ", line 2, column 2: an empty cell could be floor or a wall"),
         ("a.csv", ",1\n1,1\n", ", line 1, column 1: an empty cell"),
         ("a.csv", "#,#\n,\n#,#\n", " has no floor, but it has empty cells"),
