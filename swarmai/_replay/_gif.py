@@ -143,8 +143,8 @@ def write(
     size = (sum(pane.width + 2 * margin for pane in panes), max(pane.height for pane in panes) + 2 * margin)
     if frames * size[0] * size[1] > _MOST_PIXELS:
         raise ValueError(
-            f"a GIF of {frames:,} frames of {size[0]} × {size[1]} is over the limit of {_MOST_PIXELS:,} pixels; "
-            "raise speed, lower width, or choose a part with start and stop"
+            f"a GIF of {frames:,} frames of {size[0]} × {size[1]} is over the limit of {_MOST_PIXELS:,} "
+            "pixels; raise speed, lower width, or choose a part with start and stop"
         )
     palette = _palette(panes)
 

@@ -53,7 +53,7 @@ def blend(under: Color, over: Color, share: float) -> Color:
     return red, green, blue
 
 
-# What `terrain` indexes, as RGBA over the floor: wall, chasm, floor that blocks sight, and ever costlier floor.
+# What `terrain` indexes, as RGBA over the floor: wall, chasm, floor that blocks sight, then floor by cost.
 TERRAIN = (
     (*rgb(_colors.WALL), 255),
     (*rgb(_colors.CHASM), 255),

@@ -30,7 +30,7 @@ def _column(values: NDArray[Any]) -> dict[str, object]:
 
 def _steps(coordinates: NDArray[np.float32], steps_per_cell: int) -> NDArray[np.uint16]:
     """Rounding down to a power of two keeps everyone in their cell, which the scent depends on."""
-    return (np.nan_to_num(coordinates).clip(0, 65535 / steps_per_cell) * steps_per_cell).astype(np.uint16)
+    return np.asarray((np.nan_to_num(coordinates) * steps_per_cell).clip(0, 65535), np.uint16)
 
 
 def _tracks(recording: Recording, steps_per_cell: int) -> dict[str, NDArray[Any]]:

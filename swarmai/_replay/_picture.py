@@ -74,7 +74,7 @@ class _Ground:
 
 
 class Picture:
-    """One match at `scale` pixels a cell. Moments must be asked for in order, since the scent runs forwards."""
+    """One match at `scale` pixels a cell. Ask for moments in order, since the scent runs forwards."""
 
     OVERSAMPLING = 2  # Pillow's shapes have hard edges, so they are drawn large and shrunk
 

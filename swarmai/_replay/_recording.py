@@ -79,7 +79,7 @@ class Recording:
         return np.repeat(np.arange(len(self.squads)), [squad.count for squad in self.squads])
 
     def events_of(self, kind: str) -> NDArray[np.void]:
-        return self.events[self.events["kind"] == KINDS.index(kind)]
+        return self.events.compress(self.events["kind"] == KINDS.index(kind))
 
     def deaths(self) -> NDArray[np.intp]:
         """The first frame in which each agent is dead, or the number of frames if it survives."""

@@ -32,8 +32,10 @@ def scented_squad(recording: Recording, name: object) -> int:
     return index
 
 
-def _cells(positions: NDArray[np.float32]) -> NDArray[np.int32]:
-    return positions[~np.isnan(positions[:, 0])].astype(np.int32)
+def _cells(recording: Recording, positions: NDArray[np.float32]) -> NDArray[np.int32]:
+    """The cells of those who are alive and not in mid-jump over a chasm."""
+    cells = positions[~np.isnan(positions[:, 0])].astype(np.int32)
+    return cells[recording.grid.passable[cells[:, 1], cells[:, 0]]]
 
 
 def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
@@ -48,8 +50,8 @@ def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
     field = DiffusionField(recording.grid, rate=squad.scent.rate, decay=squad.scent.decay)
     yield field
     for positions in recording.positions[:-1]:
-        field.set_sources(_cells(positions[enemies]), strength=STRENGTH)
-        field.set_blockers(_cells(positions[members]), transmit=squad.scent.transmit)
+        field.set_sources(_cells(recording, positions[enemies]), strength=STRENGTH)
+        field.set_blockers(_cells(recording, positions[members]), transmit=squad.scent.transmit)
         field.step(squad.scent.iterations)
         yield field
 

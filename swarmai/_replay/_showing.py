@@ -73,7 +73,7 @@ def inline(recordings: Sequence[Recording], titles: Sequence[str]) -> str:
 
 
 class SideBySide:
-    """Two replays on one clock, from `Replay.beside`. As the last value of a notebook cell, they play there."""
+    """Two replays on one clock, from `Replay.beside`. They play as the last value of a notebook cell."""
 
     def __init__(self, recordings: Sequence[Recording], titles: Iterable[str] | None) -> None:
         self._recordings = tuple(recordings)

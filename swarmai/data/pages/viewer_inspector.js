@@ -60,6 +60,9 @@ class Inspector {
     setText(this.root.querySelector("h2"), this.match.name(this.agent));
     const cells = this.facts(frame, scent).flatMap(([name, value]) => [element("dt", name), element("dd", value)]);
     this.root.querySelector("dl").replaceChildren(...cells);
+    const margin = innerWidth - this.root.parentElement.getBoundingClientRect().right;
+    const fitsInMargin = !this.root.parentElement.nextElementSibling && margin > this.root.offsetWidth + 24;
+    this.root.classList.toggle("outside", fitsInMargin);
     if (Math.abs(across - 0.5) > 0.05) this.root.classList.toggle("left", across > 0.5);
   }
 }

@@ -1,6 +1,6 @@
 // Draws one moment of a match, layer by layer.
 
-const TRAIL_SEGMENTS = 3000; // for all agents together, so that a crowd costs no more than this
+const TRAIL_SEGMENTS = 2000; // for all agents together, so that a crowd costs no more than this
 
 class Painter {
   constructor(match, camera) {
@@ -23,11 +23,11 @@ class Painter {
     this.deaths();
     if (layers.has("routes")) this.routes();
     if (layers.has("trails")) this.trails();
+    if (selected !== null) this.selection(selected);
     this.agents();
     if (layers.has("shots")) this.shots();
     if (layers.has("health")) this.health();
     if (layers.has("states")) this.states();
-    if (selected !== null) this.selection(selected);
   }
 
   radius(squad) {
@@ -67,16 +67,20 @@ class Painter {
     }
     context.imageSmoothingEnabled = camera.scale * devicePixelRatio < 1;
     context.drawImage(this.terrain, ...box);
-    context.imageSmoothingEnabled = true;
+    // A crowd snaps to whole pixels, where stamping is a plain copy.
+    context.imageSmoothingEnabled = !this.crowded;
   }
 
   deaths() {
     const { context, camera, match, frame } = this;
-    match.squadOf.forEach((squad, agent) => {
-      if (match.alive(agent, frame)) return;
-      const [x, y] = [camera.x(match.x(agent, frame)), camera.y(match.y(agent, frame))];
-      stroke(context, squad.color, this.line, 0.6, () => traceCross(context, x, y, this.radius(squad) * 0.8));
-    });
+    for (const squad of match.squads) {
+      stroke(context, squad.color, this.thinLine(1), 0.6, () => {
+        for (let agent = squad.first; agent < squad.end; agent++) {
+          if (match.alive(agent, frame)) continue;
+          traceCross(context, camera.x(match.x(agent, frame)), camera.y(match.y(agent, frame)), this.radius(squad) * 0.8);
+        }
+      });
+    }
   }
 
   /** The rest of an agent's route, from the cell that is nearest to it. */
@@ -112,19 +116,21 @@ class Painter {
     const { context, camera, match } = this;
     const visit = (time) => context.lineTo(camera.x(match.x(agent, time)), camera.y(match.y(agent, time)));
     if (to <= 0) return;
-    visit(Math.max(from, 0));
+    from = Math.max(from, 0);
+    context.moveTo(camera.x(match.x(agent, from)), camera.y(match.y(agent, from)));
     // Corners stay on whole multiples of the spacing, or the trail would wriggle as time passes.
-    for (let time = Math.ceil(Math.max(from, 0) / spacing) * spacing; time < to; time += spacing) visit(time);
+    for (let time = Math.ceil(from / spacing) * spacing; time < to; time += spacing) visit(time);
     visit(to);
   }
 
   trails() {
     const [ticks, parts] = this.crowded ? [LOOK.trailTicks / 3, 1] : [LOOK.trailTicks, 3];
-    const spacing = Math.max(2, Math.ceil((ticks * this.match.count) / TRAIL_SEGMENTS));
-    for (const { agent, squad } of this.visible) {
+    const spacing = Math.max(2, Math.ceil((ticks * this.visible.length) / TRAIL_SEGMENTS));
+    for (const squad of this.match.squads) {
+      const members = this.visible.filter((seen) => seen.squad === squad);
       for (let part = 0; part < parts; part++) {
         const to = this.time - (ticks * part) / parts;
-        const trace = () => this.traceTrail(agent, to - ticks / parts, to, spacing);
+        const trace = () => members.forEach(({ agent }) => this.traceTrail(agent, to - ticks / parts, to, spacing));
         stroke(this.context, squad.color, this.thinLine(1), 0.5 * (1 - part / parts), trace);
       }
     }

@@ -1,6 +1,7 @@
 // One match on the page: its map, its legend and its inspector.
 
-const SCENT_MILLISECONDS = 12; // of each animation frame, so that the controls answer while a field catches up
+const SCENT_MILLISECONDS = 40; // at a stretch, so that the controls answer while a field catches up
+const STALE_SCENT_TICKS = 150; // an older picture would mislead, but hiding a newer one would flicker
 
 class Pane {
   constructor(root, match, focus, redraw) {
@@ -56,14 +57,13 @@ class Pane {
     this.scale.querySelector(".bands").style.background = `linear-gradient(to right, ${stops})`;
   }
 
-  /** The scent at a frame, or null while it is still being worked out. */
+  /** The scent at a frame, or a recent one while that is being worked out, or else null. */
   scentAt(frame) {
     this.scentPicture ??= new ScentPicture(new Scent(this.match, this.scentSquad));
     const { scent } = this.scentPicture;
-    const arrived = scent.seek(frame, SCENT_MILLISECONDS);
-    if (arrived) this.scentPicture.update();
+    if (scent.seek(frame, SCENT_MILLISECONDS)) this.scentPicture.update();
     else setText(this.progress, `Working out the scent: ${seconds(scent.frame)} of ${seconds(frame)} s`);
-    return arrived ? this.scentPicture : null;
+    return Math.abs(this.scentPicture.frame - frame) <= STALE_SCENT_TICKS ? this.scentPicture : null;
   }
 
   /** Draws the match, which holds its last frame once it is over. Returns whether the picture is complete. */
@@ -76,14 +76,14 @@ class Pane {
     camera.update();
     const scented = layers.has("scent") && Boolean(this.scentSquad);
     const picture = scented ? this.scentAt(frame) : null;
-    const complete = !scented || picture !== null;
+    const complete = !scented || this.scentPicture.scent.frame === frame;
     this.painter.paint(time, layers, picture, agent);
 
     this.scale.hidden = !scented;
-    this.progress.hidden = complete;
+    this.progress.hidden = !scented || picture !== null;
     this.canvas.classList.toggle("zoomed", camera.focus.zoom > 1);
     match.squads.forEach((squad, index) => setText(this.counts[index], `${match.survivors(squad, frame)}/${squad.count}`));
-    if (agent !== null) inspector.update(frame, picture?.scent, camera.x(match.x(agent, time)) / camera.width);
+    if (agent !== null) inspector.update(frame, complete ? picture?.scent : null, camera.x(match.x(agent, time)) / camera.width);
     return complete;
   }
 }

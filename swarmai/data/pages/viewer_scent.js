@@ -5,9 +5,10 @@ const SCENT_CUTOFF = 1e-300; // keeps clear of subnormals, which are slow
 const CHECKPOINT_BYTES = 96 << 20;
 const SCENT_PIXELS = 150_000;
 
-function diffuse(from, to, weight, stride, stay, rate) {
-  for (let i = stride, end = from.length - stride; i < end; i++) {
-    const value = weight[i] * (stay * from[i] + rate * (from[i - 1] + from[i + 1] + from[i - stride] + from[i + stride]));
+function diffuse(from, to, floor, stride, stay, share) {
+  for (let k = 0; k < floor.length; k++) {
+    const i = floor[k];
+    const value = stay * from[i] + share * (from[i - 1] + from[i + 1] + from[i - stride] + from[i + stride]);
     to[i] = value > SCENT_CUTOFF ? value : 0;
   }
 }
@@ -25,7 +26,7 @@ class Scent {
     match.map.terrain.forEach((kind, cell) => {
       this.open[this.index(cell % match.width, cell / match.width)] = kind >= LOOK.firstPassable;
     });
-    this.weight = Float64Array.from(this.open, (open) => open * (1 - squad.scent.decay));
+    this.floor = Int32Array.from(this.open.keys()).filter((cell) => this.open[cell]);
     this.frame = 0;
     this.checkpoints = [this.values.slice()];
     this.spacing = Math.max(15, Math.ceil((match.frames * size * 8) / CHECKPOINT_BYTES));
@@ -41,22 +42,21 @@ class Scent {
     match.squadOf.forEach((squad, agent) => {
       if (wanted(squad) && match.alive(agent, frame)) cells.push(this.index(match.x(agent, frame), match.y(agent, frame)));
     });
-    return cells;
+    return cells.filter((cell) => this.open[cell]); // someone in mid-jump is over a chasm
   }
 
   tick() {
     const { rate, decay, iterations, transmit } = this.squad.scent;
     const sources = this.cellsOf((squad) => squad.team !== this.squad.team);
-    const blockers = this.cellsOf((squad) => squad === this.squad);
+    const blockers = new Set(this.cellsOf((squad) => squad === this.squad));
     const pin = () => sources.forEach((cell) => (this.values[cell] = DATA.strength));
-    for (const cell of blockers) this.weight[cell] = transmit * (1 - decay);
     pin();
     for (let i = 0; i < iterations; i++) {
-      diffuse(this.values, this.spare, this.weight, this.stride, 1 - 4 * rate, rate);
+      diffuse(this.values, this.spare, this.floor, this.stride, (1 - decay) * (1 - 4 * rate), (1 - decay) * rate);
       [this.values, this.spare] = [this.spare, this.values];
+      for (const cell of blockers) this.values[cell] *= transmit;
       pin();
     }
-    for (const cell of blockers) this.weight[cell] = 1 - decay;
     if (++this.frame === this.checkpoints.length * this.spacing) this.checkpoints.push(this.values.slice());
   }
 
@@ -84,7 +84,7 @@ class ScentPicture {
     this.pixels = new Uint32Array(this.image.data.buffer);
     this.palette = packColors(scent.squad.scent.colors);
     this.levels = new Float32Array(scent.values.length);
-    this.frame = -1;
+    this.frame = -Infinity;
   }
 
   /** Each cell's height on the scale, from 0 to the number of bands. */

@@ -50,7 +50,9 @@ function traceCross(context, x, y, reach) {
 function stroke(context, color, width, alpha, trace) {
   context.beginPath();
   trace();
-  Object.assign(context, { strokeStyle: color, lineWidth: width, globalAlpha: alpha });
+  context.strokeStyle = color;
+  context.lineWidth = width;
+  context.globalAlpha = alpha;
   context.stroke();
   context.globalAlpha = 1;
 }

@@ -65,10 +65,8 @@ class Timeline {
       context.beginPath();
       context.roundRect(0, 0, this.x(match.ticks) + LANE_MARGIN, LANE_HEIGHT, 6);
       context.fill();
-      if (this.matches.length > 1) {
-        context.fillStyle = LOOK.quiet;
-        context.fillText(match.title, LANE_MARGIN, LANE_HEIGHT - 13);
-      }
+      context.fillStyle = LOOK.quiet;
+      context.fillText(this.matches.length > 1 ? match.title : "health and events", LANE_MARGIN + 4, LANE_HEIGHT - 13);
       this.drawEvents(context, match);
       for (const squad of match.squads) this.drawSquad(context, match, squad);
       context.translate(0, LANE_HEIGHT + LANE_GAP);

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+import swarmai as sw
+from swarmai._colors import strategy_color
+from swarmai._replay._look import LAYERS, rgb
+
+from .made_up import made_up
+
+
+@pytest.fixture(scope="module")
+def replay():
+    return made_up(grid=sw.Grid(np.ones((9, 12), bool)), hunters=3, ticks=30)
+
+
+def frames_of(showable, path, **options):
+    """Each frame's pixels, and the milliseconds of all."""
+    showable.save(path, **options)
+    with Image.open(path) as gif:
+        assert gif.info["loop"] == 0
+        frames = [(np.array(one.convert("RGB")), one.info["duration"]) for one in ImageSequence.Iterator(gif)]
+    return [pixels for pixels, _ in frames], sum(duration for _, duration in frames)
+
+
+def test_an_agent_is_drawn_where_it_is_in_every_frame(replay, tmp_path):
+    frames, _ = frames_of(replay, tmp_path / "a.gif", width=400, layers=[], speed=5, stop=27)
+    found = []
+    for pixels in frames:
+        rows, columns = np.nonzero((pixels[25:-25] == rgb(strategy_color("evade"))).all(axis=2))
+        found.append((columns.mean(), rows.mean()))
+    expected = replay.positions[0:28:9, 3] * 32
+    np.testing.assert_allclose(np.diff(found, axis=0), np.diff(expected, axis=0), atol=1)
+
+
+@pytest.mark.parametrize(("options", "seconds"), [({}, 1), ({"speed": 2}, 0.5), ({"start": -7}, 0.2)])
+def test_it_lasts_as_long_as_asked_and_then_rests(replay, tmp_path, options, seconds):
+    _, milliseconds = frames_of(replay, tmp_path / "a.gif", width=200, **options)
+    assert milliseconds - 2000 == pytest.approx(1000 * seconds, abs=60)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_each_layer_adds_to_the_picture(replay, tmp_path, layer):
+    (bare,), _ = frames_of(replay, tmp_path / "a.gif", layers=[], start=10, stop=10)
+    (shown,), _ = frames_of(replay, tmp_path / "a.gif", layers=layer, start=10, stop=10)
+    assert (bare != shown).any()
+
+
+def test_side_by_side_holds_the_shorter_match_at_its_end(replay, tmp_path):
+    pair = made_up(ticks=6, scent=False, name="a very long name\n" * 40).beside(replay)
+    frames, _ = frames_of(pair, tmp_path / "a.gif", width=600, speed=5)
+    assert 500 < frames[0].shape[1] <= 600
+    assert (frames[1][:, :250] == frames[-1][:, :250]).all()
+    assert (frames[1][:, 350:] != frames[-1][:, 350:]).any()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (600, 2), (512, 512)])
+def test_any_map_fits_the_width(tmp_path, shape):
+    replay = made_up(grid=sw.Grid(np.ones(shape, bool)), ticks=3)
+    frames, _ = frames_of(replay, tmp_path / "a.gif", width=300)
+    assert frames[0].shape[1] <= 300
