@@ -1,0 +1,167 @@
+"""The commands. Each imports what it needs when it runs, so that --help and `run` start quickly."""
+
+import contextlib
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import swarmai as sw
+
+from .._files import as_path
+from .errors import plain_errors
+from .summaries import match_summary, sweep_summary
+from .values import parse_factors, parse_settings
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_CONNECT_SECONDS = 10
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or hunt, duel, pacman or warband.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change the scenario, as in swarm.count=12. Repeatable."),
+]
+Repeats = Annotated[int, typer.Option(metavar="N", help="Matches in each cell.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="Fixes all randomness.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: one a core]")]
+Folder = Annotated[Path, typer.Option(metavar="DIR", help="Where results go. The same command resumes it.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"swarmai {sw.__version__} (model version {sw.MODEL_VERSION}, {sw.simd()} kernels)")
+        raise typer.Exit
+
+
+@app.callback()
+def swarmai(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """A research toolkit for group AI in games."""
+    context.with_resource(warnings.catch_warnings())
+    warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+
+
+@app.command()
+@plain_errors()
+def study(
+    repeats: Repeats = 100, out: Folder = Path("study"), seed: Seed = 0, workers: Workers = None
+) -> None:
+    """Find out whether a swarm hunts better with A* or with diffusion."""
+    from .._study import run_study
+
+    print(run_study(repeats=repeats, out=as_path(out), seed=seed, workers=workers))
+
+
+@app.command()
+@plain_errors()
+def run(
+    scenario: ScenarioName,
+    seed: Seed = 0,
+    settings: Settings = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record the match to an .html, .gif or .npz file.")
+    ] = None,
+) -> None:
+    """Play one match and print its metrics."""
+    loaded = sw.Scenario.load(scenario).replace(parse_settings(settings or ()))
+    result = sw.play(loaded, seed=seed, record=replay is not None)
+    print(match_summary(result.metrics, loaded.squads))
+    if replay is not None:
+        result.replay.save(replay)
+        print(f"\nWrote {replay}")
+
+
+@app.command()
+@plain_errors()
+def sweep(
+    scenario: ScenarioName,
+    out: Folder,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUES",
+            help="A factor and its levels: swarm.strategy=astar,flow or swarm.count=2..20 or "
+            "swarm.speed=2..4:0.5. Repeatable.",
+        ),
+    ] = None,
+    settings: Settings = None,
+    repeats: Repeats = 100,
+    seed: Seed = 0,
+    workers: Workers = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
+    ] = None,
+) -> None:
+    """Play every combination of the factors' levels, many times each."""
+    changes, factors = parse_settings(settings or ()), parse_factors(vary or ())
+    for key in changes.keys() & factors.keys():
+        raise ValueError(f"{key} is in both --set and --vary; keep it in one")
+    loaded = sw.Scenario.load(scenario).replace(changes)
+    with _cluster(scheduler) as client:
+        results = sw.sweep(
+            loaded,
+            factors,
+            repeats=repeats,
+            seed=seed,
+            out=out,
+            workers=workers,
+            executor=client,
+            progress=sys.stderr.isatty(),
+        )
+    results.to_csv(out / "results.csv")
+    print(f"{sweep_summary(results)}\n\nWrote {out / 'results.csv'}")
+
+
+@app.command()
+@plain_errors()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A sweep's folder.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")
+    ] = None,
+) -> None:
+    """Write a sweep's win rates, intervals and plots to one HTML file."""
+    path = out or folder / "report.html"
+    sw.Results.load(folder).report(path)
+    print(f"Wrote {path}")
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ValueError("--scheduler needs Dask; install it with `pip install distributed`") from None
+    if not address.strip():
+        raise ValueError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise ConnectionError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        try:
+            yield client
+        except (KilledWorker, ImportError) as error:
+            failure = ConnectionError(f"the cluster could not play the matches: {error}")
+            failure.__notes__ = getattr(error, "__notes__", [])
+            raise failure from None

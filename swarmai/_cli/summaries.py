@@ -1,0 +1,50 @@
+"""What the commands print."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .._sweep import Results
+
+_SHOWN_CELLS = 60
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return "-" if math.isnan(value) else f"{value:.6g}"
+    return str(value)
+
+
+def _aligned(rows: Sequence[Sequence[str]], left: int) -> str:
+    """Columns of text. The first `left` are aligned to the left and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layouts = [f"{'<' if column < left else '>'}{width}" for column, width in enumerate(widths)]
+    lines = ("  ".join(map(format, row, layouts)) for row in rows)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def match_summary(metrics: Mapping[str, Any], squads: Sequence[str]) -> str:
+    """The match's own metrics, and then a column for each squad."""
+    overall = [
+        [name, _text("-" if value is None else value)] for name, value in metrics.items() if "." not in name
+    ]
+    names = dict.fromkeys(name.partition(".")[2] for name in metrics if "." in name)
+    by_squad = [[name, *(_text(metrics[f"{squad}.{name}"]) for squad in squads)] for name in names]
+    return f"{_aligned(overall, 2)}\n\n{_aligned([['', *squads], *by_squad], 1)}"
+
+
+def sweep_summary(results: "Results") -> str:
+    """For each cell, the share of its matches that each team won, that were drawn and that timed out."""
+    table, factors = results.table, list(results.factors)
+    teams = table.attrs["teams"]
+    starts = table.index[table["repeat"] == 0]
+    rows = [[*factors, "matches", *(f"{team} wins" for team in teams), "draws", "timeouts"]]
+    for start in starts[:_SHOWN_CELLS]:
+        cell = table.iloc[start : start + len(table) // len(starts)]
+        endings = [cell["winner"] == team for team in teams]
+        endings += [cell["outcome"] == "draw", cell["outcome"] == "timeout"]
+        levels = (_text(cell[name].iloc[0]) for name in factors)
+        rows.append([*levels, str(len(cell)), *(f"{ending.mean():.0%}" for ending in endings)])
+    more = f"\nand {len(starts) - _SHOWN_CELLS:,} more cells" if len(starts) > _SHOWN_CELLS else ""
+    return _aligned(rows, len(factors)) + more

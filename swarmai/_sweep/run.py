@@ -1,0 +1,207 @@
+"""`sweep`: check every cell, play what is missing, and keep what finishes."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import _checks, _version
+from .._files import PathLike, as_path
+from .._match import check_strategies, run_batch
+from .._scenario import Scenario, as_scenario
+from .._threads import worker_count
+from .batch import Strategies
+from .design import Design, check_size, describe, settings_of
+from .dispatch import Dispatcher
+from .factors import Factors, parse_design
+from .fingerprint import fingerprint
+from .manifest import Experiment, check_factor_names
+from .pools import check_executor, open_pool
+from .results import Results
+from .rows import Rows, column_types
+from .store import Store, open_store
+
+# Checked scenarios are kept for playing, up to this many. Beyond that they are made again when needed.
+_KEPT_SCENARIOS = 2_000
+
+
+def sweep(
+    scenario: Scenario | PathLike,
+    factors: Factors = None,
+    *,
+    repeats: int = 100,
+    seed: int = 0,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+    strategies: Strategies | None = None,
+    progress: bool | str = True,
+) -> "Results":
+    """Plays every cell of a design `repeats` times.
+
+    Parameters
+    ----------
+    scenario
+        A scenario, its TOML file, or a built-in name.
+    factors
+        A dict from scenario key to levels, of which every combination is a cell. Levels are a list, or named
+        variants such as ``{"arm": {"fast": {"swarm.speed": 4}}}``. Or a DataFrame or a list of dicts, one
+        cell each. None plays the scenario as it is.
+    repeats
+        The matches in each cell. Repeat *n* has the same seed in every cell, so cells are paired.
+    seed
+        Fixes the seeds of the repeats.
+    out
+        A folder that receives the rows as they finish. The same call resumes it, and one with more repeats
+        or levels plays only what is missing. A different experiment is refused.
+    workers
+        How many matches run at once; by default one for each core, or for each of the executor's workers.
+    executor
+        A Dask ``Client`` or any `concurrent.futures.Executor`. By default matches run on threads, or on
+        processes if they use a Python strategy.
+    strategies
+        Python strategies by name, as for `play`.
+    progress
+        Whether to show a progress bar. A string is its title.
+
+    Returns
+    -------
+    Results
+        The rows of this design, whatever else the folder holds.
+
+    Notes
+    -----
+    Whatever stops a sweep under way, Ctrl-C included, is raised as itself, with the finished rows in its
+    ``results`` attribute.
+
+    Examples
+    --------
+    >>> import swarmai as sw
+    >>> results = sw.sweep("hunt", {"swarm.count": [4, 8]}, repeats=2, progress=False)
+    >>> results.table[["swarm.count", "repeat"]].values.tolist()
+    [[4, 0], [4, 1], [8, 0], [8, 1]]
+    """
+    repeats = _checks.integer("repeats", repeats, 1)
+    check_size(repeats)
+    seed = _checks.integer("seed", seed, 0, 2**64 - 1)
+    workers = None if workers is None else worker_count(workers)
+    progress = progress if isinstance(progress, str) else _checks.flag("progress", progress)
+    folder = None if out is None else as_path(out)
+    check_executor(executor)
+    base = as_scenario(scenario)
+    cells = _Cells(base, parse_design(base, factors, repeats), strategies)
+    experiment = Experiment(
+        model_version=_version.MODEL_VERSION,
+        seed=seed,
+        scenario=base._to_document(),
+        strategies={name: fingerprint(function) for name, function in cells.strategies.items() if folder},
+        columns=cells.columns,
+        design=cells.design,
+        teams=list(cells.teams),
+        time_limit=min(cells.time_limits) if len(cells.time_limits) == 1 else None,
+    )
+    with (
+        contextlib.nullcontext() if folder is None else open_store(folder, experiment, cells.used_by) as store
+    ):
+        rows = store.rows if store else Rows(cells.design, seed, cells.columns)
+        results = Results(experiment, rows, cells.strategies)
+        dispatcher = Dispatcher(rows, cells.scenario)
+        try:
+            if rows.count < cells.design.size:
+                with (
+                    open_pool(executor, workers, cells.strategies) as pool,
+                    _progress_bar(progress, rows) as bar,
+                ):
+                    dispatcher.run(pool, lambda: _keep_up(rows, bar, store))
+            if store:
+                store.save()
+            results.table  # noqa: B018  (built here, where an interrupt still finds the rows)
+        except BaseException as error:
+            error.results = results  # type: ignore[attr-defined]
+            dispatcher.salvage()
+            error.add_note(_save_after_failure(rows, store, folder))
+            raise
+    return results
+
+
+class _Cells:
+    """The scenarios of a design, all checked."""
+
+    def __init__(self, base: Scenario, design: Design, strategies: Strategies | None) -> None:
+        self.design = design
+        self.strategies: dict[str, Any] = {}
+        """The Python strategies that some cell uses."""
+        self.teams: dict[str, None] = {}
+        self.time_limits: set[float] = set()
+        self._base = base
+        self._kept: list[Scenario] = []
+        for levels in design:
+            try:
+                scenario = base.replace(settings_of(levels))
+                self.strategies.update(check_strategies(scenario, strategies))
+            except (ValueError, TypeError) as error:
+                if levels:
+                    error.add_note(f"In the cell {describe(levels)}.")
+                raise
+            if self._kept and scenario.squads != self._kept[0].squads:
+                raise ValueError(f"all cells must have the same squads, but {describe(levels)} has others")
+            self.teams.update(dict.fromkeys(scenario.teams))
+            self.time_limits.add(float(scenario["time_limit"]))
+            if len(self._kept) < _KEPT_SCENARIOS:
+                self._kept.append(scenario)
+        self.columns = column_types(run_batch(self._kept[0], np.empty(0, np.uint64), self.strategies))
+        check_factor_names(design, self.columns)
+
+    def scenario(self, cell: int) -> Scenario:
+        if cell < len(self._kept):
+            return self._kept[cell]
+        return self._base.replace(settings_of(self.design.levels_of(cell)))
+
+    def used_by(self, rows: Rows) -> set[str]:
+        """The names of the strategies that played these rows, whose design may be another."""
+        played = np.flatnonzero(np.logical_or.reduceat(rows.done, rows.design.starts[:-1]))
+        scenarios = (self._base.replace(settings_of(rows.design.levels_of(cell))) for cell in played.tolist())
+        return {scenario[f"{squad}.strategy"] for scenario in scenarios for squad in scenario.squads}
+
+
+@contextlib.contextmanager
+def _progress_bar(progress: bool | str, rows: Rows) -> Iterator[Any]:
+    if progress is False:
+        yield None
+        return
+    with warnings.catch_warnings():
+        # In a notebook without widgets tqdm complains, and then falls back to text, which will do.
+        warnings.simplefilter("ignore")
+        from tqdm.auto import tqdm
+    title = None if progress is True else progress
+    with tqdm(
+        desc=title, total=rows.design.size, initial=rows.count, unit=" matches", mininterval=0.25
+    ) as bar:
+        yield bar
+
+
+def _keep_up(rows: Rows, bar: Any, store: Store | None) -> None:
+    if bar is not None:
+        bar.update(rows.count - bar.n)
+    if store:
+        store.save_if_due()
+
+
+def _save_after_failure(rows: Rows, store: Store | None, folder: Path | None) -> str:
+    """Saves what it can, and says where the finished rows are."""
+    finished = f"{np.count_nonzero(rows.done):,} of {rows.design.size:,} matches finished"
+    in_memory = "the `results` attribute of this exception (in a notebook, sys.last_value.results)"
+    if store is None:
+        return f"{finished}. They are in {in_memory}."
+    try:
+        store.save()
+    except OSError as error:
+        lost = sum(map(len, rows.unsaved or ()))
+        return (
+            f"{finished}, but the last {lost:,} could not be saved ({error.strerror}). The others are in "
+            f"{folder}; once it can be written to, run the same sweep again to resume."
+        )
+    return f"{finished} and are saved in {folder}; run the same sweep again to resume."

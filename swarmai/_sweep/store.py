@@ -1,0 +1,167 @@
+"""A sweep's folder: one manifest, many pieces, and one writer at a time."""
+
+import contextlib
+import dataclasses
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import filelock
+import numpy as np
+
+from .design import Design, check_size
+from .manifest import Experiment, differences, read_manifest, write_manifest
+from .pieces import MAX_PIECE_ROWS, CellKeys, read_piece, write_piece
+from .rows import Rows
+
+MANIFEST = "manifest.json"
+PIECES = "pieces"
+DAMAGED = "damaged"
+LOCK = ".lock"
+
+# A kill loses the rows since the last piece. A long sweep spaces its pieces out, to have fewer files.
+_FIRST_SAVE_SECONDS = 0.5
+_LONGEST_SAVE_SECONDS = 3.0
+
+
+def _piece_paths(folder: Path) -> list[Path]:
+    # Hidden files are not ours: macOS leaves a "._" twin of each file on a foreign disk.
+    return sorted(path for path in (folder / PIECES).glob("*.parquet") if not path.name.startswith("."))
+
+
+def _read_rows(
+    folder: Path, identity: str, stored: Experiment, design: Design
+) -> tuple[Rows, dict[Path, str]]:
+    """The folder's rows that belong to `design`, and what is wrong with each piece that could not be read."""
+    rows = Rows(design, stored.seed, stored.columns)
+    damaged = {}
+    if paths := _piece_paths(folder):
+        stored_keys = CellKeys(identity, stored.design)
+        keys = stored_keys if design is stored.design else CellKeys(identity, design)
+        for path in paths:
+            try:
+                read_piece(path, stored, stored_keys, rows, keys)
+            except ValueError as error:
+                damaged[path] = str(error)
+    return rows, damaged
+
+
+def _damage_report(damaged: dict[Path, str]) -> str:
+    path, problem = next(iter(damaged.items()))
+    return f"{path} is damaged: {problem}" + (
+        f" (as are {len(damaged) - 1:,} more)" if len(damaged) > 1 else ""
+    )
+
+
+def load_folder(folder: Path) -> tuple[Experiment, Rows]:
+    """Reads a folder without changing it. A sweep may be writing to it meanwhile."""
+    if not (folder / MANIFEST).is_file():
+        inner = sorted(str(path.parent) for path in folder.glob(f"*/{MANIFEST}"))
+        problem = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        hint = f"; there are sweeps in {', '.join(inner[:10])}" if inner else ""
+        raise FileNotFoundError(f"{folder} is not a sweep's folder: {problem}{hint}")
+    identity, stored = read_manifest(folder / MANIFEST)
+    rows, damaged = _read_rows(folder, identity, stored, stored.design)
+    problems = [_damage_report(damaged)] if damaged else []
+    if rows.count < stored.design.size:
+        problems.append(
+            f"{folder} holds {rows.count:,} of its {stored.design.size:,} matches; "
+            "run the same sweep again to play the rest"
+        )
+    if problems:
+        warnings.warn(". ".join(problems), stacklevel=3)
+    return stored, rows
+
+
+class Store:
+    """The writer of a folder. `rows` starts with what the folder has of the wanted design."""
+
+    def __init__(self, folder: Path, identity: str, rows: Rows) -> None:
+        self.rows = rows
+        self._pieces = folder / PIECES
+        self._keys = CellKeys(identity, rows.design)
+        self._opened_at = self._saved_at = time.monotonic()
+        self._saved = rows.count
+        rows.unsaved = []
+
+    def save_if_due(self) -> None:
+        now = time.monotonic()
+        interval = min(max((now - self._opened_at) / 10, _FIRST_SAVE_SECONDS), _LONGEST_SAVE_SECONDS)
+        if now - self._saved_at >= interval or self.rows.count - self._saved >= MAX_PIECE_ROWS // 2:
+            self.save()
+
+    def save(self) -> None:
+        if self.rows.unsaved:
+            unsaved = np.unique(np.concatenate(self.rows.unsaved))
+            for first in range(0, len(unsaved), MAX_PIECE_ROWS):
+                write_piece(self._pieces, self.rows, self._keys, unsaved[first : first + MAX_PIECE_ROWS])
+            self.rows.unsaved = []
+            self._saved_at, self._saved = time.monotonic(), self.rows.count
+
+
+@contextlib.contextmanager
+def open_store(
+    folder: Path, wanted: Experiment, strategies_used: Callable[[Rows], set[str]]
+) -> Iterator[Store]:
+    """Locks the folder, and makes it hold `wanted` beside what it has, or refuses and changes nothing.
+
+    `strategies_used` gives the names of the strategies that played some rows.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file; a sweep needs a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise BlockingIOError(
+            f"another sweep is writing to {folder}; wait for it to end, or use another folder"
+        ) from None
+    try:
+        identity, combined = _combine(folder, wanted, strategies_used)
+        rows, damaged = _read_rows(folder, identity, combined, wanted.design)
+        write_manifest(folder / MANIFEST, identity, combined)
+        _tidy(folder, damaged)
+        yield Store(folder, identity, rows)
+    finally:
+        lock.release()
+
+
+def _combine(
+    folder: Path, wanted: Experiment, strategies_used: Callable[[Rows], set[str]]
+) -> tuple[str, Experiment]:
+    if not (folder / MANIFEST).exists():
+        if _piece_paths(folder):
+            raise ValueError(f"{folder} has pieces but no {MANIFEST}; restore it, or use another folder")
+        return uuid.uuid4().hex, wanted
+    identity, stored = read_manifest(folder / MANIFEST)
+    if differences(stored, wanted) and not differences(dataclasses.replace(stored, strategies={}), wanted):
+        # A strategy that failed before it finished a match may be mended.
+        used = strategies_used(_read_rows(folder, identity, stored, stored.design)[0])
+        kept = {name: hashes for name, hashes in stored.strategies.items() if name in used}
+        stored = dataclasses.replace(stored, strategies=kept)
+    if found := differences(stored, wanted):
+        listed = "".join(f"\n  - {difference}" for difference in found)
+        raise ValueError(
+            f"{folder} holds a different experiment, and is left as it is; use another folder.{listed}"
+        )
+    combined = wanted.including(stored)
+    check_size(combined.design.size)
+    return identity, combined
+
+
+def _tidy(folder: Path, damaged: dict[Path, str]) -> None:
+    """Removes the drafts of a writer that was killed, and sets damaged pieces aside."""
+    (folder / PIECES).mkdir(exist_ok=True)
+    for draft in (folder / PIECES).glob(f".{'[0-9a-f]' * 32}.tmp"):
+        draft.unlink()
+    if damaged:
+        (folder / DAMAGED).mkdir(exist_ok=True)
+        for path in damaged:
+            path.replace(folder / DAMAGED / path.name)
+        warnings.warn(
+            f"{_damage_report(damaged)}. It is now in {folder / DAMAGED}, and its matches are played again",
+            stacklevel=5,
+        )
