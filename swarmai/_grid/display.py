@@ -11,7 +11,7 @@ from .terrain import FLOOR, Terrain
 
 _LONGEST_SIDE = 512
 _LARGEST_CELL = 24
-_COSTLIEST = "#c98a2b"
+_COSTLIEST = "#e0b565"  # lighter than a wall, so that the two differ without colour
 
 
 def _picture(terrain: Terrain) -> Image.Image:
