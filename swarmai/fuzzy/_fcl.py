@@ -1,0 +1,304 @@
+"""Reads the Fuzzy Control Language of IEC 61131-7, as jFuzzyLogic and FuzzyLite write it."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+
+from .._checks import show, unknown
+from . import _curves, _geometry
+from ._fll import fuzzylite_rule
+from ._fll_terms import KINDS, read_term
+from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
+from ._reading import Draft, DraftVariable, look_up, make_term, method, paired, to_number
+from ._rules import NUMBER, Parser, Rule
+from ._system import System
+from ._terms import Constant, Points, Shape, Term, Trapezoid, Triangle
+from ._variable import check_name, check_range
+
+_OPERATORS = {
+    "MIN": "min",
+    "PROD": "product",
+    "BDIF": "bounded_difference",
+    "EPROD": "einstein_product",
+    "HPROD": "hamacher_product",
+    "HAMACHER": "hamacher_product",
+    "DPROD": "drastic_product",
+    "DMIN": "drastic_product",
+    "NMIN": "nilpotent_minimum",
+    "NIPMIN": "nilpotent_minimum",
+    "MAX": "max",
+    "SUM": "sum",
+    "BSUM": "bounded_sum",
+    "ASUM": "probabilistic_sum",
+    "PROBOR": "probabilistic_sum",
+    "ESUM": "einstein_sum",
+    "EINSTEIN": "einstein_sum",
+    "HSUM": "hamacher_sum",
+    "DSUM": "drastic_sum",
+    "DMAX": "drastic_sum",
+    "NMAX": "nilpotent_maximum",
+    "NIPMAX": "nilpotent_maximum",
+}
+_SETTINGS = {
+    "AND": ("conjunction", CONJUNCTIONS),
+    "OR": ("disjunction", DISJUNCTIONS),
+    "ACT": ("implication", IMPLICATIONS),
+    "ACCU": ("aggregation", AGGREGATIONS),
+}
+# A block that names only one of "and" and "or" gets the other by De Morgan's law.
+_DUALS = {
+    "min": "max",
+    "product": "probabilistic_sum",
+    "bounded_difference": "bounded_sum",
+    "einstein_product": "einstein_sum",
+    "hamacher_product": "hamacher_sum",
+    "drastic_product": "drastic_sum",
+    "nilpotent_minimum": "nilpotent_maximum",
+}
+_DEFUZZIFIERS = {
+    "COG": "centroid",
+    "COA": "bisector",
+    "MM": "mean_of_maximum",
+    "LM": "smallest_of_maximum",
+    "RM": "largest_of_maximum",
+    "COGS": "weighted_average",
+    "COGSS": "weighted_sum",
+}
+_TERMS: dict[str, tuple[int, Callable[..., Term]]] = {
+    "TRIAN": (3, Triangle),
+    "TRAPE": (4, Trapezoid),
+    "GAUSS": (2, _curves.Gaussian),
+    "GAUSS2": (4, _curves.GaussianProduct),
+    "GBELL": (3, lambda width, slope, center: _curves.Bell(center, width, slope)),
+    "SIGM": (2, lambda slope, center: _curves.Sigmoid(center, slope)),
+}
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\(\*.*?(?:\*\)|\Z)", re.DOTALL)
+_KEYWORD = r"(?:END_\w++|FUNCTION_BLOCK|VAR_INPUT|VAR_OUTPUT|(?:DE)?FUZZIFY|RULEBLOCK)(?!\w)"
+_RULE_START = r"RULE[ \t]++[\w.]++\s*+:"
+# A heading with its name, or else a statement. FuzzyLite ends its rules with no semicolon.
+_STATEMENT = re.compile(
+    rf"(?P<keyword>{_KEYWORD})(?:[ \t]++(?!{_KEYWORD}|\w++[ \t]*+:|TERM\s|{_RULE_START})(?P<name>[^\s;]++))?"
+    rf"|(?P<body>[^\s;](?:(?!(?<!\w)(?:{_KEYWORD}|{_RULE_START}))[^;])*+)(?P<end>;?)",
+    re.IGNORECASE,
+)
+_POINT = re.compile(r"\s*+\(\s*+([^\s,()]++)\s*+,\s*+([^\s,()]++)\s*+\)\s*+,?")
+
+
+def _blank(comment: re.Match[str]) -> str:
+    """Keeps a comment's lines. One that is never closed leaves a mark, which is then refused."""
+    text = comment[0]
+    closed = text.startswith("//") or (len(text) >= 4 and text.endswith("*/" if text[0] == "/" else "*)"))
+    return " " + "\n" * text.count("\n") if closed else " ;\0;"
+
+
+def _match(pattern: str, text: str, example: str) -> re.Match[str]:
+    if not (match := re.fullmatch(pattern, text, re.IGNORECASE | re.DOTALL)):
+        raise ValueError(f'expected something like "{example}", but found {show(text)}')
+    return match
+
+
+def _extent(term: Term) -> list[float]:
+    """What a term adds to the range of a variable that states none, as jFuzzyLogic estimates it."""
+    if isinstance(term, _curves.Gaussian | _curves.GaussianProduct):
+        values = term._arguments()
+        return [values[0] - 4 * values[1], values[-2] + 4 * values[-1]]
+    if isinstance(term, _curves.Sigmoid):
+        return [term.center - 9 / term.slope, term.center + 9 / term.slope]
+    if isinstance(term, _curves.Bell):
+        reach = term.width * 999 ** min(1 / (2 * term.slope), 20)
+        return [float(f"{end:.12g}") for end in (term.center - reach, term.center + reach)]  # libm varies
+    return _geometry.corners(term) if isinstance(term, Shape) else [term._form()[1][-1]]
+
+
+class _Reader:
+    def __init__(self, text: str, draft: Draft) -> None:
+        self._draft = draft
+        self._fuzzylite = bool(re.search(r"^[ \t]*+//.*generated with fuzzylite", text[:2000], re.I | re.M))
+        self._text = _COMMENT.sub(_blank, text)
+        self._statements = self._split()
+        self._described: dict[str, int] = {}
+
+    def _split(self) -> Iterator[re.Match[str]]:
+        line, position = 1, 0
+        for match in _STATEMENT.finditer(self._text):
+            line += self._text.count("\n", position, match.start())
+            self._draft.line, position = line, match.start()
+            if match["body"] == "\0":
+                raise ValueError("a comment starts here and is never closed")
+            yield match
+
+    def _block(self, keyword: str) -> Iterator[str]:
+        """The statements up to a block's end."""
+        opened = self._draft.line
+        for match in self._statements:
+            if match["keyword"] and match["keyword"].upper() == f"END_{keyword}" and not match["name"]:
+                return
+            if match["keyword"]:
+                raise ValueError(f"expected END_{keyword}, but found {show(match[0])}")
+            yield match["body"].rstrip()
+        raise ValueError(f"the file ends inside the {keyword} block of line {opened}")
+
+    def read(self) -> None:
+        draft = self._draft
+        draft.limit_rules(self._text, rf"\b{_RULE_START}")
+        first = next(self._statements, None)
+        if first is None or (first["keyword"] or "").upper() != "FUNCTION_BLOCK":
+            raise ValueError(f"expected FUNCTION_BLOCK, but found {show(first[0]) if first else 'nothing'}")
+        draft.name = check_name("a system", first["name"]) if first["name"] else ""
+        blocks = ("VAR_INPUT", "VAR_OUTPUT", "FUZZIFY", "DEFUZZIFY", "RULEBLOCK", "END_FUNCTION_BLOCK")
+        for match in self._statements:
+            keyword = look_up(
+                "block", match["keyword"] or match["body"].split()[0], {key: key for key in blocks}
+            )
+            if keyword == "END_FUNCTION_BLOCK":
+                break
+            if keyword == "RULEBLOCK":
+                self._read_rules()
+            elif keyword.endswith("FUZZIFY"):
+                self._read_terms(keyword, match["name"] or "")
+            else:
+                self._declare(keyword, match["name"])
+        else:
+            raise ValueError("the file ends without END_FUNCTION_BLOCK")
+        if next(self._statements, None):
+            raise ValueError("a file can hold only one FUNCTION_BLOCK, and nothing after it")
+        for variable in draft.variables.values():
+            self._finish(variable)
+
+    def _declare(self, keyword: str, stray: str | None) -> None:
+        if stray:
+            raise ValueError(
+                f"unexpected {show(stray)} after {keyword}; start the declarations on a new line"
+            )
+        for statement in self._block("VAR"):
+            if statement.upper().startswith("RANGE") and ":=" in statement and self._draft.variables:
+                next(reversed(self._draft.variables.values())).range = self._range(statement)
+                continue
+            names = _match(r"([^:]+):\s*+(?:L?REAL|[USDL]{0,2}INT)", statement, "speed : REAL;")[1]
+            for name in names.split(","):
+                plain = _match(r"[\w.\-]+", name.strip(), "speed : REAL;")[0]
+                self._draft.add_variable(plain, is_output=keyword == "VAR_OUTPUT")
+
+    @staticmethod
+    def _range(statement: str) -> tuple[float, float]:
+        ends = _match(r"RANGE\s*+:=\s*+\(([^()]*+)\)", statement, "RANGE := (0 .. 10);")[1].split("..")
+        if len(ends) != 2:
+            raise ValueError(f"a range takes two numbers with .. between them, not {show(statement)}")
+        return check_range([to_number(end.strip()) for end in ends])
+
+    def _operator(self, statement: str) -> tuple[str, str]:
+        key, word = _match(r"(\w++)\s*+:\s*+(\w++)", statement, "AND : MIN;").groups()
+        kind, allowed = look_up("setting", key, _SETTINGS)
+        # The standard's NSUM scales the whole outline, which moves no result. FuzzyLite's cuts it off at 1.
+        normalized = {"NSUM": "bounded_sum" if self._fuzzylite else "sum"}
+        return kind, method(kind, word, _OPERATORS | normalized, allowed)
+
+    def _term(self, text: str, is_output: bool) -> Term:
+        if re.fullmatch(NUMBER, text):
+            return Constant(float(text)) if is_output else Triangle(*[float(text)] * 3)
+        if text.startswith("("):
+            if _POINT.sub("", text):
+                raise ValueError(f"points look like (0, 1) (5, 0), not {show(text)}")
+            return Points(paired([to_number(value) for point in _POINT.findall(text) for value in point]))
+        word, *values = re.sub(r"^(\w+)\(", r"\1 (", text).split()
+        kind = look_up("kind of term", word, {name: name for name in (*_TERMS, *KINDS)})
+        if kind in _TERMS:
+            return make_term(kind, [to_number(value) for value in values], *_TERMS[kind])
+        return read_term(
+            [kind, *values], sum(not variable.is_output for variable in self._draft.variables.values())
+        )
+
+    def _read_terms(self, keyword: str, name: str) -> None:
+        is_output = keyword == "DEFUZZIFY"
+        variable = self._draft.variables.get(name)
+        if variable is None or variable.is_output != is_output:
+            declared = [key for key, other in self._draft.variables.items() if other.is_output == is_output]
+            raise ValueError(unknown("output" if is_output else "input", name, declared))
+        if name in self._described:
+            raise ValueError(f"{show(name)} already has a {keyword} block on line {self._described[name]}")
+        self._described[name] = self._draft.line
+        keys = ("TERM", "RANGE", *(("METHOD", "DEFAULT", "ACCU") if is_output else ()))
+        seen: set[str] = set()
+        for statement in self._block(keyword):
+            key = look_up(
+                "statement", re.split(r"[\s:]", statement, maxsplit=1)[0], {key: key for key in keys}
+            )
+            if key in seen and key != "TERM":
+                raise ValueError(f"{key} is given twice")
+            seen.add(key)
+            self._describe(variable, key, statement)
+
+    def _describe(self, variable: DraftVariable, key: str, statement: str) -> None:
+        if key == "TERM":
+            match = _match(r"TERM\s++([^\s:]++)\s*+:=\s*+([^:]+)", statement, "TERM low := (0, 1) (5, 0);")
+            self._draft.add_term(variable, match[1], self._term(match[2], variable.is_output))
+        elif key == "RANGE":
+            variable.range = self._range(statement)
+        elif key == "METHOD":
+            word = _match(r"METHOD\s*+:\s*+(\w+)", statement, "METHOD : COG;")[1]
+            variable.options["defuzzifier"] = look_up("defuzzifier", word, _DEFUZZIFIERS)
+        elif key == "ACCU":
+            variable.settle(*self._operator(statement))
+        else:
+            value = _match(r"DEFAULT\s*+:=\s*+(.+)", statement, "DEFAULT := 0;")[1]
+            if value.upper().endswith("NC"):
+                raise ValueError(
+                    "DEFAULT := NC is not supported, since a result never depends on an earlier one; "
+                    "give a number, or nan"
+                )
+            variable.options["default"] = to_number(value)
+
+    def _read_rules(self) -> None:
+        settings: dict[str, str] = {}
+        rules = []
+        for statement in self._block("RULEBLOCK"):
+            if start := re.match(_RULE_START, statement, re.IGNORECASE):
+                rules.append((self._draft.line, statement[start.end() :]))
+                continue
+            kind, name = self._operator(statement)
+            if settings.setdefault(kind, name) != name:
+                raise ValueError(f"the block has both {settings[kind]} and {name} as its {kind}")
+        by_disjunction = {disjunction: conjunction for conjunction, disjunction in _DUALS.items()}
+        conjunction = settings.pop("conjunction", by_disjunction[settings.get("disjunction", "max")])
+        operators = {
+            "conjunction": conjunction,
+            "disjunction": settings.pop("disjunction", _DUALS[conjunction]),
+        }
+        for self._draft.line, text in rules:
+            self._draft.add_rule(self._rule(text, operators))
+            for output in self._draft.concluded(self._draft.rules[-1]):
+                if output.has_shapes:
+                    output.settle("implication", settings.get("implication", "min"))
+                if "aggregation" in settings:
+                    output.settle("aggregation", settings["aggregation"])
+
+    def _rule(self, text: str, operators: dict[str, str]) -> Rule:
+        if self._fuzzylite:
+            return fuzzylite_rule(text, operators)
+        parser = Parser(text)
+        parser.rule()
+        if parser.leans_on_precedence:
+            raise ValueError(
+                "the standard takes AND before OR, but jFuzzyLogic reads from left to right, "
+                "and here they differ; add brackets"
+            )
+        return Rule(text, **operators)
+
+    def _finish(self, variable: DraftVariable) -> None:
+        self._draft.line = variable.line
+        ends = [end for term in variable.terms.values() for end in _extent(term)]
+        if variable.range == (-math.inf, math.inf) and ends and min(ends) < max(ends):
+            variable.range = check_range((min(ends), max(ends)))
+        if variable.is_output and self._fuzzylite and not variable.has_shapes:
+            variable.options["aggregation"] = "sum"
+        elif variable.is_output and not self._fuzzylite:
+            variable.options.setdefault("aggregation", "sum")  # jFuzzyLogic's default
+
+
+def loads(text: str, source_name: str) -> System:
+    """The system in a text. Errors name `source_name` and the line."""
+    draft = Draft(source_name)
+    with draft.located():
+        _Reader(text, draft).read()
+        return draft.build()
