@@ -125,9 +125,9 @@ def missing_note(frame: pd.DataFrame, matches: Matches) -> str:
     return f"\n(no value in {missing:,} of {len(matches.table):,} matches)" if missing else ""
 
 
-def show_shares(ax: Axes) -> None:
-    ax.set_ylim(-0.02, 1.02)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+def show_shares(ax: Axes, axis: str = "y") -> None:
+    ax.set(**{f"{axis}lim": (-0.02, 1.02)})
+    (ax.yaxis if axis == "y" else ax.xaxis).set_major_formatter(PercentFormatter(1))
 
 
 def name_ticks(ax: Axes, levels: Sequence[object]) -> None:
@@ -139,7 +139,9 @@ def name_ticks(ax: Axes, levels: Sequence[object]) -> None:
     ax.set_xticks(range(0, len(levels), step), labels, minor=False, **slant)
 
 
-def draw_estimates(ax: Axes, frame: pd.DataFrame, x: str, by: Sequence[str], looks: Looks | None = None) -> None:
+def draw_estimates(
+    ax: Axes, frame: pd.DataFrame, x: str, by: Sequence[str], looks: Looks | None = None
+) -> None:
     """Lines with bands where `x` is numeric, and points with bars where it is not."""
     numeric = is_numeric(frame[x]) and frame[x].nunique() > 1
     levels = pd.Index(frame[x].drop_duplicates())

@@ -60,7 +60,9 @@ def trajectories(data: Recorded, *, squads: Names | None = None, ax: Axes | None
     return ax
 
 
-def occupancy(data: Recorded | Iterable[Recorded], *, squads: Names | None = None, ax: Axes | None = None) -> Axes:
+def occupancy(
+    data: Recorded | Iterable[Recorded], *, squads: Names | None = None, ax: Axes | None = None
+) -> Axes:
     """The time that agents spent in each cell, on a logarithmic scale.
 
     Parameters
@@ -118,4 +120,7 @@ def _squads(replay: Replay, names: Names | None) -> list[tuple[str, str, NDArray
         squad.name: (f"{plain(squad.name, 20)} ({plain(squad.strategy, 20)})", color, track)
         for squad, color, track in zip(squads, colors, tracks, strict=True)
     }
-    return [known[choice("squad", name, known)] for name in (known if names is None else as_names("squads", names))]
+    return [
+        known[choice("squad", name, known)]
+        for name in (known if names is None else as_names("squads", names))
+    ]

@@ -1,0 +1,202 @@
+"""The report of any sweep."""
+
+import functools
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .. import plot, stats
+from .._files import PathLike, as_path, write_text
+from .._html import render
+from .._replay import viewer_frame
+from .._version import __version__
+from ..plot._choices import MOST_LINES, varied
+from ..plot._style import is_numeric, level_name
+from ..stats._compare import comparisons
+from ..stats._matches import Matches, group_numbers
+from ._parts import (
+    Picture,
+    TextTable,
+    comparison_table,
+    percent,
+    picture,
+    plural,
+    summary_table,
+    with_interval,
+)
+
+if TYPE_CHECKING:
+    from .._sweep import Results
+
+_MOST_FACTORS = 8
+_MOST_LEVELS = 40
+_MOST_ROWS = 500
+_MOST_REPLAYED_AGENT_TICKS = 500_000
+_BINS = 8
+_SQUAD_METRICS = {
+    "first_contact": "Time to first contact (s)",
+    "survivors": "Survivors",
+    "damage_dealt": "Damage dealt",
+    "encirclement": "Encirclement",
+    "route_overlap": "Route overlap",
+    "planner_seconds": "Planner time a match (s)",
+}
+
+
+class Comparison(NamedTuple):
+    factor: str
+    baseline: str
+    pooled: TextTable | None = None
+    by_cell: TextTable | None = None
+    obstacle: str = ""
+
+
+def write_report(results: "Results", path: PathLike) -> None:
+    """Writes a sweep's outcomes, plots, comparisons and one replay, as seen by its first squad's team."""
+    path, matches = as_path(path), Matches(results)
+    squad = results.scenario.squads[0]
+    team = str(results._scenario_of(matches.table.iloc[0])[f"{squad}.team"])
+    factors = varied(matches)
+    charted, binned = _binned(matches)
+    cells = group_numbers(matches.table, matches.factors)
+    listed = stats.summarize(matches.table[cells < _MOST_ROWS], team=team)
+    repeats = np.bincount(cells)
+    page = render(
+        "report.html",
+        results=results,
+        version=__version__,
+        team=team,
+        squad=squad,
+        extent=f"{plural(len(cells), 'match')} in {plural(len(repeats), 'cell')}",
+        repeats=sorted({int(repeats.min()), int(repeats.max())}),
+        design=_design(results),
+        squads=_squads(results),
+        outcomes=_outcomes(matches),
+        wins=_win_pictures(charted, team),
+        metrics=_metric_pictures(charted, squad),
+        binned=binned,
+        comparisons=[_comparison(matches, team, factor) for factor in _arms(matches, factors)],
+        cells=summary_table(listed, matches.factors),
+        unlisted=len(repeats) - len(listed),
+        **_replay(results),
+    )
+    write_text(path, page)
+
+
+def _binned(matches: Matches) -> tuple[Matches, list[str]]:
+    """The matches with each finely sampled factor set to the mean of its bin, and those factors."""
+    table = matches.table
+    fine = [
+        name for name in matches.factors if is_numeric(table[name]) and table[name].nunique() > _MOST_LEVELS
+    ]
+    table = table.copy(deep=False)
+    for name in fine:
+        bins = pd.qcut(table[name].rank(method="dense"), _BINS, duplicates="drop")
+        table[name] = table[name].groupby(bins, observed=True).transform("mean")
+    return Matches(table), fine
+
+
+def _design(results: "Results") -> TextTable:
+    rows = []
+    for name, levels in results.factors.items():
+        names = [level_name(level) for level in levels[: _MOST_LEVELS + 1]]
+        if len(levels) > _MOST_LEVELS:
+            names = [*names[:5], f"… ({len(levels):,} levels)"]
+        rows.append([name, ", ".join(names)])
+    return TextTable(["factor", "levels"], rows, 2)
+
+
+def _squads(results: "Results") -> TextTable:
+    """The scenario's squads, before the factors change them."""
+    scenario, keys = results.scenario, ["team", "unit", "strategy", "count"]
+    rows = [
+        [
+            squad,
+            *(
+                "varies" if (key := f"{squad}.{name}") in results.factors else str(scenario[key])
+                for name in keys
+            ),
+        ]
+        for squad in scenario.squads
+    ]
+    return TextTable(["squad", *keys], rows, 4)
+
+
+def _outcomes(matches: Matches) -> TextTable:
+    rows = []
+    for team in matches.teams:
+        row = stats.summarize(matches.table, team=team, by=[]).iloc[0]
+        share = with_interval(row["win_rate"], row["win_low"], row["win_high"], percent)
+        rows.append([f"{team} wins", f"{row['wins']:,.0f}", share])
+    for outcome in ("draw", "timeout"):
+        ended = matches.ended_in(outcome)
+        rows.append([outcome, f"{ended.sum():,}", percent(ended.mean())])
+    return TextTable(["outcome", "matches", "share"], rows)
+
+
+def _win_pictures(matches: Matches, team: str) -> list[Picture]:
+    table, factors = matches.table, varied(matches)
+    pictures = [
+        picture(lambda ax: plot.metric(table, x=name, team=team, ax=ax), f"Win rate by {name}")  # noqa: B023
+        for name in factors[:_MOST_FACTORS]
+        if name == factors[0] or is_numeric(table[name]) or len(factors) > 2
+    ]
+    if len(factors) > 1 and all(table[name].nunique() <= _MOST_LEVELS for name in factors[:2]):
+        title = f"Win rate by {factors[0]} and {factors[1]}"
+        pictures.append(picture(lambda ax: plot.heatmap(table, team=team, ax=ax), title))
+    caption = "A match that the team does not win keeps the curve below 100%."
+    return [*pictures, picture(lambda ax: plot.time_to_win(table, team=team, ax=ax), "Time to win", caption)]
+
+
+def _metric_pictures(matches: Matches, squad: str) -> list[Picture]:
+    titles = {"duration": "Match length"} | {
+        f"{squad}.{name}": title for name, title in _SQUAD_METRICS.items()
+    }
+    table = matches.table if matches.factors else matches.table.copy(deep=False)
+    if not matches.factors:
+        table.insert(0, "matches", "all")
+    draw = functools.partial(plot.metric, table)
+    return [
+        picture(lambda ax: draw(metric=metric, ax=ax), title)  # noqa: B023
+        for metric, title in titles.items()
+        if table[metric].notna().any()
+    ]
+
+
+def _arms(matches: Matches, factors: list[str]) -> list[str]:
+    """The factors worth comparing level by level: those with names, or else a sole short numeric one."""
+    short = [name for name in factors if matches.table[name].nunique() <= MOST_LINES]
+    named = [name for name in short if not is_numeric(matches.table[name])]
+    return (named or short[-1:])[:_MOST_FACTORS]
+
+
+def _comparison(matches: Matches, team: str, factor: str) -> Comparison:
+    baseline, others = matches.table[factor].iloc[0], varied(matches, [factor])
+    try:
+        pooled = comparison_table(comparisons(matches, team, factor, baseline, []), [factor])
+    except ValueError:
+        obstacle = (
+            "Some level shares no cell of the other factors with the first, so its matches have no pairs."
+        )
+        return Comparison(factor, level_name(baseline), obstacle=obstacle)
+    by_cell = None
+    if others and group_numbers(matches.table, [factor, *others]).max() < _MOST_ROWS:
+        by_cell = comparison_table(comparisons(matches, team, factor, baseline, others), [*others, factor])
+    return Comparison(factor, level_name(baseline), pooled, by_cell)
+
+
+def _replay(results: "Results") -> dict[str, str]:
+    """The viewer with the match of median length, or the reason that there is none."""
+    table = results.table
+    row = table.iloc[int(np.argsort(table["ticks"].to_numpy(), kind="stable")[len(table) // 2])]
+    try:
+        scenario = results._scenario_of(row)
+        agents = sum(scenario[f"{squad}.count"] for squad in scenario.squads)
+        if agents * int(row["ticks"]) > _MOST_REPLAYED_AGENT_TICKS:
+            return {"viewer": "", "no_viewer": "it is too large to embed; use Results.replay"}
+        replay = results.replay(row)
+    except ValueError as error:
+        return {"viewer": "", "no_viewer": str(error)}
+    title = ", ".join(f"{name} = {level_name(row[name])}" for name in (*results.factors, "repeat"))
+    return {"viewer": viewer_frame([replay], [title]), "no_viewer": ""}

@@ -1,0 +1,150 @@
+"""The figures of the study's report, by section."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from .. import stats
+from .._colors import UNBLOCKED, strategy_color
+from .._report._parts import Picture, picture
+from ..plot._charts import draw_curves, draw_estimates, estimates_by, missing_note, show_shares
+from ..plot._heatmap import draw_heatmap
+from ..plot._style import MUTED
+from ..stats._matches import WIN_RATE, Matches
+from ._design import FOCUS_SIZE, NAMES
+from ._evidence import COST, Evidence
+
+_LOOKS = {
+    arm: (name, UNBLOCKED if arm == "unblocked" else strategy_color(arm)) for arm, name in NAMES.items()
+}
+_AXES = {"size": "agents in the swarm", "speed_ratio": "character's speed ÷ swarm's speed", "setting": ""}
+
+
+def figures(evidence: Evidence) -> dict[str, list[Picture]]:
+    hunt, duel, speed = Matches(evidence.hunt), Matches(evidence.duel), Matches(evidence.speed)
+    return {
+        "hunt": [
+            _chart(hunt, WIN_RATE, "Win rate", "hunts won"),
+            picture(lambda ax: _time_to_win(ax, evidence), f"Time to win with {FOCUS_SIZE} agents"),
+            _chart(
+                hunt, "swarm.first_contact", "Time to contact", "game time (s)", "Among hunts with a contact."
+            ),
+            _chart(hunt, "duration", "Match length", "game time (s)", "Whoever wins."),
+            _chart(hunt, "swarm.survivors", "Survivors", "agents alive at the end"),
+            _chart(hunt, COST, "Planner cost", "clock time a tick (µs)", "For the whole swarm."),
+        ],
+        "cooperation": [
+            _chart(hunt, "swarm.encirclement", "Encirclement", "encirclement"),
+            _chart(hunt, "swarm.route_overlap", "Route overlap", "share of visited cells"),
+        ],
+        "speed": [
+            picture(
+                lambda ax: _advantage(ax, evidence),
+                "The advantage of scent blocking",
+                "Diffusion's win rate minus that without blocking, in percentage points. "
+                "A star marks p < 0.05 after Holm's correction over the map.",
+            ),
+            _chart(
+                speed,
+                WIN_RATE,
+                "Win rate by speed",
+                "hunts won",
+                "Pooled over the map's sizes.",
+                x="speed_ratio",
+            ),
+        ],
+        "duel": [
+            _chart(duel, WIN_RATE, "Wins against A*", "duels won", team="blue"),
+            _chart(
+                duel,
+                WIN_RATE,
+                "Losses to A*",
+                "duels lost",
+                "What is left are draws and timeouts.",
+                team="red",
+            ),
+            _chart(duel, "blue.survivors", "Survivors of A*'s opponent", "agents alive at the end"),
+            _chart(duel, "duration", "Match length", "game time (s)"),
+        ],
+        "settings": [
+            picture(
+                lambda ax: _settings(ax, evidence.settings, WIN_RATE, "hunts won"), "Win rate by setting"
+            ),
+            picture(
+                lambda ax: _settings(ax, evidence.settings, COST, "clock time a tick (µs)"),
+                "Planner cost by setting",
+            ),
+        ],
+    }
+
+
+def _chart(
+    matches: Matches,
+    metric: str,
+    title: str,
+    unit: str,
+    caption: str = "",
+    *,
+    x: str = "size",
+    team: str = "swarm",
+) -> Picture:
+    frame = estimates_by(matches, metric, team, [x, "arm"])
+
+    def draw(ax: Axes) -> None:
+        draw_estimates(ax, frame, x, ["arm"], _LOOKS)
+        if metric == WIN_RATE:
+            show_shares(ax)
+        else:
+            ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
+        if x == "size":
+            ax.set_xticks(frame[x].unique()[::2])
+        ax.set(xlabel=_AXES[x], ylabel=unit)
+        _legend_above(ax)
+
+    missing = missing_note(frame, matches).strip("\n()")
+    return picture(draw, title, f"{caption} There is {missing}." if missing else caption)
+
+
+def _legend_above(ax: Axes) -> None:
+    ax.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=4,
+        frameon=False,
+        fontsize=9,
+        columnspacing=0.9,
+        handlelength=1.3,
+        handletextpad=0.4,
+        borderaxespad=0,
+    )
+
+
+def _time_to_win(ax: Axes, evidence: Evidence) -> None:
+    focus = evidence.hunt[evidence.hunt["size"] == FOCUS_SIZE]
+    draw_curves(ax, stats.time_to_win(focus, team="swarm", by="arm", curve=True), ["arm"], _LOOKS)
+    ax.set_ylabel("hunts won by then")
+    _legend_above(ax)
+
+
+def _advantage(ax: Axes, evidence: Evidence) -> None:
+    draw_heatmap(
+        ax, evidence.blocking_map, "speed_ratio", "size", "blocking hurts  ←  →  blocking pays", shares=True
+    )
+    ax.set(xlabel=_AXES["speed_ratio"], ylabel=_AXES["size"])
+
+
+def _settings(ax: Axes, table: pd.DataFrame, metric: str, unit: str) -> None:
+    frame = estimates_by(Matches(table), metric, "swarm", ["arm", "setting"])
+    for arm, rows in frame.groupby("arm", sort=False):
+        label, color = _LOOKS[str(arm)]
+        ax.hlines(rows.index, rows["low"], rows["high"], color=color)
+        ax.plot(rows["value"], rows.index, "o" if arm == "astar" else "s", color=color, label=label)
+    ax.set_yticks(frame.index, frame["setting"])
+    ax.set(xlabel=unit, ylim=(len(frame) - 0.5, -0.5))
+    if metric == WIN_RATE:
+        show_shares(ax, "x")
+    else:
+        ax.set_xlim(left=0)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(color=MUTED, alpha=0.15)
+    _legend_above(ax)
