@@ -79,7 +79,7 @@ def experiments() -> dict[str, Experiment]:
 
 
 def combine(tables: Mapping[str, pd.DataFrame], hunt: Scenario) -> pd.DataFrame:
-    """One table that leads with `FACTORS`. Each sweep's own factors come last, so that its rows still replay."""
+    """One table that leads with `FACTORS`. Each sweep's own factors come last, so its rows replay."""
     parts = []
     for experiment, table in tables.items():
         speed = table.get("character.speed", hunt["character.speed"])

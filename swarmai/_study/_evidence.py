@@ -122,7 +122,7 @@ class Evidence:
         return pairings.assign(p_adjusted=holm(pairings["p"].to_numpy()))
 
     def typical_repeat(self) -> int:
-        """Of the repeats at the focal size that end in A*'s and diffusion's commonest way, the median in length."""
+        """Of the repeats whose A* and diffusion hunts end in the commonest way, the median in length."""
         focus = self.hunt[(self.hunt["size"] == FOCUS_SIZE) & self.hunt["arm"].isin(ARMS[:2])]
         focus = focus.assign(won=Matches(focus).wins("swarm"))
         repeats = focus.groupby("repeat").agg(ending=("won", tuple), ticks=("ticks", "sum"))

@@ -75,14 +75,14 @@ def _winner(evidence: Evidence) -> Finding:
     return Finding(
         headline,
         [
-            f"Over swarms of {SIZES[0]} to {SIZES[-1]} agents, diffusion wins {percent(lead.mean)} of its hunts "
-            f"and A* {percent(lead.baseline_mean)}. Diffusion minus A* is {_quoted(lead)}, or Cohen's "
-            f"h\u00a0=\u00a0{fixed(lead.effect_size, 2)}. With a hunt that is never won counted as the time limit, a win "
-            f"takes diffusion {fixed(time.mean, 0)} s and A* {fixed(time.baseline_mean, 0)} s: "
+            f"Over swarms of {SIZES[0]} to {SIZES[-1]} agents, diffusion wins {percent(lead.mean)} of its "
+            f"hunts and A* {percent(lead.baseline_mean)}. Diffusion minus A* is {_quoted(lead)}, or Cohen's "
+            f"h\u00a0=\u00a0{fixed(lead.effect_size, 2)}. With a hunt that is never won counted as the time "
+            f"limit, a win takes diffusion {fixed(time.mean, 0)} s and A* {fixed(time.baseline_mean, 0)} s: "
             f"{_quoted(time, _signed(1), ' s')}.",
-            f"Size by size, {'; '.join(leaders) or 'no difference is clear'}. In small swarms of {SMALL_SIZES[0]} "
-            f"to {SMALL_SIZES[-1]} taken together, {verdict}: {_quoted(small)}. "
-            f"Diffusion {_break_even(evidence, 'diffusion')}, and A* {_break_even(evidence, 'astar')}.",
+            f"Size by size, {'; '.join(leaders) or 'no difference is clear'}. In small swarms of "
+            f"{SMALL_SIZES[0]} to {SMALL_SIZES[-1]} taken together, {verdict}: {_quoted(small)}. Diffusion "
+            f"{_break_even(evidence, 'diffusion')}, and A* {_break_even(evidence, 'astar')}.",
         ],
     )
 
@@ -117,11 +117,12 @@ def _cause(evidence: Evidence) -> Finding:
         headline,
         [
             f"When agents let the scent pass, diffusion wins {percent(blocking.baseline_mean)}, against "
-            f"{percent(blocking.mean)} when they block it. Blocking makes a difference of {_quoted(blocking)}. "
-            f"Without it, diffusion {_pick(rest.sign, 'beats', 'is not clearly different from', 'trails')} A*: "
-            f"{_quoted(rest)}.",
+            f"{percent(blocking.mean)} when they block it. Blocking makes a difference of "
+            f"{_quoted(blocking)}. Without it, diffusion "
+            f"{_pick(rest.sign, 'beats', 'is not clearly different from', 'trails')} A*: {_quoted(rest)}.",
             f"The flow field, with perfect routes and no cooperation, wins {percent(flow.baseline_mean)}. "
-            f"Diffusion {_pick(flow.sign, 'beats', 'is not clearly different from', 'trails')} it: {_quoted(flow)}.",
+            f"Diffusion {_pick(flow.sign, 'beats', 'is not clearly different from', 'trails')} it: "
+            f"{_quoted(flow)}.",
         ],
     )
 
@@ -194,9 +195,10 @@ def _settings(evidence: Evidence) -> Finding:
         headline,
         [
             f"With {FOCUS_SIZE} agents, A* wins {percent(astar.min())} to {percent(astar.max())} over its "
-            f"{len(astar)} settings, and diffusion {percent(diffusion.min())} to {percent(diffusion.max())} over its "
-            f"{len(diffusion)}. With the thesis's own ({THESIS}) it wins {percent(thesis)}. Setting against setting, "
-            f"diffusion is clearly ahead in {won}, A* in {lost}, and neither in {total - won - lost}."
+            f"{len(astar)} settings, and diffusion {percent(diffusion.min())} to {percent(diffusion.max())} "
+            f"over its {len(diffusion)}. With the thesis's own ({THESIS}) it wins {percent(thesis)}. "
+            f"Setting against setting, diffusion is clearly ahead in {won}, A* in {lost}, and neither in "
+            f"{total - won - lost}."
         ],
     )
 
@@ -213,7 +215,8 @@ def _cost(evidence: Evidence) -> Finding:
         headline,
         [
             f"With {FOCUS_SIZE} agents, diffusion plans for {fixed(cost.mean, 2)} µs a tick and A* for "
-            f"{fixed(cost.baseline_mean, 2)} µs: {_quoted(cost, _signed(2), ' µs')}. This holds for this machine, this "
-            "map and the default settings: diffusion's work grows with the map's area, and A*'s with its searches."
+            f"{fixed(cost.baseline_mean, 2)} µs: {_quoted(cost, _signed(2), ' µs')}. This holds for this "
+            "machine, this map and the default settings: diffusion's work grows with the map's area, and "
+            "A*'s with its searches."
         ],
     )

@@ -60,12 +60,12 @@ def _overview(evidence: Evidence) -> TextTable:
                 f"{percent(duel.mean)} / {percent(duel.baseline_mean)}" if duel else "–",
             ]
         )
-    return TextTable(["swarm", "hunts won", "agents for 50%", "duels won / lost"], rows)
+    return TextTable(["swarm", "hunts won", "agents for 50%", "duels with A*: won / lost"], rows)
 
 
 def _scope(evidence: Evidence) -> str:
     matches, repeats = plural(evidence.matches, "match"), plural(evidence.repeats, "repeat")
-    return f"{matches}, {repeats} a cell. Swarms of {SIZES[0]} to {SIZES[-1]}; duels are against A*; 95% intervals."
+    return f"{matches}: {repeats} a cell, swarms of {SIZES[0]} to {SIZES[-1]}, 95% intervals."
 
 
 def short_table(evidence: Evidence) -> str:

@@ -1,4 +1,4 @@
-"""Matplotlib plots of maps, matches and sweeps. Each draws on `ax`, or on a new figure, and returns the axes."""
+"""Plots of maps, matches and sweeps. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 from ._charts import metric, time_to_win
 from ._heatmap import heatmap

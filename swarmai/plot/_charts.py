@@ -156,7 +156,7 @@ def draw_estimates(
         if numeric and len(rows) > 1:
             ax.fill_between(places, rows["low"], rows["high"], color=color, alpha=0.15, linewidth=0)
         else:
-            ax.vlines(places, rows["low"], rows["high"], color=color, linestyle=dash)  # type: ignore[arg-type]
+            ax.vlines(places, rows["low"], rows["high"], color=color, linestyle=dash)
         look = {"linestyle": dash, "markersize": 3.5} if numeric else {"linestyle": "none", "markersize": 6}
         handles += ax.plot(places, rows["value"], label=label, color=color, marker=marker, **look)  # type: ignore[arg-type]
     if not numeric:

@@ -22,8 +22,8 @@ def varied(matches: Matches, without: Sequence[str] = ()) -> list[str]:
     """The factors with several levels: numeric ones first, and of those the ones with most levels."""
     table = matches.table
     levels = {name: table[name].nunique(dropna=False) for name in matches.factors if name not in without}
-    names = [name for name, count in levels.items() if count > 1]
-    return sorted(names, key=lambda name: (not is_numeric(table[name]), -levels[name]))
+    ranks = {name: (not is_numeric(table[name]), -count) for name, count in levels.items() if count > 1}
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def axis_for(matches: Matches, option: str, name: str | None, without: Sequence[str] = ()) -> str:

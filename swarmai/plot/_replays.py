@@ -49,9 +49,12 @@ def trajectories(data: Recorded, *, squads: Names | None = None, ax: Axes | None
         ends, died = tracks[lived - 1, np.arange(len(lived))], lived < len(tracks)
         alpha = float(np.clip(1.6 / np.sqrt(max(1, len(lines))), 0.15, 0.9))
         ax.add_collection(LineCollection(lines, colors=color, linewidths=1.2, alpha=alpha), autolim=False)
-        ax.scatter(*tracks[0].T, s=22, facecolors="white", edgecolors=color, zorder=3)
-        ax.scatter(*ends[~died].T, s=34, color=color, edgecolors="white", linewidths=0.6, zorder=4)
-        ax.scatter(*ends[died].T, s=60, color=color, marker="X", edgecolors="white", linewidths=0.6, zorder=5)
+        for places, marker, size, face, edge in (
+            (tracks[0], "o", 22, "white", color),
+            (ends[~died], "o", 40, color, "white"),
+            (ends[died], "X", 70, color, "white"),
+        ):
+            ax.scatter(places[:, 0], places[:, 1], size, marker=marker, color=face, edgecolors=edge, zorder=3)
         handles.append(Line2D([], [], color=color, label=label))
     for label, marker, fill in (("start", "o", "white"), ("end", "o", MUTED), ("died", "X", MUTED)):
         handles.append(Line2D([], [], color=MUTED, ls="", marker=marker, markerfacecolor=fill, label=label))
@@ -96,7 +99,7 @@ def occupancy(
     if frames.any():
         seconds = np.ma.masked_equal(frames.reshape(terrain.passable.shape), 0) / TICKS_PER_SECOND / count
         color = colors.pop() if len(colors) == 1 else "#882255"
-        shades = LinearSegmentedColormap.from_list("occupancy", [to_rgba(color, 0.08), color])
+        shades = LinearSegmentedColormap.from_list("occupancy", [to_rgba(color, 0.08), to_rgba(color)])
         image = draw_cells(ax, seconds, cmap=shades, norm=LogNorm(seconds.max() / 100, seconds.max()))
         add_scale(ax, image, "agent-seconds a match", ticks=LogLocator(), format=StrMethodFormatter("{x:g}"))
         if image.colorbar:

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+import swarmai as sw
+from swarmai._colors import squad_colors, strategy_color
+from tests.stats.tables import grid_table
+
+
+@pytest.fixture
+def table():
+    rates = np.array([[0.1, 0.4, 0.5], [0.1, 0.5, 1.0]])
+    table = grid_table(np.arange(20) < 20 * rates[..., None], duration=np.arange(120) % 20 + 1.0)
+    table["arm"] = table["arm"].map({"old": "flow", "new": "astar"})
+    return table.rename(columns={"arm": "red.strategy"})
+
+
+@pytest.mark.parametrize("plot", [sw.plot.metric, sw.plot.time_to_win, sw.plot.heatmap])
+def test_given_axes_are_drawn_on_and_returned(table, plot):
+    ax = Figure().add_subplot()
+    assert plot(table, ax=ax) is ax
+    assert ax.has_data()
+    assert not pyplot.get_fignums()
+
+
+def test_lines_and_bands_are_the_summary(table):
+    ax = sw.plot.metric(table.iloc[::-1])
+    summary = sw.stats.summarize(table, team="red").set_index("red.strategy")
+    assert (ax.get_xlabel(), ax.get_ylabel(), len(ax.lines)) == ("size", "red: win rate", 2)
+    for line, band in zip(ax.lines, ax.collections, strict=True):
+        rows = summary.loc[line.get_label()]
+        assert line.get_color() == strategy_color(line.get_label())
+        np.testing.assert_array_equal(line.get_xydata(), rows[["size", "win_rate"]])
+        assert set(band.get_paths()[0].vertices[:, 1]) == {*rows["win_low"], *rows["win_high"]}
+
+
+def test_pooling_and_missing_values_are_stated(table):
+    table.loc[:9, "duration"] = np.nan
+    ax = sw.plot.metric(table, metric="duration", x="red.strategy", by=[])
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["flow", "astar"]
+    assert ax.get_title("right") == "pooled over size"
+    assert "no value in 10 of 120 matches" in ax.get_ylabel()
+
+
+def test_curves_end_at_the_win_rate(table):
+    lines = sw.plot.time_to_win(table, by="red.strategy").lines
+    assert [line.get_ydata()[-1] for line in lines] == pytest.approx([1 / 3, 1.6 / 3])
+
+
+def test_a_heat_map_shows_rates_or_starred_differences(table):
+    cells = sw.plot.heatmap(table).collections[0].get_array()
+    np.testing.assert_allclose(cells, [[0.1, 0.4, 0.5], [0.1, 0.5, 1]])
+    table.insert(0, "map", "city")
+    ax = sw.plot.heatmap(table, factor="red.strategy", baseline="astar")
+    assert [text.get_text() for text in ax.texts] == ["+0%", "−10%", "−50%*"]
+    assert ax.collections[0].get_clim() == (-0.5, 0.5)
+
+
+def test_labels_are_never_read_as_mathematics_or_hidden(table):
+    table["red.strategy"] = table["red.strategy"].map({"flow": r"$\nonsense$", "astar": "_mine"})
+    assert len(sw.plot.metric(table).get_legend().get_texts()) == 2
+
+
+def test_squads_get_their_strategys_colour_unless_it_is_taken():
+    colors = squad_colors(["astar", "astar", "mine", "flow", "mine"])
+    assert len(set(colors)) == 5
+    assert [colors[0], *colors[2:4]] == [strategy_color(name) for name in ("astar", "mine", "flow")]
+
+
+def test_bad_choices_are_explained_before_a_figure_opens(table):
+    for plot, options, error, message in [
+        (sw.plot.metric, {"x": "sise"}, ValueError, 'did you mean "size"'),
+        (sw.plot.metric, {"ax": "left"}, TypeError, "ax must be"),
+        (sw.plot.time_to_win, {"team": "redd"}, ValueError, "unknown team"),
+        (sw.plot.heatmap, {"factor": "size"}, ValueError, "both or neither"),
+        (sw.plot.heatmap, {"factor": "size", "baseline": 0}, ValueError, "no factor to put on the y axis"),
+    ]:
+        with pytest.raises(error, match=message):
+            plot(table, **options)
+    assert not pyplot.get_fignums()

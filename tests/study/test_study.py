@@ -1,0 +1,76 @@
+import re
+import shutil
+
+import pandas as pd
+import pytest
+
+import swarmai as sw
+from swarmai._study import run_study
+from swarmai._study._design import experiments
+from tests.report.browser import check_in_browser
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    out = tmp_path_factory.mktemp("study") / "new folder"
+    return out, run_study(repeats=1, out=out, seed=3, workers=2)
+
+
+def test_every_cell_of_the_design_is_played(study):
+    table = pd.read_csv(study[0] / "matches.csv")
+    assert table["experiment"].value_counts().to_dict() == {
+        "hunt": 76,
+        "duel": 57,
+        "speed": 80,
+        "settings": 9,
+    }
+    assert not table.duplicated(["experiment", "arm", "size", "speed_ratio", "setting"]).any()
+    assert set(table.query("experiment == 'speed'")["speed_ratio"]) == {0.8, 1, 1.1, 1.2, 1.4}
+    duels = table.query("experiment == 'duel'")
+    assert (duels["red.count"] == duels["blue.count"]).all()
+
+
+def test_a_row_of_the_csv_is_the_match_that_its_names_describe(study):
+    table, hunt = pd.read_csv(study[0] / "matches.csv"), sw.Scenario.load("hunt")
+    row = table.query("arm == 'unblocked' and size == 8 and speed_ratio == 0.8").iloc[0]
+    settings = {"swarm.strategy": "diffusion", "swarm.diffusion.transmit": 1, "swarm.count": 8}
+    scenario = hunt.replace({**settings, "character.speed": round(0.8 * hunt["swarm.speed"], 10)})
+    assert sw.play(scenario, seed=row["seed"]).metrics["state_hash"] == row["state_hash"]
+    assert sw.Results.load(study[0] / "speed").replay(row).ticks == row["ticks"]
+
+
+def test_other_numbers_of_iterations_keep_the_decay_per_tick():
+    hunt, cells = experiments()["settings"]
+    settings = [values for cell in cells for name, values in cell["setting"].items() if "iterations" in name]
+    kept = [
+        (1 - values["swarm.diffusion.decay"]) ** values["swarm.diffusion.iterations"] for values in settings
+    ]
+    assert kept == pytest.approx(
+        [(1 - hunt["swarm.diffusion.decay"]) ** hunt["swarm.diffusion.iterations"]] * 4
+    )
+
+
+def test_one_repeat_gives_a_short_table_and_a_cautious_report(study):
+    out, printed = study
+    assert printed.replace(str(out), "").isascii()
+    assert len(printed.splitlines()) < 25
+    assert "Neither A* nor diffusion clearly hunts better" in printed
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "So few repeats can miss even large differences" in page
+    assert not re.search(r"[ >(](nan|inf)[ <)%]", page.split("<iframe")[0] + page.split("</iframe>")[-1])
+
+
+@pytest.mark.slow
+def test_the_report_stands_alone_in_a_browser(study, missing):
+    assert "The advantage of scent blocking" in check_in_browser(study[0] / "report.html", missing)
+
+
+@pytest.mark.slow
+def test_more_repeats_keep_the_matches_already_played(study):
+    out = study[0]
+    before = sw.Results.load(out / "hunt").table
+    copy = shutil.copytree(out, out.with_name("copy"))
+    assert run_study(repeats=2, out=copy, seed=3).startswith("444 matches")
+    after = sw.Results.load(copy / "hunt").table.query("repeat == 0").reset_index(drop=True)
+    # Clock times would differ had the matches been played again.
+    pd.testing.assert_frame_equal(after, before, check_exact=True)
