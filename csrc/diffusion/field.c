@@ -1,6 +1,6 @@
 /* A field's life, and its sources and blockers. */
 #include "base/memory.h"
-#include "diffusion/storage.h"
+#include "diffusion/kernels.h"
 
 #include <float.h>
 #include <math.h>
@@ -9,7 +9,8 @@
 #define PAGE_SLOTS 1024
 /* Up to this size a field stays in the second-level cache, and whole iterations are the fastest. */
 #define ONE_BAND_SLOTS 32768
-#define BAND_ROWS 4
+/* A thin band finds most of its rows in the first-level cache, where the iteration before left them. */
+#define BAND_SLOTS 1024
 
 static void lay_out(sw_field *field) {
     const sw_grid *grid = field->grid;
@@ -19,7 +20,8 @@ static void lay_out(sw_field *field) {
         field->pitch += CACHE_LINE_SLOTS; /* or neighbouring rows would compete for the same cache sets */
     }
     field->slot_count = field->pitch * (grid->height + 2);
-    field->band = field->slot_count <= ONE_BAND_SLOTS ? grid->height : BAND_ROWS;
+    int32_t row_pairs = (BAND_SLOTS / 2 + field->pitch - 1) / field->pitch;
+    field->band = field->slot_count <= ONE_BAND_SLOTS ? grid->height : 2 * row_pairs;
     field->row_factor = ((uint64_t)1 << SW_ROW_SHIFT) / (uint64_t)grid->stride + 1;
 }
 
@@ -81,6 +83,7 @@ sw_status sw_field_create(const sw_grid *grid, float rate, float decay, sw_preci
     }
     sw_field model = {
         .grid = grid,
+        .kernels = sw_dispatch_avx2() ? &sw_field_avx2 : &sw_field_portable,
         .rate = rate,
         .decay = decay,
         .precision = precision,
@@ -88,6 +91,7 @@ sw_status sw_field_create(const sw_grid *grid, float rate, float decay, sw_preci
         .wide = precision == SW_PRECISION_WIDE,
         .base = SW_LEVEL_BIAS - SW_FLOAT32_LIFT,
         .span = SW_EMPTY_SPAN,
+        .span_is_kept = true,
     };
     model.floor_weight = model.least_weight = (1 - decay) * (sw_field_is_mean(&model) ? rate : 1);
     lay_out(&model);
@@ -214,7 +218,8 @@ void sw_field_set_sources(sw_field *field, const int32_t *cells, int32_t count, 
             sources[i] = (sw_mark){sw_field_slot(field, cells[i]), strengths[(ptrdiff_t)i * value_stride]};
         }
     }
-    if (value_stride != 0) {
+    field->one_strength = value_stride == 0;
+    if (!field->one_strength) {
         settle_shared_cells(field);
     }
     field->source_span = span_of_sources(field->sources.items, value_stride == 0 && count > 0 ? 1 : count);
@@ -226,24 +231,36 @@ static float blocked_weight(const sw_field *field, float transmit) {
     return weight < FLT_MIN && transmit > 0 && field->floor_weight > 0 ? FLT_MIN : weight;
 }
 
-void sw_field_set_blockers(sw_field *field, const int32_t *cells, int32_t count, const float *transmits,
-                           int value_stride) {
-    sw_mark *blockers = field->blockers.items;
-    float *weights = field->weights;
-    float least = field->floor_weight;
-    for (int32_t i = 0; i < field->blockers.count; i++) {
-        weights[blockers[i].slot] = least;
-    }
-    field->blockers.count = count;
+SW_INLINE void place_blockers(sw_field *field, const int32_t *restrict cells, int32_t count,
+                              const float *restrict transmits, int value_stride) {
+    const sw_field layout = *field; /* or every store would make the compiler read it again */
+    sw_mark *restrict blockers = layout.blockers.items;
+    float *restrict weights = layout.weights;
+    float least = layout.floor_weight;
     for (int32_t i = 0; i < count; i++) {
-        int32_t slot = sw_field_slot(field, cells[i]);
+        int32_t slot = sw_field_slot(&layout, cells[i]);
         float transmit = transmits[(ptrdiff_t)i * value_stride];
-        float weight = blocked_weight(field, transmit);
+        float weight = blocked_weight(&layout, transmit);
         blockers[i] = (sw_mark){slot, transmit};
-        weights[slot] = weight < weights[slot] ? weight : weights[slot];
+        weights[slot] = value_stride == 0 || weight < weights[slot] ? weight : weights[slot];
         least = weight > 0 && weight < least ? weight : least;
     }
+    field->blockers.count = count;
     field->least_weight = least;
+}
+
+void sw_field_set_blockers(sw_field *field, const int32_t *cells, int32_t count, const float *transmits,
+                           int value_stride) {
+    const sw_marks old = field->blockers;
+    float *weights = field->weights, floor_weight = field->floor_weight;
+    for (int32_t i = 0; i < old.count; i++) {
+        weights[old.items[i].slot] = floor_weight;
+    }
+    if (value_stride == 0) {
+        place_blockers(field, cells, count, transmits, 0);
+    } else {
+        place_blockers(field, cells, count, transmits, value_stride);
+    }
 }
 
 sw_field_settings sw_field_get_settings(const sw_field *field) {

@@ -1,5 +1,6 @@
 #define SW_SIMD_AVX2
 #include "diffusion/forms.h"
 #include "diffusion/stencil.h"
+#include "diffusion/uphill.h"
 
-const sw_field_kernels sw_field_avx2 = {iterate, survey, widen, narrow};
+const sw_field_kernels sw_field_avx2 = {iterate, survey, widen, narrow, uphill_steps};

@@ -22,41 +22,6 @@ SW_INLINE parts read_slot(const sw_field *field, int32_t slot) {
     return (parts){level == 0 ? 0 : word & (SIGN_BIT | FRACTION_MASK), level};
 }
 
-/* A number that is ordered as the scents are. */
-SW_INLINE int64_t rank(const sw_field *field, int32_t slot) {
-    parts scent = read_slot(field, slot);
-    int64_t size = (int64_t)scent.level << SW_FRACTION_BITS | (scent.sign_and_fraction & FRACTION_MASK);
-    return scent.sign_and_fraction & SIGN_BIT ? -size : size;
-}
-
-/* The directions, among `moves`, of the strongest neighbours, if they are stronger than the cell itself. */
-static uint32_t strongest_wide(const sw_field *field, int32_t own, const int32_t *around, uint32_t moves) {
-    int64_t best = rank(field, own) + 1;
-    uint32_t strongest = 0;
-    for (int direction = 0; direction < 8; direction++) {
-        int64_t other = moves >> direction & 1 ? rank(field, around[direction]) : INT64_MIN;
-        strongest = (other > best ? 0 : strongest) | (uint32_t)(other >= best) << direction;
-        best = other > best ? other : best;
-    }
-    return strongest;
-}
-
-SW_INLINE uint32_t strongest_plain(const sw_field *field, int32_t own, const int32_t *around,
-                                   uint32_t moves) {
-    const int32_t *words = field->now.words;
-    float here = sw_float_from_bits((uint32_t)words[own]), best = here, others[8];
-    for (int direction = 0; direction < 8; direction++) {
-        others[direction] =
-            sw_float_from_bits((uint32_t)words[moves >> direction & 1 ? around[direction] : own]);
-        best = others[direction] > best ? others[direction] : best;
-    }
-    uint32_t strongest = 0;
-    for (int direction = 0; direction < 8; direction++) {
-        strongest |= (uint32_t)(others[direction] >= best) << direction;
-    }
-    return best > here ? strongest : 0;
-}
-
 /* A cell and its image under a half turn draw the same lot, and read it with opposite directions. */
 static SW_NOINLINE int break_tie(const sw_grid *grid, int32_t cell, uint32_t tied) {
     int32_t x = sw_grid_x(grid, cell), y = sw_grid_y(grid, cell);
@@ -75,18 +40,11 @@ static SW_NOINLINE int break_tie(const sw_grid *grid, int32_t cell, uint32_t tie
 }
 
 int sw_field_uphill(const sw_field *field, int32_t cell) {
-    int32_t pitch = field->pitch, row = sw_field_row(field, cell);
-    const int32_t *column = field->column_slot + (cell - row * field->grid->stride);
-    int32_t west = row * pitch + column[-1], own = row * pitch + column[0], east = row * pitch + column[1];
-    const int32_t around[8] = {east,         own + pitch,  west,         own - pitch,
-                               east + pitch, west + pitch, west - pitch, east - pitch};
-    uint32_t moves = field->grid->moves[cell];
-    uint32_t strongest =
-        field->wide ? strongest_wide(field, own, around, moves) : strongest_plain(field, own, around, moves);
-    if (SW_UNLIKELY(strongest & (strongest - 1))) {
-        return break_tie(field->grid, cell, strongest);
+    uint32_t steps = field->kernels->uphill_steps(field, cell);
+    if (SW_UNLIKELY(steps & (steps - 1))) {
+        return break_tie(field->grid, cell, steps);
     }
-    return strongest == 0 ? -1 : sw_trailing_zeros(strongest);
+    return steps == 0 ? -1 : sw_trailing_zeros(steps);
 }
 
 static int32_t slot_at(const sw_field *field, int32_t x, int32_t y) {
@@ -150,6 +108,7 @@ sw_status sw_field_load(sw_field *field, const void *bytes, size_t size) {
     }
     /* An automatic field narrows at its next step, if it can. */
     field->wide = field->precision != SW_PRECISION_FLOAT32;
+    field->span_is_kept = false;
     field->until_survey = 0;
     int32_t base = field->wide ? 0 : field->base;
     const unsigned char *next = bytes;

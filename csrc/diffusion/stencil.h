@@ -5,19 +5,18 @@
 
 _Static_assert(SW_STRIPS == SW_LANES, "a row has one strip for each lane");
 
-/* Rows that are swept side by side, so that they share their loads. */
-#define ROWS_ABREAST 2
-
-typedef enum form {
-    PLAIN, /* the caller has made sure that nothing underflows */
-    CUT,   /* plain, and what falls below FLT_MIN becomes zero */
-    WIDE,
-} form;
+/* Rows that are swept side by side share their loads, for as long as they fit in the registers. */
+#ifdef SW_SIMD_AVX2
+enum { SHORT_ROWS_ABREAST = 4, LONG_ROWS_ABREAST = 2, MOST_ABREAST = 4 };
+#else
+enum { SHORT_ROWS_ABREAST = 1, LONG_ROWS_ABREAST = 1, MOST_ABREAST = 1 };
+#endif
 
 /* Constant wherever it is used, so that each variant compiles to a loop of its own. */
 typedef struct variant {
-    form form;
+    sw_form form;
     bool mean; /* see sw_field_is_mean */
+    int strip; /* the field's, if it is built into this variant, or else 0 */
 } variant;
 
 typedef struct sweep {
@@ -33,20 +32,21 @@ typedef struct scent {
 
 SW_SIMD_INLINE scent load(sw_plane plane, ptrdiff_t slot, variant kind) {
     sw_i8 words = sw_i8_load(plane.words + slot);
-    return (scent){words, kind.form == WIDE ? sw_i8_load(plane.levels + slot) : words};
+    return (scent){words, kind.form == SW_FORM_WIDE ? sw_i8_load(plane.levels + slot) : words};
 }
 
 /* Beyond the end of its strip, a lane's neighbour is at the other end of the next lane's strip. A load that
  * is one slot off moves the lanes over, and `inside` drops the one that falls off the map. */
 SW_SIMD_INLINE scent load_beyond(sw_plane plane, ptrdiff_t slot, sw_i8 inside, variant kind) {
     sw_i8 words = sw_i8_and(sw_i8_load_unaligned(plane.words + slot), inside);
-    return (scent){words,
-                   kind.form == WIDE ? sw_i8_and(sw_i8_load_unaligned(plane.levels + slot), inside) : words};
+    return (scent){words, kind.form == SW_FORM_WIDE
+                              ? sw_i8_and(sw_i8_load_unaligned(plane.levels + slot), inside)
+                              : words};
 }
 
 /* A wide scent that is not above the base is 2^-250 of the strongest, and too weak to change the sum. */
 SW_SIMD_INLINE sw_f8 as_float(scent a, sw_i8 base, variant kind) {
-    if (kind.form != WIDE) {
+    if (kind.form != SW_FORM_WIDE) {
         return sw_f8_from_bits(a.words);
     }
     sw_i8 bits = sw_i8_subtract(a.words, sw_i8_shift_left(base, SW_FRACTION_BITS));
@@ -57,7 +57,7 @@ SW_SIMD_INLINE sw_f8 as_float(scent a, sw_i8 base, variant kind) {
 SW_SIMD_INLINE void update(const sweep *pass, ptrdiff_t slot, scent own, scent left, scent right, scent up,
                            scent down, variant kind) {
     sw_i8 base = sw_i8_splat(SW_TOP_EXPONENT);
-    if (kind.form == WIDE) {
+    if (kind.form == SW_FORM_WIDE) {
         sw_i8 highest = sw_i8_max(sw_i8_max(left.levels, right.levels), sw_i8_max(up.levels, down.levels));
         highest = kind.mean ? highest : sw_i8_max(highest, own.levels);
         base = sw_i8_subtract(sw_i8_max(highest, base), base);
@@ -69,10 +69,10 @@ SW_SIMD_INLINE void update(const sweep *pass, ptrdiff_t slot, scent own, scent l
                         sw_f8_multiply(sw_f8_splat(pass->rate), sum));
     }
     sw_i8 bits = sw_f8_bits(sw_f8_multiply(sw_f8_load(pass->weights + slot), sum));
-    if (kind.form == CUT) {
+    if (kind.form == SW_FORM_CUT) {
         sw_i8 too_weak = sw_i8_splat(((SW_FLOAT32_LIFT + 1) << SW_FRACTION_BITS) - 1);
         bits = sw_i8_and(bits, sw_i8_less(too_weak, sw_i8_and(bits, sw_i8_splat(INT32_MAX))));
-    } else if (kind.form == WIDE) {
+    } else if (kind.form == SW_FORM_WIDE) {
         sw_i8_store(pass->to.levels + slot, levels_on(bits, base));
         bits = sw_i8_add(bits, sw_i8_shift_left(base, SW_FRACTION_BITS));
     }
@@ -93,12 +93,13 @@ SW_SIMD_INLINE void sweep_abreast(const sweep *pass, ptrdiff_t start, int rows, 
     sw_i8 all_but_first = sw_i8_less(sw_i8_splat(0), sw_i8_lane_numbers());
     sw_i8 all_but_last = sw_i8_first_lanes(SW_LANES - 1);
     ptrdiff_t last = start + pass->last;
-    scent left[ROWS_ABREAST], own[ROWS_ABREAST], right[ROWS_ABREAST];
+    scent left[MOST_ABREAST], own[MOST_ABREAST], right[MOST_ABREAST];
     for (int i = 0; i < rows; i++) {
         left[i] = load_beyond(pass->from, last + i * pass->pitch - 1, all_but_first, kind);
         own[i] = load(pass->from, start + i * pass->pitch, kind);
     }
-    for (ptrdiff_t slot = start; slot < last; slot += SW_LANES) {
+    for (ptrdiff_t along = 0; along < pass->last; along += SW_LANES) {
+        ptrdiff_t slot = start + along;
         for (int i = 0; i < rows; i++) {
             right[i] = load(pass->from, slot + i * pass->pitch + SW_LANES, kind);
         }
@@ -116,9 +117,9 @@ SW_SIMD_INLINE void sweep_abreast(const sweep *pass, ptrdiff_t start, int rows, 
 
 /* One iteration of the rows from `top` up to `bottom`. */
 SW_SIMD_INLINE void sweep_rows(const sweep *pass, int32_t top, int32_t bottom, variant kind) {
-    int abreast = kind.form == WIDE ? 1 : ROWS_ABREAST; /* wide rows would not fit in the registers */
+    int abreast = kind.form == SW_FORM_WIDE ? 1 : kind.strip != 0 ? SHORT_ROWS_ABREAST : LONG_ROWS_ABREAST;
     int32_t y = top;
-    for (; y + abreast <= bottom; y += abreast) {
+    for (; abreast > 1 && y + abreast <= bottom; y += abreast) {
         sweep_abreast(pass, (y + 1) * pass->pitch, abreast, kind);
     }
     for (; y < bottom; y++) {
@@ -126,19 +127,31 @@ SW_SIMD_INLINE void sweep_rows(const sweep *pass, int32_t top, int32_t bottom, v
     }
 }
 
+SW_SIMD_INLINE void pin(sw_plane plane, int32_t slot, float strength, uint32_t base_bits, variant kind) {
+    uint32_t word = sw_float_bits(strength);
+    int32_t level = sw_level(word, SW_LEVEL_BIAS);
+    plane.words[slot] = level == 0 ? 0 : (int32_t)(word - base_bits);
+    if (kind.form == SW_FORM_WIDE) {
+        plane.levels[slot] = level;
+    }
+}
+
+/* Pins the sources in the rows from `top` up to `bottom`. */
 SW_SIMD_INLINE void pin_sources(const sw_field *field, sw_plane plane, int32_t top, int32_t bottom,
                                 variant kind) {
     bool sorted = field->band < field->grid->height;
     const sw_mark *sources = field->sources.items;
+    int32_t first = sorted ? field->first_source[top] : 0;
     int32_t end = sorted ? field->first_source[bottom] : field->sources.count;
-    uint32_t base_bits = kind.form == WIDE ? 0 : sw_base_bits(field->base);
-    for (int32_t i = sorted ? field->first_source[top] : 0; i < end; i++) {
-        int32_t slot = sources[i].slot;
-        uint32_t word = sw_float_bits(sources[i].value);
-        int32_t level = sw_level(word, SW_LEVEL_BIAS);
-        plane.words[slot] = level == 0 ? 0 : (int32_t)(word - base_bits);
-        if (kind.form == WIDE) {
-            plane.levels[slot] = level;
+    uint32_t base_bits = kind.form == SW_FORM_WIDE ? 0 : sw_base_bits(field->base);
+    if (field->one_strength && first < end) {
+        float strength = sources[first].value;
+        for (int32_t i = first; i < end; i++) {
+            pin(plane, sources[i].slot, strength, base_bits, kind);
+        }
+    } else {
+        for (int32_t i = first; i < end; i++) {
+            pin(plane, sources[i].slot, sources[i].value, base_bits, kind);
         }
     }
 }
@@ -151,8 +164,8 @@ SW_SIMD_INLINE void iterate_variant(sw_field *field, int32_t iterations, variant
     const sw_plane planes[2] = {field->now, field->spare};
     sweep pass = {
         .weights = field->weights,
-        .pitch = field->pitch,
-        .last = (field->strip - 1) * SW_LANES,
+        .pitch = kind.strip != 0 ? kind.strip * SW_LANES : field->pitch,
+        .last = ((kind.strip != 0 ? kind.strip : field->strip) - 1) * SW_LANES,
         .rate = field->rate,
         .kept = 1 - 4 * field->rate,
     };
@@ -173,20 +186,43 @@ SW_SIMD_INLINE void iterate_variant(sw_field *field, int32_t iterations, variant
     field->spare = planes[~iterations & 1];
 }
 
-SW_SIMD_INLINE void iterate_form(sw_field *field, int32_t iterations, form stored) {
+SW_SIMD_INLINE void iterate_form(sw_field *field, int32_t iterations, sw_form form) {
     if (sw_field_is_mean(field)) {
-        iterate_variant(field, iterations, (variant){stored, true});
+        iterate_variant(field, iterations, (variant){form, true, 0});
     } else {
-        iterate_variant(field, iterations, (variant){stored, false});
+        iterate_variant(field, iterations, (variant){form, false, 0});
     }
 }
 
-static SW_SIMD_TARGET void iterate(sw_field *field, int32_t iterations) {
-    if (field->wide) {
-        iterate_form(field, iterations, WIDE);
-    } else if (field->precision == SW_PRECISION_FLOAT32) {
-        iterate_form(field, iterations, CUT);
+/* On maps of the size that most matches use, a row is so short that unrolling it pays. */
+static SW_NOINLINE SW_SIMD_TARGET void iterate_plain(sw_field *field, int32_t iterations) {
+    switch (sw_field_is_mean(field) ? field->strip : 0) {
+    case 4:
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 4});
+        break;
+    case 5:
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 5});
+        break;
+    case 6:
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 6});
+        break;
+    case 7:
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 7});
+        break;
+    case 8:
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 8});
+        break;
+    default:
+        iterate_form(field, iterations, SW_FORM_PLAIN);
+    }
+}
+
+static SW_SIMD_TARGET void iterate(sw_field *field, int32_t iterations, sw_form form) {
+    if (form == SW_FORM_PLAIN) {
+        iterate_plain(field, iterations);
+    } else if (form == SW_FORM_CUT) {
+        iterate_form(field, iterations, SW_FORM_CUT);
     } else {
-        iterate_form(field, iterations, PLAIN);
+        iterate_form(field, iterations, SW_FORM_WIDE);
     }
 }

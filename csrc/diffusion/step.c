@@ -1,9 +1,11 @@
 /* Splits iterations into passes, and chooses the form for each.
  *
  * SW_PRECISION_AUTO never loses a bit to underflow, not even at an advancing front: on a long route the front
- * is all that a distant climber has. Nor does its plain stencil test for underflow. One iteration can weaken
+ * is all that a distant climber has. Nor does the plain stencil test for underflow. One iteration can weaken
  * the weakest scent by a known number of levels at most, so a survey of the field tells how many iterations
- * are safe before the next. Since both forms round alike, the choice between them never shows in a result. */
+ * are safe before the next. Since both forms round alike, the choice between them never shows in a result.
+ *
+ * SW_PRECISION_FLOAT32 chooses in the same way between the plain stencil and the one that cuts scent off. */
 #include "diffusion/kernels.h"
 
 #define MAX_DEPTH 16
@@ -11,7 +13,7 @@
 #define MAX_PASS_WORK (1 << 27)
 #define CHECK_WORK (1 << 21)
 
-#define WIDE_SURVEY_INTERVAL 32
+#define SURVEY_INTERVAL 64
 /* Levels to gain before a conversion pays, so that a field on the edge does not go back and forth. */
 #define WORTH_CONVERTING 16
 
@@ -33,10 +35,11 @@ static int32_t iteration_loss(const sw_field *field, sw_span span) {
     return loss;
 }
 
-/* The levels that scent may lose on this base and stay normal, with one to spare for the strongest scent
- * being rounded up a level. Negative if the strongest does not fit. */
-static int32_t headroom(sw_span span, int32_t base) {
-    return span.highest - base > SW_TOP_EXPONENT ? -1 : span.lowest - base - 2;
+/* The levels that scent may lose on this base before it underflows or is cut off, with one to spare for the
+ * strongest scent being rounded up a level. Negative if the strongest does not fit. */
+static int32_t headroom(const sw_field *field, sw_span span, int32_t base) {
+    int32_t lift = field->precision == SW_PRECISION_FLOAT32 ? SW_FLOAT32_LIFT : 0;
+    return span.highest - base > SW_TOP_EXPONENT ? -1 : span.lowest - base - lift - 2;
 }
 
 static sw_span join(sw_span a, sw_span b) {
@@ -44,51 +47,67 @@ static sw_span join(sw_span a, sw_span b) {
                      a.positive || b.positive, a.negative || b.negative};
 }
 
-/* Surveys the scent, and leaves the field wide, or else plain with room for at least one iteration. */
-static void choose_form(sw_field *field, const sw_field_kernels *kernels) {
-    bool is_blank = !field->wide && field->span.highest == 0;
-    sw_span span = join(is_blank ? field->span : kernels->survey(field), field->source_span);
+/* Leaves an automatic field wide, or else plain with room for one iteration. Its span is exact. */
+static void convert(sw_field *field, bool is_blank) {
+    sw_span span = field->span;
     int32_t base = span.highest > SW_TOP_EXPONENT ? span.highest - SW_TOP_EXPONENT : 0;
-    int32_t loss = iteration_loss(field, span);
-    field->span = span;
-    field->until_survey = WIDE_SURVEY_INTERVAL;
+    int32_t loss = iteration_loss(field, span), room = headroom(field, span, base);
     if (field->wide) {
-        if (headroom(span, base) >= loss + WORTH_CONVERTING) {
-            kernels->narrow(field, base);
+        if (room >= loss + WORTH_CONVERTING) {
+            field->kernels->narrow(field, base);
         }
-    } else if (headroom(span, base) < loss) {
-        kernels->widen(field);
+    } else if (room < loss) {
+        field->kernels->widen(field);
     } else if (is_blank) {
         field->base = base;
-    } else if (headroom(span, field->base) < loss || field->base - base >= WORTH_CONVERTING) {
-        kernels->widen(field);
-        kernels->narrow(field, base);
+    } else if (headroom(field, span, field->base) < loss || field->base - base >= WORTH_CONVERTING) {
+        field->kernels->widen(field);
+        field->kernels->narrow(field, base);
     }
 }
 
-/* Readies an automatic field for a pass, and returns its iterations: from 1 to `wanted`. */
-static int32_t plan_pass(sw_field *field, const sw_field_kernels *kernels, int32_t wanted) {
+/* How many plain iterations are safe, from `least` to `wanted`, or 0. The span moves on to after them. */
+static int32_t claim_plain_iterations(sw_field *field, int32_t least, int32_t wanted) {
     sw_span span = join(field->span, field->source_span);
-    int32_t loss = iteration_loss(field, span);
-    if (field->wide ? field->until_survey <= 0
-                    : field->span.highest == 0 || headroom(span, field->base) < wanted * loss) {
-        choose_form(field, kernels);
-        span = field->span;
-        loss = iteration_loss(field, span);
+    if (span.highest == 0) {
+        return wanted;
     }
-    if (field->wide) {
+    int32_t loss = iteration_loss(field, span), room = headroom(field, span, field->base);
+    if (room < least * loss) {
+        return 0;
+    }
+    int32_t safe = room < wanted * loss ? room / loss : wanted;
+    span.lowest -= safe * loss;
+    field->span = span;
+    return safe;
+}
+
+/* The iterations of the next pass if it can be plain, from 1 to `wanted`, or else 0. */
+static int32_t plan_plain_pass(sw_field *field, int32_t wanted) {
+    if (field->precision == SW_PRECISION_WIDE) {
+        return 0;
+    }
+    if (field->until_survey > 0) {
         field->until_survey -= wanted;
-    } else if (span.highest != 0) {
-        int32_t room = headroom(span, field->base);
-        wanted = room < wanted * loss ? room / loss : wanted;
-        span.lowest -= wanted * loss;
-        field->span = span;
+        return 0;
     }
-    return wanted;
+    bool is_blank = field->span_is_kept && field->span.highest == 0;
+    if (field->span_is_kept && !is_blank && claim_plain_iterations(field, wanted, wanted) > 0) {
+        return wanted;
+    }
+    field->span = join(is_blank ? field->span : field->kernels->survey(field), field->source_span);
+    bool is_automatic = field->precision == SW_PRECISION_AUTO;
+    if (is_automatic) {
+        convert(field, is_blank);
+    }
+    /* A short plain pass beats a wide one, but not a cut one. */
+    int32_t safe = field->wide ? 0 : claim_plain_iterations(field, is_automatic ? 1 : wanted, wanted);
+    field->span_is_kept = safe > 0;
+    field->until_survey = safe > 0 ? 0 : SURVEY_INTERVAL - wanted;
+    return safe;
 }
 
 sw_status sw_field_step(sw_field *field, int64_t iterations, const sw_interrupt *interrupt) {
-    const sw_field_kernels *kernels = sw_field_best_kernels();
     int32_t deepest = MAX_DEPTH;
     while (deepest > 1 && (int64_t)deepest * field->slot_count > MAX_PASS_WORK) {
         deepest--;
@@ -101,10 +120,12 @@ sw_status sw_field_step(sw_field *field, int64_t iterations, const sw_interrupt 
             }
         }
         int32_t depth = iterations < deepest ? (int32_t)iterations : deepest;
-        if (field->precision == SW_PRECISION_AUTO) {
-            depth = plan_pass(field, kernels, depth);
-        }
-        kernels->iterate(field, depth);
+        int32_t plain = plan_plain_pass(field, depth);
+        depth = plain > 0 ? plain : depth;
+        field->kernels->iterate(field, depth,
+                                plain > 0     ? SW_FORM_PLAIN
+                                : field->wide ? SW_FORM_WIDE
+                                              : SW_FORM_CUT);
         iterations -= depth;
         work += depth * field->slot_count;
     }

@@ -57,6 +57,7 @@ typedef struct sw_plane {
 
 struct sw_field {
     const sw_grid *grid;
+    const struct sw_field_kernels *kernels;
     float rate, decay;
     sw_precision precision;
 
@@ -75,11 +76,13 @@ struct sw_field {
     sw_marks sources, blockers;
     int32_t *first_source; /* by y, with several bands: sources are then sorted by row */
     sw_span source_span;
+    bool one_strength;
 
     bool wide;
     int32_t base;
-    sw_span span;         /* of `now`, in the plain form of SW_PRECISION_AUTO */
-    int32_t until_survey; /* iterations until its wide form looks whether the scent fits again */
+    sw_span span;         /* of `now` */
+    bool span_is_kept;    /* only plain passes keep it true */
+    int32_t until_survey; /* iterations of wide or cut passes until the next look at whether the scent fits */
 };
 
 #define SW_ROW_SHIFT 42
