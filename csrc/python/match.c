@@ -1,5 +1,277 @@
-#include "python/binding.h"
+/* _core.Match, and batches of matches. */
+#include "python/match.h"
 
-int sw_py_add_match(PyObject *Py_UNUSED(module)) {
-    return 0;
+#include "match/metrics.h"
+#include "python/diffusion.h"
+
+bool sw_py_match_is_ready(const sw_py_match *match) {
+    if (match->busy) {
+        bool busy = true;
+        return sw_py_claim(&busy, "match");
+    }
+    if (match->match->torn) {
+        PyErr_SetString(PyExc_RuntimeError, "this match was interrupted inside a tick; start a new one");
+    }
+    return !match->match->torn;
+}
+
+static PyObject *raise_status(sw_status status) {
+    if (status == SW_OVER_LIMIT) {
+        PyErr_SetString(PyExc_ValueError,
+                        "the recording has passed its limit; raise record_limit, or play without recording");
+    }
+    return sw_py_raise(status);
+}
+
+static PyObject *match_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
+    sw_py_scenario *scenario;
+    unsigned long long seed, limit;
+    if (!PyArg_ParseTuple(arguments, "O!KK", &sw_py_scenario_type, &scenario, &seed, &limit)) {
+        return NULL;
+    }
+    sw_py_match *self = (sw_py_match *)type->tp_alloc(type, 0);
+    if (self == NULL) {
+        return NULL;
+    }
+    self->scenario = (sw_py_scenario *)Py_NewRef(scenario);
+    self->recording.limit = limit;
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_match_create(&scenario->scenario, seed, limit > 0 ? &self->recording : NULL,
+                                       &call.interrupt, &self->match);
+    sw_py_acquire_gil(&call);
+    if (status != SW_OK) {
+        Py_DECREF(self);
+        return raise_status(status);
+    }
+    return (PyObject *)self;
+}
+
+static void match_dealloc(PyObject *object) {
+    sw_py_match *self = (sw_py_match *)object;
+    sw_match_destroy(self->match);
+    sw_recording_clear(&self->recording);
+    Py_XDECREF(self->scenario);
+    Py_TYPE(object)->tp_free(object);
+}
+
+static PyObject *match_step(sw_py_match *self, PyObject *arguments) {
+    long long ticks;
+    PyObject *callbacks;
+    if (!PyArg_ParseTuple(arguments, "LO!", &ticks, &PyTuple_Type, &callbacks) ||
+        !sw_py_match_is_ready(self)) {
+        return NULL;
+    }
+    bool directed = PyTuple_GET_SIZE(callbacks) > 0;
+    if (directed && PyTuple_GET_SIZE(callbacks) != self->match->squad_count) {
+        return sw_py_raise(SW_INVALID);
+    }
+    sw_py_call call;
+    sw_controller controller = {sw_py_direct, &(sw_py_strategies){&call, callbacks}};
+    self->busy = true;
+    sw_py_release_gil(&call);
+    sw_status status = sw_match_step(self->match, ticks, directed ? &controller : NULL, &call.interrupt);
+    sw_py_acquire_gil(&call);
+    self->busy = false;
+    return status == SW_OK ? Py_NewRef(Py_None) : raise_status(status);
+}
+
+static PyObject *match_progress(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    if (!sw_py_match_is_ready(self)) {
+        return NULL;
+    }
+    return Py_BuildValue("ii", self->match->now->tick, self->match->now->outcome);
+}
+
+static PyObject *match_bodies(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    const sw_match *match = self->match;
+    PyObject *result = PyArray_SimpleNew(2, ((npy_intp[]){match->agent_count, 5}), NPY_FLOAT32);
+    if (result == NULL || !sw_py_match_is_ready(self)) {
+        Py_XDECREF(result);
+        return NULL;
+    }
+    float *out = PyArray_DATA((PyArrayObject *)result);
+    const sw_agents *agents = &match->agents;
+    const float *columns[5] = {agents->x, agents->y, agents->vx, agents->vy, agents->health};
+    for (int32_t id = 0; id < match->agent_count; id++) {
+        for (int i = 0; i < 5; i++) {
+            *out++ = sw_is_alive(match, id) ? columns[i][id] : NAN;
+        }
+    }
+    return result;
+}
+
+/* The arrays that take a row for each match. */
+typedef struct results {
+    int32_t *progress; /* outcome, winner and ticks */
+    uint64_t *hashes;
+    double *metrics;
+} results;
+
+static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results *out) {
+    npy_intp metrics_shape[3] = {rows, scenario->squad_count, SW_METRIC_COUNT};
+    PyObject *arrays = Py_BuildValue("NNN", PyArray_SimpleNew(2, ((npy_intp[]){rows, 3}), NPY_INT32),
+                                     PyArray_SimpleNew(1, &rows, NPY_UINT64),
+                                     PyArray_SimpleNew(3, metrics_shape, NPY_DOUBLE));
+    if (arrays != NULL) {
+        out->progress = PyArray_DATA((PyArrayObject *)PyTuple_GET_ITEM(arrays, 0));
+        out->hashes = PyArray_DATA((PyArrayObject *)PyTuple_GET_ITEM(arrays, 1));
+        out->metrics = PyArray_DATA((PyArrayObject *)PyTuple_GET_ITEM(arrays, 2));
+    }
+    return arrays;
+}
+
+static void append_result(const sw_match *match, results *out) {
+    *out->progress++ = match->now->outcome;
+    *out->progress++ = match->now->winner;
+    *out->progress++ = match->now->tick;
+    *out->hashes++ = sw_match_hash(match);
+    SW_EACH_SQUAD(match, squad) {
+        sw_squad_metrics(squad, out->metrics);
+        out->metrics += SW_METRIC_COUNT;
+    }
+}
+
+static PyObject *match_results(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    results out;
+    PyObject *arrays = new_results(1, &self->scenario->scenario, &out);
+    if (arrays == NULL || !sw_py_match_is_ready(self)) {
+        Py_XDECREF(arrays);
+        return NULL;
+    }
+    append_result(self->match, &out);
+    return arrays;
+}
+
+static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
+    int index;
+    if (!PyArg_ParseTuple(arguments, "i", &index) || !sw_py_match_is_ready(self)) {
+        return NULL;
+    }
+    if (index < 0 || index >= self->match->squad_count || self->match->squads[index].field == NULL) {
+        return sw_py_raise(SW_INVALID);
+    }
+    sw_field *copy;
+    sw_status status = sw_field_copy(self->match->squads[index].field, &copy);
+    return status == SW_OK ? sw_py_wrap_field(self->scenario->grid, copy) : sw_py_raise(status);
+}
+
+static PyObject *match_take_logs(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    PyObject *logs = PyTuple_New(SW_LOG_COUNT);
+    if (logs == NULL || !sw_py_match_is_ready(self)) {
+        Py_XDECREF(logs);
+        return NULL;
+    }
+    for (int i = 0; i < SW_LOG_COUNT; i++) {
+        const sw_log *log = &self->recording.logs[i];
+        PyObject *bytes = PyBytes_FromStringAndSize((const char *)log->bytes, (Py_ssize_t)log->size);
+        if (bytes == NULL) {
+            Py_DECREF(logs);
+            return NULL;
+        }
+        PyTuple_SET_ITEM(logs, i, bytes);
+    }
+    sw_recording_clear(&self->recording);
+    return logs;
+}
+
+static PyObject *match_save(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    if (!sw_py_match_is_ready(self)) {
+        return NULL;
+    }
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)sw_match_snapshot_size(self->match));
+    if (bytes != NULL) {
+        sw_match_save(self->match, (unsigned char *)PyBytes_AS_STRING(bytes));
+    }
+    return bytes;
+}
+
+static PyObject *match_load(sw_py_match *self, PyObject *arguments) {
+    PyObject *bytes;
+    unsigned long long recorded;
+    if (!PyArg_ParseTuple(arguments, "SK", &bytes, &recorded) || !sw_py_match_is_ready(self)) {
+        return NULL;
+    }
+    if (sw_match_load(self->match, (unsigned char *)PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes)) !=
+        SW_OK) {
+        PyErr_SetString(PyExc_ValueError,
+                        "this pickled match is damaged, or from another version of swarmai");
+        return NULL;
+    }
+    sw_recording_clear(&self->recording);
+    self->recording.written = recorded;
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef methods[] = {
+    {"step", SW_PY_METHOD(match_step), METH_VARARGS, "Play ticks, with a callback for each external squad."},
+    {"progress", SW_PY_METHOD(match_progress), METH_NOARGS, "The tick and the outcome, -1 while playing."},
+    {"bodies", SW_PY_METHOD(match_bodies), METH_NOARGS, "x, y, vx, vy and health by id; NaN once dead."},
+    {"results", SW_PY_METHOD(match_results), METH_NOARGS, "One row of what run_batch returns."},
+    {"field", SW_PY_METHOD(match_field), METH_VARARGS, "A copy of a squad's scent field."},
+    {"take_logs", SW_PY_METHOD(match_take_logs), METH_NOARGS, "What was recorded since the last call."},
+    {"save", SW_PY_METHOD(match_save), METH_NOARGS, "The state, without the recording."},
+    {"load", SW_PY_METHOD(match_load), METH_VARARGS,
+     "Take on a saved state, with the bytes recorded so far."},
+    {NULL, NULL, 0, NULL},
+};
+
+PyTypeObject sw_py_match_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "swarmai._core.Match",
+    .tp_basicsize = sizeof(sw_py_match),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = match_new,
+    .tp_dealloc = match_dealloc,
+    .tp_methods = methods,
+};
+
+static sw_status play(const sw_scenario *scenario, uint64_t seed, const sw_interrupt *interrupt,
+                      results *out) {
+    sw_match *match;
+    SW_TRY(sw_interrupted(interrupt) ? SW_INTERRUPTED
+                                     : sw_match_create(scenario, seed, NULL, interrupt, &match));
+    sw_status status = sw_match_step(match, INT64_MAX, NULL, interrupt);
+    if (status == SW_OK) {
+        append_result(match, out);
+    }
+    sw_match_destroy(match);
+    return status;
+}
+
+static PyObject *run_batch(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    sw_py_scenario *scenario;
+    PyObject *seed_array;
+    if (!PyArg_ParseTuple(arguments, "O!O", &sw_py_scenario_type, &scenario, &seed_array)) {
+        return NULL;
+    }
+    npy_intp count = -1;
+    const uint64_t *seeds = sw_py_array(seed_array, NPY_UINT64, 1, &count);
+    results out;
+    PyObject *arrays = seeds == NULL ? NULL : new_results(count, &scenario->scenario, &out);
+    if (arrays == NULL) {
+        return NULL;
+    }
+    sw_status status = SW_OK;
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    for (npy_intp i = 0; i < count && status == SW_OK; i++) {
+        status = play(&scenario->scenario, seeds[i], &call.interrupt, &out);
+    }
+    sw_py_acquire_gil(&call);
+    if (status != SW_OK) {
+        Py_DECREF(arrays);
+        return sw_py_raise(status);
+    }
+    return arrays;
+}
+
+static PyMethodDef functions[] = {
+    {"run_batch", run_batch, METH_VARARGS, "Play a match for each seed: progress, hashes and metrics."},
+    {NULL, NULL, 0, NULL},
+};
+
+int sw_py_add_match(PyObject *module) {
+    bool failed = sw_py_add_scenario(module) < 0 || PyModule_AddType(module, &sw_py_match_type) < 0 ||
+                  PyModule_AddFunctions(module, functions) < 0;
+    return failed ? -1 : 0;
 }

@@ -1,0 +1,40 @@
+from collections.abc import Callable
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .diffusion import Field
+from .grid import Grid
+
+TICKS_PER_SECOND: int
+MAX_AGENTS: int
+MAX_SQUADS: int
+MAX_SECONDS: int
+
+_Results = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float64]]
+
+@final
+class Scenario:
+    def __new__(
+        cls, grid: Grid, seconds: float, teams: int, squads: tuple[tuple[Any, ...], ...], /
+    ) -> Scenario: ...
+
+@final
+class Match:
+    def __new__(cls, scenario: Scenario, seed: int, record_limit: int, /) -> Match: ...
+    def step(
+        self, ticks: int, callbacks: tuple[Callable[..., NDArray[np.float64]] | None, ...], /
+    ) -> None: ...
+    def progress(self) -> tuple[int, int]: ...
+    def bodies(self) -> NDArray[np.float32]: ...
+    def results(self) -> _Results: ...
+    def field(self, squad: int, /) -> Field: ...
+    def take_logs(self) -> tuple[bytes, ...]: ...
+    def save(self) -> bytes: ...
+    def load(self, state: bytes, recorded: int, /) -> None: ...
+
+def describe_match() -> tuple[
+    list[tuple[str, str, float, float, float, str]], list[tuple[str, bool, str]], list[str]
+]: ...
+def run_batch(scenario: Scenario, seeds: NDArray[np.uint64], /) -> _Results: ...

@@ -1,0 +1,49 @@
+#include "match/metrics.h"
+
+#define ENCIRCLEMENT_RADIUS 10.0F
+
+static void measure_around(sw_match *match, sw_squad *hunters, sw_vec target) {
+    int32_t count = sw_neighbors_within(hunters->index, target.x, target.y, ENCIRCLEMENT_RADIUS, match->found,
+                                        match->found_distances);
+    if (count < 2) {
+        return;
+    }
+    sw_vec sum = {0, 0};
+    for (int32_t i = 0; i < count; i++) {
+        float distance = sw_greater(sqrtf(match->found_distances[i]), 1e-6F);
+        sum = sw_add_scaled(sum, sw_subtract(sw_position(match, match->found[i]), target), 1 / distance);
+    }
+    hunters->state->tally.encirclement += sw_greater(1 - sw_length(sum) / (float)count, 0);
+    hunters->state->tally.encirclement_samples++;
+}
+
+sw_status sw_measure_encirclement(sw_match *match) {
+    SW_EACH_SQUAD(match, squad) {
+        if (squad->state->alive < 2) {
+            continue;
+        }
+        SW_TRY(sw_match_poll(match, (int32_t)(squad - match->squads)));
+        SW_EACH_ENEMY(match, squad, enemy) {
+            SW_EACH_LIVING(enemy, id) {
+                SW_TRY(sw_match_poll(match, id_at));
+                measure_around(match, squad, sw_position(match, id));
+            }
+        }
+    }
+    return SW_OK;
+}
+
+void sw_squad_metrics(const sw_squad *squad, double *values) {
+    const sw_tally *tally = &squad->state->tally;
+    values[SW_METRIC_survivors] = squad->state->alive;
+    values[SW_METRIC_first_contact] =
+        tally->first_contact < 0 ? NAN : (double)tally->first_contact / SW_TICKS_PER_SECOND;
+    values[SW_METRIC_damage_dealt] = tally->damage_dealt;
+    values[SW_METRIC_encirclement] =
+        tally->encirclement_samples == 0 ? NAN : tally->encirclement / (double)tally->encirclement_samples;
+    values[SW_METRIC_route_overlap] =
+        tally->visited_cells == 0 ? 0 : (double)tally->shared_cells / (double)tally->visited_cells;
+    values[SW_METRIC_nodes_expanded] = (double)tally->nodes_expanded;
+    values[SW_METRIC_cells_updated] = (double)tally->cells_updated;
+    values[SW_METRIC_planner_seconds] = tally->planner_seconds;
+}

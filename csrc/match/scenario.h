@@ -1,0 +1,44 @@
+/* What a match is played from. It is constant, so any number of matches may share it. Whoever makes it owns
+ * everything that it points to, and keeps that alive for as long as its matches. */
+#pragma once
+
+#include "fuzzy/system.h"
+#include "grid/grid.h"
+#include "match/parameters.h"
+
+#define SW_MAX_AGENTS 1000000
+#define SW_MAX_SQUADS 10000
+#define SW_MAX_SECONDS 10000000
+
+/* What a fuzzy decision may take as input, each from 0 to 1. */
+typedef enum sw_cue {
+    SW_CUE_DISTANCE,
+    SW_CUE_HEALTH,
+    SW_CUE_AGGRESSION,
+    SW_CUE_OWN_HEALTH,
+    SW_CUE_COUNT
+} sw_cue;
+
+typedef struct sw_decision {
+    const sw_fuzzy_system *system; /* NULL for none */
+    int32_t cue_count;
+    int32_t cues[SW_CUE_COUNT]; /* the cue behind each input of the system */
+    int32_t output;             /* of a choice of attack: which of its two outputs speaks for melee */
+} sw_decision;
+
+typedef struct sw_squad_plan {
+    sw_unit unit;
+    const struct sw_strategy *strategy;
+    int32_t team, count;
+    uint64_t key; /* of its random streams */
+    const int32_t *spawn_cells;
+    int32_t spawn_cell_count;
+    sw_decision target_choice, attack_choice;
+} sw_squad_plan;
+
+typedef struct sw_scenario {
+    const sw_grid *grid;
+    int32_t tick_limit;
+    int32_t squad_count, team_count;
+    sw_squad_plan *squads;
+} sw_scenario;

@@ -1,0 +1,230 @@
+/* Everything that a match holds.
+ *
+ * Whatever lasts from tick to tick lives in one block, the arena, and holds no pointers, so a snapshot is a
+ * copy of the arena and the scent fields. The structs sw_match and sw_squad only point into it. */
+#pragma once
+
+#include "base/random.h"
+#include "base/vector.h"
+#include "diffusion/field.h"
+#include "grid/search.h"
+#include "match/scenario.h"
+#include "steering/neighbors.h"
+
+#define SW_NOBODY (-1)
+#define SW_TICK_SECONDS (1.0F / SW_TICKS_PER_SECOND)
+#define SW_GRUDGES 4
+
+typedef enum sw_outcome { SW_PLAYING = -1, SW_WIN, SW_DRAW, SW_TIMEOUT } sw_outcome;
+
+typedef enum sw_agent_state {
+    SW_IDLE,
+    SW_MOVE,
+    SW_ATTACK,
+    SW_JUMP,
+    SW_AGGRESSIVE_IDLE,
+    SW_FLEE,
+} sw_agent_state;
+
+typedef enum sw_weapon { SW_ANY_WEAPON, SW_MELEE, SW_SHOT } sw_weapon;
+
+/* A follower steers, or is on A* until its message to switch back arrives. */
+typedef enum sw_detour { SW_STEERING, SW_DETOURING, SW_BACK_FROM_DETOUR } sw_detour;
+
+typedef struct sw_route {
+    int32_t length, next; /* in the agent's share of its squad's route_cells */
+    int32_t until;        /* the last tick on which it is followed */
+    int32_t from_cell;    /* where the agent was when `waypoint` was picked */
+    sw_vec waypoint;
+} sw_route;
+
+/* The damage taken from the enemies that have dealt the most. */
+typedef struct sw_grudges {
+    int32_t enemy[SW_GRUDGES];
+    float damage[SW_GRUDGES];
+} sw_grudges;
+
+/* The agents' arrays, indexed by id. Ids run through the squads in order. */
+#define SW_AGENT_ARRAYS(X)                                                                                   \
+    X(float, x)                                                                                              \
+    X(float, y)                                                                                              \
+    X(float, vx) /* cells a second */                                                                        \
+    X(float, vy)                                                                                             \
+    X(float, health) /* 0 once dead */                                                                       \
+    X(int32_t, squad)                                                                                        \
+    X(int32_t, cell)  /* the ground under it or, in a jump, where it will land */                            \
+    X(sw_vec, goal)   /* where the strategy and the state send it; length 1 is full speed */                 \
+    X(float, steer_x) /* the sum of the steering forces */                                                   \
+    X(float, steer_y)                                                                                        \
+    X(sw_vec, heading)   /* both together, smoothed */                                                       \
+    X(int32_t, nearest)  /* enemy, within the squad's awareness */                                           \
+    X(int32_t, touching) /* the nearest enemy in contact */                                                  \
+    X(int32_t, target)   /* the visible enemy that it has chosen */                                          \
+    X(uint8_t, weapon)   /* an sw_weapon */                                                                  \
+    X(int32_t, windup)   /* ticks of contact left before a strike, or -1 */                                  \
+    X(int32_t, rested_at)                                                                                    \
+    X(int32_t, loaded_at)                                                                                    \
+    X(int32_t, safe_until)                                                                                   \
+    X(float, incoming)      /* damage in this tick */                                                        \
+    X(int32_t, hardest_hit) /* in this tick, as an index into hits */                                        \
+    X(sw_route, route)                                                                                       \
+    X(uint8_t, stance)  /* an sw_agent_state that tactics impose; SW_IDLE if they impose none */             \
+    X(uint8_t, engaged) /* an enemy, and not the strategy, has set its goal */                               \
+    X(uint8_t, jumping)                                                                                      \
+    X(uint8_t, detouring) /* an sw_detour */                                                                 \
+    X(uint8_t, shown)     /* the state last recorded */                                                      \
+    X(float, courage)                                                                                        \
+    X(sw_vec, landing)                                                                                       \
+    X(sw_vec, wander)                                                                                        \
+    X(sw_vec, place) /* in the formation */                                                                  \
+    X(sw_grudges, grudges)
+
+typedef struct sw_agents {
+#define X(type, name) type *name; /* NOLINT(bugprone-macro-parentheses) */
+    SW_AGENT_ARRAYS(X)
+#undef X
+} sw_agents;
+
+typedef struct sw_shot {
+    sw_vec position, step;
+    int32_t shooter;
+    float ticks_left;
+} sw_shot;
+
+typedef struct sw_hit {
+    int32_t attacker, victim;
+    float damage;
+} sw_hit;
+
+typedef enum sw_message_kind { SW_VOLLEY, SW_RESUME } sw_message_kind;
+
+typedef struct sw_message {
+    int64_t order; /* of sending */
+    int32_t due;
+    int32_t sender;
+    int32_t receiver; /* SW_NOBODY for the sender's whole squad */
+    int32_t kind;
+    int32_t payload;
+} sw_message;
+
+/* The sums behind a squad's metrics. */
+typedef struct sw_tally {
+    int32_t first_contact; /* a tick, or -1 */
+    int64_t visited_cells, shared_cells;
+    int64_t encirclement_samples, nodes_expanded, cells_updated;
+    double encirclement, damage_dealt, planner_seconds;
+} sw_tally;
+
+typedef struct sw_squad_state {
+    int32_t alive;
+    sw_random random;
+    int32_t leader;
+    sw_vec facing; /* the leader's smoothed heading */
+    bool volley_ordered;
+    int32_t volley_tick, volley_target;
+    sw_tally tally;
+} sw_squad_state;
+
+typedef struct sw_squad {
+    const sw_squad_plan *plan;
+    const sw_unit *unit;
+    int32_t first; /* id */
+    int32_t route_capacity;
+    float awareness; /* how far off it needs to know its nearest enemy */
+    /* What its parameters switch on. A phase skips the squads that do not use it. */
+    bool flocks, follows, has_leader, chooses_targets, fears;
+
+    sw_squad_state *state;
+    int32_t *living;      /* ids in order; state->alive of them */
+    int32_t *route_cells; /* route_capacity for each member */
+    int32_t *ranking;     /* ids in the random order in which they take formation places */
+    int32_t *visitors;    /* for each cell: 0, its only visitor's id + 1, or -1 for several */
+    sw_vec *history;      /* unit->smoothing headings for each member */
+    void *memory;         /* the strategy's own */
+
+    sw_neighbors *index;
+    sw_field *field;
+    sw_search *distances;
+    bool distances_current; /* false until they have been built since the match was made or loaded */
+} sw_squad;
+
+typedef struct sw_progress {
+    int32_t tick; /* ticks done or, inside a tick, the one under way */
+    int32_t outcome, winner;
+    int32_t shot_count, hit_count, message_count;
+    int64_t messages_sent;
+} sw_progress;
+
+typedef struct sw_recording sw_recording;
+
+typedef struct sw_match {
+    const sw_scenario *scenario;
+    const sw_grid *grid;
+    int32_t agent_count, squad_count;
+    int32_t shot_capacity;
+    sw_squad *squads;
+
+    unsigned char *arena;
+    size_t arena_size;
+    sw_progress *now;
+    sw_agents agents;
+    sw_shot *shots;
+    sw_hit *hits;
+    sw_message *messages; /* a heap */
+
+    /* Scratch, which no phase leaves anything in. */
+    sw_search *search;
+    int32_t *found; /* room for every agent */
+    float *found_distances;
+    void *fuzzy_scratch;
+
+    sw_recording *recording;
+    sw_interrupt interrupt; /* what the phases ask */
+    const sw_interrupt *caller_interrupt;
+    double tick_deadline;
+    bool torn;
+} sw_match;
+
+/* Sets the goals of an external squad's living agents, each of length 1 at most. */
+typedef struct sw_controller {
+    sw_status (*direct)(void *context, sw_match *match, sw_squad *squad);
+    void *context;
+} sw_controller;
+
+#define SW_EACH_SQUAD(match, squad)                                                                          \
+    for (sw_squad *squad = (match)->squads; (squad) < (match)->squads + (match)->squad_count;                \
+         (squad)++) /* NOLINT */
+
+/* The squads of other teams that still have agents. */
+#define SW_EACH_ENEMY(match, squad, enemy)                                                                   \
+    SW_EACH_SQUAD(match, enemy)                                                                              \
+    if ((enemy)->plan->team != (squad)->plan->team && (enemy)->state->alive > 0)
+
+#define SW_EACH_LIVING(squad, id)                                                                            \
+    for (int32_t id##_at = 0, id##_end = (squad)->state->alive, id = 0; /* NOLINT */                         \
+         id##_at < id##_end && ((id) = (squad)->living[id##_at], true); id##_at++)
+
+static inline sw_vec sw_position(const sw_match *match, int32_t id) {
+    return (sw_vec){match->agents.x[id], match->agents.y[id]};
+}
+
+static inline sw_vec sw_velocity(const sw_match *match, int32_t id) {
+    return (sw_vec){match->agents.vx[id], match->agents.vy[id]};
+}
+
+static inline float sw_gap(const sw_match *match, int32_t a, int32_t b) {
+    return sw_length(sw_subtract(sw_position(match, a), sw_position(match, b)));
+}
+
+static inline bool sw_is_alive(const sw_match *match, int32_t id) {
+    return id != SW_NOBODY && match->agents.health[id] > 0;
+}
+
+static inline sw_squad *sw_squad_of(const sw_match *match, int32_t id) {
+    return &match->squads[match->agents.squad[id]];
+}
+
+/* For a loop over agents whose steps may each be long in a dense crowd. */
+static inline sw_status sw_match_poll(const sw_match *match, int32_t step) {
+    return (step & 63) == 63 && sw_interrupted(&match->interrupt) ? SW_INTERRUPTED : SW_OK;
+}

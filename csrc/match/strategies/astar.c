@@ -1,0 +1,94 @@
+/* Agents search in turn, so they find different routes to a moving target. One with a route is hunting. The
+ * others are swarming: they flock, and follow the nearest hunter that they can walk to. */
+#include "match/routes.h"
+#include "match/strategy.h"
+#include "match/terrain.h"
+
+/* Ticks between a swarming agent's looks for a hunter. */
+#define GUIDE_INTERVAL 6
+
+typedef struct memory {
+    double due;       /* searches owed, with their fraction */
+    int32_t turn;     /* the member whose turn is next */
+    int32_t guides[]; /* for each member, the hunter that it follows, plus 1 */
+} memory;
+
+static size_t memory_size(const sw_scenario *scenario, const sw_squad_plan *plan) {
+    (void)scenario;
+    return sizeof(memory) + plan->count * sizeof(int32_t);
+}
+
+static float route_length(const sw_unit *unit) {
+    return sw_route_reach(unit, unit->route_lifetime);
+}
+
+static sw_status search_in_turn(sw_match *match, sw_squad *squad) {
+    memory *turns = squad->memory;
+    double interval = (double)squad->unit->astar_interval * SW_TICKS_PER_SECOND;
+    /* The first search is at once. The slack lets a tenth of a second in float32 be three ticks. */
+    turns->due += match->now->tick == 1 && interval > 1 ? 1 : 1.000001 / fmax(interval, 1e-9);
+    turns->due = fmin(turns->due, squad->state->alive + 0.999);
+    while (turns->due >= 1) {
+        int32_t id = squad->first + turns->turn;
+        turns->turn = (turns->turn + 1) % squad->plan->count;
+        if (sw_is_alive(match, id)) {
+            SW_TRY(sw_match_poll(match, (int32_t)turns->due));
+            SW_TRY(sw_plan_route_to_enemy(match, squad, id, squad->unit->route_lifetime));
+            turns->due--;
+        }
+    }
+    return SW_OK;
+}
+
+static int32_t nearest_hunter(sw_match *match, const sw_squad *squad, sw_vec position) {
+    int32_t count = sw_neighbors_within(squad->index, position.x, position.y, squad->unit->sight,
+                                        match->found, match->found_distances);
+    int32_t best = SW_NOBODY;
+    float best_squared = INFINITY;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t id = match->found[i];
+        if (match->found_distances[i] < best_squared && sw_has_route(match, id) &&
+            sw_can_walk(match->grid, position, match->agents.route[id].waypoint)) {
+            best = id;
+            best_squared = match->found_distances[i];
+        }
+    }
+    return best;
+}
+
+static void swarm(sw_match *match, sw_squad *squad, int32_t id) {
+    int32_t member = id - squad->first, *guides = ((memory *)squad->memory)->guides;
+    sw_vec position = sw_position(match, id);
+    if ((match->now->tick + member) % GUIDE_INTERVAL == 0) {
+        guides[member] = nearest_hunter(match, squad, position) + 1;
+    }
+    int32_t guide = guides[member] - 1;
+    if (sw_is_alive(match, guide) && sw_has_route(match, guide)) {
+        match->agents.goal[id] = sw_normalize(sw_subtract(match->agents.route[guide].waypoint, position));
+    }
+}
+
+static sw_status direct(sw_match *match, sw_squad *squad) {
+    SW_TRY(search_in_turn(match, squad));
+    bool all_hunt = true;
+    SW_EACH_LIVING(squad, id) {
+        all_hunt &= sw_follow_route(match, squad, id);
+    }
+    if (!all_hunt) {
+        SW_EACH_LIVING(squad, id) {
+            SW_TRY(sw_match_poll(match, id_at));
+            if (!sw_has_route(match, id)) {
+                swarm(match, squad, id);
+            }
+        }
+    }
+    return SW_OK;
+}
+
+const sw_strategy sw_astar_strategy = {
+    .name = "astar",
+    .hunts = true,
+    .route_length = route_length,
+    .memory_size = memory_size,
+    .direct = direct,
+};

@@ -1,0 +1,143 @@
+/* Keeps away from enemies by route distance, and prefers places with exits.
+ *
+ * Each agent weighs every cell within its horizon: how far it is from the enemies, how narrowly the agent
+ * would beat them along the way, and how many ways lead on. It knows where enemies are and how fast they can
+ * run, but nothing of their strategy. */
+#include "base/compiler.h"
+#include "match/routes.h"
+#include "match/senses.h"
+#include "match/strategy.h"
+
+/* A lead of this many cells over the enemies is safe. Each cell less costs a refuge RISK cells of distance.
+ */
+#define SAFE_LEAD 2.0F
+#define RISK 3.0F
+/* What a cell of travel costs, so that an agent at rest does not wander between equals. */
+#define EFFORT 0.05F
+/* A straight run of this many cells is a whole exit. */
+#define EXIT_LENGTH 5
+
+typedef struct refuge {
+    int32_t cell, previous;
+    float travel; /* cells from the agent */
+    float lead;   /* the least along the way */
+} refuge;
+
+/* Then come the refuges, and a stamp for each cell of the map. */
+typedef struct memory {
+    uint32_t stamp;
+    refuge refuges[];
+} memory;
+
+static size_t refuge_count(const sw_unit *unit) {
+    size_t side = 2 * (size_t)unit->evade_horizon + 3;
+    return side * side;
+}
+
+static size_t memory_size(const sw_scenario *scenario, const sw_squad_plan *plan) {
+    return sizeof(memory) + refuge_count(&plan->unit) * sizeof(refuge) +
+           scenario->grid->cell_count * sizeof(uint32_t);
+}
+
+static float route_length(const sw_unit *unit) {
+    return unit->evade_horizon + 3;
+}
+
+static float exits(const sw_grid *grid, int32_t cell) {
+    int open = 0;
+    for (int direction = 0; direction < 4; direction++) {
+        int32_t at = cell;
+        for (int i = 0; i < EXIT_LENGTH; i++) {
+            int goes_on = grid->moves[at] >> direction & 1;
+            open += goes_on;
+            at += goes_on * grid->step[direction];
+        }
+    }
+    return (float)open / EXIT_LENGTH;
+}
+
+/* Floods outwards from the agent, and returns the index of the best refuge. `chase` is the cells that an
+ * enemy covers while the agent covers one. */
+static int32_t find_refuge(const sw_grid *grid, sw_squad *squad, int32_t start, float chase) {
+    const sw_unit *unit = squad->unit;
+    memory *flood = squad->memory;
+    refuge *refuges = flood->refuges;
+    uint32_t *stamps = (uint32_t *)(refuges + refuge_count(unit)), stamp = ++flood->stamp;
+    refuges[0] = (refuge){.cell = start, .previous = -1, .lead = SAFE_LEAD};
+    stamps[start] = stamp;
+    int32_t best = 0;
+    float best_value = -INFINITY;
+    for (int32_t i = 0, count = 1; i < count; i++) {
+        refuge here = refuges[i];
+        float distance = (float)sw_distance_at(squad->distances, here.cell, unit->evade_distance);
+        float lead = sw_lesser(here.lead, distance - chase * here.travel);
+        float value = sw_lesser(distance, unit->evade_distance) + RISK * lead - EFFORT * here.travel;
+        if (value + 4 * unit->evade_exits > best_value) {
+            value += unit->evade_exits * exits(grid, here.cell);
+            best = value > best_value ? i : best;
+            best_value = sw_greater(value, best_value);
+        }
+        /* Where it stands cannot be helped, and must not make every way look alike. */
+        lead = i == 0 ? SAFE_LEAD : lead;
+        if (here.travel >= unit->evade_horizon ||
+            unit->evade_distance + RISK * lead + 4 * unit->evade_exits <= best_value) {
+            continue;
+        }
+        for (unsigned moves = grid->moves[here.cell]; moves != 0; moves &= moves - 1) {
+            int direction = sw_trailing_zeros(moves);
+            int32_t cell = here.cell + grid->step[direction];
+            if (stamps[cell] != stamp) {
+                stamps[cell] = stamp;
+                float length = (direction < 4 ? 1 : 1.41421356F);
+                refuges[count++] = (refuge){cell, i, here.travel + length, lead};
+            }
+        }
+    }
+    return best;
+}
+
+static void head_for_refuge(sw_match *match, sw_squad *squad, int32_t id, float chase) {
+    const refuge *refuges = ((memory *)squad->memory)->refuges;
+    int32_t best = find_refuge(match->grid, squad, match->agents.cell[id], chase), length = 0;
+    for (int32_t i = best; i >= 0; i = refuges[i].previous) {
+        length++;
+    }
+    int32_t *cells = sw_route_cells(squad, id);
+    for (int32_t i = best, slot = length; i >= 0; i = refuges[i].previous) {
+        cells[--slot] = refuges[i].cell;
+    }
+    sw_set_route(match, squad, id, length, squad->unit->evade_interval);
+}
+
+static sw_status choose_refuges(sw_match *match, sw_squad *squad) {
+    float fastest = 0;
+    SW_EACH_ENEMY(match, squad, enemy) {
+        fastest = sw_greater(fastest, enemy->unit->speed);
+    }
+    sw_distance_begin(squad->distances, match->found, sw_enemy_cells(match, squad, match->found), true);
+    SW_EACH_LIVING(squad, id) {
+        SW_TRY(sw_match_poll(match, id_at));
+        head_for_refuge(match, squad, id, fastest / sw_greater(squad->unit->speed, 1e-3F));
+    }
+    squad->state->tally.nodes_expanded += sw_search_expanded(squad->distances);
+    return sw_search_was_interrupted(squad->distances) ? SW_INTERRUPTED : SW_OK;
+}
+
+static sw_status direct(sw_match *match, sw_squad *squad) {
+    int32_t interval = squad->unit->evade_interval;
+    if (interval <= 1 || match->now->tick % interval == 1) {
+        SW_TRY(choose_refuges(match, squad));
+    }
+    SW_EACH_LIVING(squad, id) {
+        sw_follow_route(match, squad, id);
+    }
+    return SW_OK;
+}
+
+const sw_strategy sw_evade_strategy = {
+    .name = "evade",
+    .needs_distances = true,
+    .route_length = route_length,
+    .memory_size = memory_size,
+    .direct = direct,
+};

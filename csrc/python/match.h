@@ -1,0 +1,40 @@
+/* The scenario and match types, for the bindings that take one. */
+#pragma once
+
+#include "python/binding.h"
+
+#include "match/match.h"
+#include "match/recording.h"
+
+typedef struct sw_py_scenario {
+    PyObject_HEAD
+    sw_scenario scenario;
+    PyObject *grid;
+    PyObject *systems; /* a list that keeps the squads' fuzzy systems alive */
+} sw_py_scenario;
+
+typedef struct sw_py_match {
+    PyObject_HEAD
+    sw_match *match;
+    sw_py_scenario *scenario;
+    sw_recording recording;
+    bool busy;
+} sw_py_match;
+
+extern PyTypeObject sw_py_scenario_type, sw_py_match_type;
+
+/* Adds the scenario type, and the lists of parameters, metrics and strategies. */
+int sw_py_add_scenario(PyObject *module);
+
+/* Whether a match may be used now; else false with RuntimeError. */
+bool sw_py_match_is_ready(const sw_py_match *match);
+
+/* Strategies written in Python: the context of an sw_controller whose function is sw_py_direct. */
+typedef struct sw_py_strategies {
+    sw_py_call *call;
+    PyObject *callbacks; /* a tuple with an entry for each squad */
+} sw_py_strategies;
+
+/* Calls the squad's callback with the tick, then ids, positions, velocities and health of the squad and of
+ * its enemies. Call it without the GIL. */
+sw_status sw_py_direct(void *context, sw_match *match, sw_squad *squad);

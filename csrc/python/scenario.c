@@ -1,0 +1,195 @@
+/* _core.Scenario, and the lists that describe what goes into one and what comes out. */
+#include "python/match.h"
+
+#include "base/memory.h"
+#include "match/metrics.h"
+#include "match/strategy.h"
+#include "match/terrain.h"
+#include "python/fuzzy.h"
+#include "python/grid.h"
+
+static bool fail(sw_status status) {
+    sw_py_raise(status);
+    return false;
+}
+
+/* None, or (system, the cue of each input as bytes, the output that counts). */
+static bool read_decision(sw_py_scenario *self, PyObject *description, size_t outputs,
+                          sw_decision *decision) {
+    if (description == Py_None) {
+        return true;
+    }
+    PyObject *system;
+    const char *cues;
+    Py_ssize_t count;
+    if (!PyArg_Parse(description, "(Oy#i)", &system, &cues, &count, &decision->output) ||
+        (decision->system = sw_py_fuzzy_system(system)) == NULL || PyList_Append(self->systems, system) < 0) {
+        return false;
+    }
+    const sw_fuzzy_model *model = sw_fuzzy_model_of(decision->system);
+    bool valid = count <= SW_CUE_COUNT && (size_t)count == model->input_count &&
+                 model->output_count == outputs && (size_t)decision->output < outputs;
+    for (int i = 0; valid && i < count; i++) {
+        decision->cues[decision->cue_count++] = (unsigned char)cues[i];
+        valid = (unsigned char)cues[i] < SW_CUE_COUNT;
+    }
+    return valid || fail(SW_INVALID);
+}
+
+static bool read_spawn(const sw_grid *grid, PyObject *array, sw_squad_plan *plan) {
+    npy_intp shape[2] = {-1, 2};
+    const int32_t *pairs = sw_py_array(array, NPY_INT32, 2, shape);
+    if (pairs == NULL || shape[0] == 0 || shape[0] > grid->cell_count) {
+        return fail(SW_INVALID);
+    }
+    int32_t *cells = sw_allocate(shape[0], sizeof *cells);
+    if (cells == NULL) {
+        return fail(SW_NO_MEMORY);
+    }
+    plan->spawn_cells = cells;
+    plan->spawn_cell_count = (int32_t)shape[0];
+    for (npy_intp i = 0; i < shape[0]; i++) {
+        int32_t x = pairs[2 * i], y = pairs[2 * i + 1];
+        if (x < 0 || y < 0 || x >= grid->width || y >= grid->height ||
+            !sw_is_passable(grid, sw_grid_cell(grid, x, y))) {
+            return fail(SW_INVALID);
+        }
+        cells[i] = sw_grid_cell(grid, x, y);
+    }
+    return true;
+}
+
+static const sw_strategy *strategy_named(const char *name) {
+    if (name == NULL) {
+        return &sw_external_strategy;
+    }
+    const sw_strategy *const *entry = sw_strategies;
+    while (*entry != NULL && strcmp((*entry)->name, name) != 0) {
+        entry++;
+    }
+    return *entry;
+}
+
+static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_plan *plan) {
+    const char *name, *strategy;
+    Py_ssize_t name_size;
+    PyObject *parameters, *spawn, *target_choice, *attack_choice;
+    if (!PyTuple_Check(description) ||
+        !PyArg_ParseTuple(description, "s#iizOOOO", &name, &name_size, &plan->team, &plan->count, &strategy,
+                          &parameters, &spawn, &target_choice, &attack_choice)) {
+        return fail(SW_INVALID);
+    }
+    plan->key = sw_hash_bytes(0, name, (size_t)name_size);
+    plan->strategy = strategy_named(strategy);
+    const double *values = sw_py_array(parameters, NPY_DOUBLE, 1, (npy_intp[]){SW_PARAMETER_COUNT});
+    if (values == NULL || sw_unit_from_values(values, &plan->unit) != SW_OK || plan->strategy == NULL ||
+        plan->count < 0 || plan->team < 0 || plan->team >= self->scenario.team_count) {
+        return fail(SW_INVALID);
+    }
+    return read_spawn(self->scenario.grid, spawn, plan) &&
+           read_decision(self, target_choice, 1, &plan->target_choice) &&
+           read_decision(self, attack_choice, 2, &plan->attack_choice);
+}
+
+static bool read_squads(sw_py_scenario *self, PyObject *squads) {
+    sw_scenario *scenario = &self->scenario;
+    if (PyTuple_GET_SIZE(squads) > SW_MAX_SQUADS) {
+        return fail(SW_OVER_LIMIT);
+    }
+    self->systems = PyList_New(0);
+    scenario->squads = sw_allocate(PyTuple_GET_SIZE(squads), sizeof *scenario->squads);
+    if (self->systems == NULL || scenario->squads == NULL) {
+        return fail(SW_NO_MEMORY);
+    }
+    scenario->squad_count = (int32_t)PyTuple_GET_SIZE(squads);
+    int64_t agents = 0;
+    for (int32_t i = 0; i < scenario->squad_count; i++) {
+        if (!read_squad(self, PyTuple_GET_ITEM(squads, i), &scenario->squads[i])) {
+            return false;
+        }
+        agents += scenario->squads[i].count;
+    }
+    return agents <= SW_MAX_AGENTS || fail(SW_OVER_LIMIT);
+}
+
+static PyObject *scenario_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
+    PyObject *grid, *squads;
+    double seconds;
+    int teams;
+    if (!PyArg_ParseTuple(arguments, "OdiO!", &grid, &seconds, &teams, &PyTuple_Type, &squads)) {
+        return NULL;
+    }
+    const sw_grid *terrain = sw_py_grid(grid);
+    if (terrain == NULL || !(seconds >= 0 && seconds <= SW_MAX_SECONDS)) {
+        return sw_py_raise(SW_INVALID);
+    }
+    sw_py_scenario *self = (sw_py_scenario *)type->tp_alloc(type, 0);
+    if (self == NULL) {
+        return NULL;
+    }
+    self->grid = Py_NewRef(grid);
+    self->scenario =
+        (sw_scenario){.grid = terrain, .tick_limit = sw_ticks_from_seconds(seconds), .team_count = teams};
+    if (!read_squads(self, squads)) {
+        Py_CLEAR(self);
+    }
+    return (PyObject *)self;
+}
+
+static void scenario_dealloc(PyObject *object) {
+    sw_py_scenario *self = (sw_py_scenario *)object;
+    for (int32_t i = 0; i < self->scenario.squad_count; i++) {
+        sw_free((void *)self->scenario.squads[i].spawn_cells);
+    }
+    sw_free(self->scenario.squads);
+    Py_XDECREF(self->systems);
+    Py_XDECREF(self->grid);
+    Py_TYPE(object)->tp_free(object);
+}
+
+PyTypeObject sw_py_scenario_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "swarmai._core.Scenario",
+    .tp_basicsize = sizeof(sw_py_scenario),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = scenario_new,
+    .tp_dealloc = scenario_dealloc,
+};
+
+/* Steals `item`. */
+static void append(PyObject **list, PyObject *item) {
+    if (*list != NULL && (item == NULL || PyList_Append(*list, item) < 0)) {
+        Py_CLEAR(*list);
+    }
+    Py_XDECREF(item);
+}
+
+static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    PyObject *parameters = PyList_New(0), *metrics = PyList_New(0), *strategies = PyList_New(0);
+    for (const sw_parameter *p = sw_parameters; p < sw_parameters + SW_PARAMETER_COUNT; p++) {
+        append(&parameters,
+               Py_BuildValue("ssddds", p->key, p->kind, p->initial, p->least, p->most, p->meaning));
+    }
+#define X(name, whole, meaning)                                                                              \
+    append(&metrics, Py_BuildValue("sNs", #name, PyBool_FromLong(whole), meaning));
+    SW_METRICS(X)
+#undef X
+    for (const sw_strategy *const *entry = sw_strategies; *entry != NULL; entry++) {
+        append(&strategies, PyUnicode_FromString((*entry)->name));
+    }
+    return Py_BuildValue("NNN", parameters, metrics, strategies);
+}
+
+static PyMethodDef functions[] = {
+    {"describe_match", describe, METH_NOARGS, "The parameters, the metrics and the strategies."},
+    {NULL, NULL, 0, NULL},
+};
+
+int sw_py_add_scenario(PyObject *module) {
+    bool failed = PyModule_AddType(module, &sw_py_scenario_type) < 0 ||
+                  PyModule_AddFunctions(module, functions) < 0 ||
+                  PyModule_AddIntConstant(module, "TICKS_PER_SECOND", SW_TICKS_PER_SECOND) < 0 ||
+                  PyModule_AddIntConstant(module, "MAX_AGENTS", SW_MAX_AGENTS) < 0 ||
+                  PyModule_AddIntConstant(module, "MAX_SQUADS", SW_MAX_SQUADS) < 0 ||
+                  PyModule_AddIntConstant(module, "MAX_SECONDS", SW_MAX_SECONDS) < 0;
+    return failed ? -1 : 0;
+}

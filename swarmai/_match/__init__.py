@@ -1,0 +1,17 @@
+"""Playing matches: one at a time, step by step, or in batches."""
+
+from .batch import run_batch
+from .columns import OUTCOMES
+from .match import Match, MatchResult, play
+from .strategies import SquadView, Strategy, check_strategies
+
+__all__ = [
+    "OUTCOMES",
+    "Match",
+    "MatchResult",
+    "SquadView",
+    "Strategy",
+    "check_strategies",
+    "play",
+    "run_batch",
+]
