@@ -70,8 +70,8 @@ def path(data: Path | ArrayLike, *, grid: Grid | PathLike | None = None, ax: Axe
     ax = axes(ax) if grid is None else _draw_grid(grid, ax=ax)
     color = strategy_color("astar")
     ax.plot(x, y, color=color, linewidth=2, solid_capstyle="round")
-    ax.plot(x[:1], y[:1], "o", color=color, markeredgecolor="white", markersize=8)
-    ax.plot(x[-1:], y[-1:], "*", color=color, markeredgecolor="white", markersize=14)
+    ax.plot(x[:1], y[:1], "o", color=color, markeredgecolor="white", markersize=8, clip_on=False, zorder=3)
+    ax.plot(x[-1:], y[-1:], "*", color=color, markeredgecolor="white", markersize=14, clip_on=False, zorder=3)
     ax.set_aspect("equal")
     ax.yaxis.set_inverted(True)
     return ax

@@ -59,7 +59,19 @@ def trajectories(data: Recorded, *, squads: Names | None = None, ax: Axes | None
     for label, marker, fill in (("start", "o", "white"), ("end", "o", MUTED), ("died", "X", MUTED)):
         handles.append(Line2D([], [], color=MUTED, ls="", marker=marker, markerfacecolor=fill, label=label))
     labels = [str(handle.get_label()) for handle in handles]
-    ax.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
+    ax.legend(
+        handles,
+        labels,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=5 if len(chosen) < 3 else 3,
+        frameon=False,
+        fontsize="small",
+        columnspacing=1,
+        handlelength=1.2,
+        handletextpad=0.4,
+        borderaxespad=0,
+    )
     return ax
 
 
