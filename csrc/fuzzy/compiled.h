@@ -26,7 +26,7 @@ typedef struct sw_fuzzy_group {
 typedef struct sw_fuzzy_plain_rule {
     int needs[SW_FUZZY_PLAIN_NEEDS];
     int conclusion;
-    double weight;
+    double weight, threshold;
 } sw_fuzzy_plain_rule;
 
 struct sw_fuzzy_system {

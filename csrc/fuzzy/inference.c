@@ -108,6 +108,7 @@ static double fire(const sw_fuzzy_model *model, const sw_fuzzy_rule *rule, works
         strength = sw_fuzzy_combine(rule->conjunction, strength, degrees[model->needs[rule->first_need + i]]);
     }
     strength *= rule->weight;
+    strength = strength < rule->threshold ? 0 : strength;
     for (int i = 0; i < rule->conclusion_count && strength > 0; i++) {
         const sw_fuzzy_conclusion *conclusion = &model->conclusions[rule->first_conclusion + i];
         const sw_fuzzy_term *term = &model->terms[conclusion->term];
@@ -128,7 +129,10 @@ SW_INLINE void fire_plain(const sw_fuzzy_plain_rule *rule, double *degrees) {
     const int *needs = rule->needs;
     double strength = sw_fuzzy_min(sw_fuzzy_min(degrees[needs[0]], degrees[needs[1]]),
                                    sw_fuzzy_min(degrees[needs[2]], degrees[needs[3]]));
-    degrees[rule->conclusion] = sw_fuzzy_max(strength * rule->weight, degrees[rule->conclusion]);
+    strength *= rule->weight;
+    if (!SW_UNLIKELY(strength < rule->threshold)) {
+        degrees[rule->conclusion] = sw_fuzzy_max(strength, degrees[rule->conclusion]);
+    }
 }
 
 SW_INLINE void fire_rules(const sw_fuzzy_system *system, workspace *work) {

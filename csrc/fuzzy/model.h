@@ -7,8 +7,9 @@
 /* AS_DECLARED stands for each output's own. STRONGEST gives the largest confidence, to check coverage. */
 #define SW_FUZZY_DEFUZZIFIERS(X)                                                                             \
     X(AS_DECLARED)                                                                                           \
-    X(CENTROID) X(BISECTOR) X(MEAN_OF_MAXIMUM) X(SMALLEST_OF_MAXIMUM) X(LARGEST_OF_MAXIMUM)                  \
-        X(AVERAGE_OF_MAXIMA) X(WEIGHTED_AVERAGE) X(WEIGHTED_SUM) X(STRONGEST)
+    X(CENTROID)                                                                                              \
+    X(BISECTOR) X(MEAN_OF_MAXIMUM) X(SMALLEST_OF_MAXIMUM) X(LARGEST_OF_MAXIMUM) X(AVERAGE_OF_MAXIMA)         \
+        X(WEIGHTED_AVERAGE) X(WEIGHTED_SUM) X(STRONGEST)
 
 /* The steps of a stack machine. PUSH takes a term as its operand, and COMBINE an operator. */
 #define SW_FUZZY_ACTIONS(X) X(PUSH) X(COMBINE) X(NOT) X(POWER) X(EXTREMELY) X(SELDOM) X(ANY)
@@ -55,6 +56,7 @@ typedef struct sw_fuzzy_rule {
     int first_conclusion, conclusion_count;
     int conjunction;
     double weight;
+    double threshold; /* a lesser strength counts as zero */
 } sw_fuzzy_rule;
 
 /* Its steps are hedges on the rule's strength. */
@@ -66,8 +68,9 @@ typedef struct sw_fuzzy_conclusion {
 /* The terms of inputs come before those of outputs. A need is the index of an input's term. */
 #define SW_FUZZY_TABLES(X)                                                                                   \
     X(double, number)                                                                                        \
-    X(sw_fuzzy_term, term) X(sw_fuzzy_input, input) X(sw_fuzzy_output, output) X(sw_fuzzy_band, band)        \
-        X(int, need) X(sw_fuzzy_step, step) X(sw_fuzzy_conclusion, conclusion) X(sw_fuzzy_rule, rule)
+    X(sw_fuzzy_term, term)                                                                                   \
+    X(sw_fuzzy_input, input) X(sw_fuzzy_output, output) X(sw_fuzzy_band, band) X(int, need)                  \
+        X(sw_fuzzy_step, step) X(sw_fuzzy_conclusion, conclusion) X(sw_fuzzy_rule, rule)
 
 typedef struct sw_fuzzy_model {
 #define SW_FUZZY_TABLE(type, name)                                                                           \

@@ -16,6 +16,7 @@ static bool make_plain(const sw_fuzzy_model *model, const sw_fuzzy_rule *rule, s
     }
     plain->conclusion = conclusion->term;
     plain->weight = rule->weight;
+    plain->threshold = rule->threshold;
     return conclusion->step_count == 0 &&
            model->outputs[model->terms[conclusion->term].variable].aggregation == SW_FUZZY_MAX;
 }

@@ -10,8 +10,9 @@
  * LINEAR is a Sugeno output, with a coefficient for each input and then a constant. */
 #define SW_FUZZY_SHAPES(X)                                                                                   \
     X(TRAPEZOID)                                                                                             \
-    X(POINTS) X(GAUSSIAN) X(GAUSSIAN_PRODUCT) X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT)    \
-        X(PI_SHAPE) X(COSINE) X(SPIKE) X(CONCAVE) X(LINEAR)
+    X(POINTS)                                                                                                \
+    X(GAUSSIAN) X(GAUSSIAN_PRODUCT) X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE)  \
+        X(COSINE) X(SPIKE) X(CONCAVE) X(LINEAR)
 
 enum { SW_FUZZY_SHAPES(SW_FUZZY_ENUMERATOR) };
 

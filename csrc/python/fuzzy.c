@@ -55,9 +55,9 @@ static bool read_conclusion(PyObject *row, sw_fuzzy_conclusion *conclusion) {
 }
 
 static bool read_rule(PyObject *row, sw_fuzzy_rule *rule) {
-    return PyArg_Parse(row, "(iiiiiiid)", &rule->first_need, &rule->need_count, &rule->first_step,
+    return PyArg_Parse(row, "(iiiiiiidd)", &rule->first_need, &rule->need_count, &rule->first_step,
                        &rule->step_count, &rule->first_conclusion, &rule->conclusion_count,
-                       &rule->conjunction, &rule->weight);
+                       &rule->conjunction, &rule->weight, &rule->threshold);
 }
 
 /* The rows of one table as a tuple, which no other code can resize while it is read. */

@@ -13,6 +13,7 @@ from .._threads import thread_pool
 from ._terms import floats
 
 _CHUNK = 32_768
+_WORTH_A_THREAD = 8192  # rows; starting one costs as much as some thousands of the quickest
 
 
 def gather(names: Iterable[str], given: Any) -> list[NDArray[Any]]:
@@ -47,12 +48,11 @@ def evaluate(
     output_count: int,
     defuzzifier: int,
     workers: int,
-    smallest: int,
 ) -> list[NDArray[np.float64]]:
-    """The outputs for inputs of one shape. `smallest` is how many rows are worth a thread."""
+    """The outputs for inputs of one shape."""
     count = inputs[0].size
     outputs = [np.empty(inputs[0].shape) for _ in range(output_count)]
-    workers = min(workers, count // smallest)
+    workers = min(workers, count // _WORTH_A_THREAD)
     size = _CHUNK if workers < 2 else min(_CHUNK, math.ceil(count / (4 * workers)))
 
     def work(first: int) -> None:

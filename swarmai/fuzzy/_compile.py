@@ -177,9 +177,8 @@ class Tables:
                 rest.append(part)
         self._add_steps(Join("and", tuple(rest)), rule)
         runs = (first_need, len(self.needs) - first_need, first_step, len(self.steps) - first_step)
-        self.rules.append(
-            (*runs, first_conclusion, len(rule._conclusions), CODES[rule.conjunction], rule._weight)
-        )
+        settings = (CODES[rule.conjunction], rule._weight, rule.threshold)
+        self.rules.append((*runs, first_conclusion, len(rule._conclusions), *settings))
         for conclusion in rule._conclusions:
             self.conclusions.append((self._index(conclusion), len(self.steps), len(conclusion.hedges)))
             self._add_hedges(conclusion)

@@ -22,7 +22,7 @@ _WIDTH, _HEIGHT = 240, 64
 
 
 def places(variable: Variable, count: int) -> NDArray[np.float64]:
-    """Where to sample a variable's terms: evenly, and at and beside each corner, so that jumps are upright."""
+    """Where to sample the terms: evenly, and at and beside each corner, so that jumps are upright."""
     low, high = variable._view()
     corners = np.array([x for shape in variable._shapes.values() for x in _geometry.corners(shape)])
     beside = [np.nextafter(corners, side) for side in (-np.inf, np.inf)]

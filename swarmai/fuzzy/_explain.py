@@ -42,7 +42,8 @@ class Explanation:
     >>> from swarmai.fuzzy import Constant, RightShoulder, System, Variable
     >>> heat = Variable((0, 40), {"high": RightShoulder(20, 30)})
     >>> fan = Variable((0, 100), {"fast": Constant(100)}, defuzzifier="weighted_sum")
-    >>> print(System({"heat": heat}, {"fan": fan}, ["if heat is high then fan is fast"]).explain({"heat": 24}))
+    >>> system = System({"heat": heat}, {"fan": fan}, ["if heat is high then fan is fast"])
+    >>> system.explain({"heat": 24})
     heat = 24: high 0.4
       0.400  if heat is high then fan is fast
     fan = 40: fast 0.4

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from .._checks import show, unknown
 from . import _curves, _geometry
-from ._fll import fuzzylite_rule
+from ._fll import GENERAL_THRESHOLD, fuzzylite_rule
 from ._fll_terms import KINDS, read_term
 from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
 from ._reading import Draft, DraftVariable, look_up, make_term, method, paired, to_number
@@ -273,9 +274,9 @@ class _Reader:
                 if "aggregation" in settings:
                     output.settle("aggregation", settings["aggregation"])
 
-    def _rule(self, text: str, operators: dict[str, str]) -> Rule:
+    def _rule(self, text: str, operators: dict[str, Any]) -> Rule:
         if self._fuzzylite:
-            return fuzzylite_rule(text, operators)
+            return fuzzylite_rule(text, {**operators, "threshold": GENERAL_THRESHOLD})
         parser = Parser(text)
         parser.rule()
         if parser.leans_on_precedence:

@@ -5,10 +5,11 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from .._checks import integer, show
 from . import _curves
-from ._fll import fuzzylite_rule
+from ._fll import GENERAL_THRESHOLD, fuzzylite_rule
 from ._fll_terms import binary, ramp
 from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
 from ._reading import Draft, DraftVariable, look_up, make_term, method, paired, to_number
@@ -108,7 +109,8 @@ class _Section:
         return integer(key, to_number(self.take(key)))
 
     def finish(self, known: str) -> None:
-        for key, (self.draft.line, _) in self.entries.items():
+        for key, (line, _) in self.entries.items():
+            self.draft.line = line
             raise ValueError(f"{show(key)} does not belong in [{self.title}], which takes {known}")
 
 
@@ -158,7 +160,7 @@ class _Reader:
         self._draft = draft
         self._sections = _sections(text, draft)
         self._fuzzylite = bool(re.search(r"^[ \t]*+#.*fuzzylite", text[:2000], re.IGNORECASE | re.MULTILINE))
-        self._operators: dict[str, str] = {}
+        self._operators: dict[str, Any] = {"threshold": GENERAL_THRESHOLD if self._fuzzylite else 0.0}
         self._variables: dict[str, list[tuple[DraftVariable, list[str]]]] = {"Input": [], "Output": []}
 
     def _section(self, title: str) -> _Section:
@@ -208,7 +210,7 @@ class _Reader:
             raise ValueError("a Sugeno system needs wtaver or wtsum, and a Mamdani system another method")
         if sugeno and self._fuzzylite:
             methods["aggregation"] = "sum"
-        self._operators = {
+        self._operators |= {
             kind: methods.pop(kind) for kind in ("conjunction", "disjunction") if kind in methods
         }
         return methods
@@ -254,7 +256,10 @@ class _Reader:
         return found
 
     def _conclusion(self, variable: DraftVariable, conclusion: Is, power: float) -> Is:
-        """MATLAB and Octave hedge a Mamdani conclusion's shape, and Octave merges singletons by value."""
+        """MATLAB and Octave hedge a Mamdani conclusion's shape, where our rules hedge its strength.
+
+        Octave raises a singleton's strength to the inverse of the power, and merges singletons by value.
+        """
         term = variable.terms[str(conclusion.term)]
         if isinstance(term, Shape) and conclusion.hedges:
             term = Hedged(term, power=power, complement="not" in conclusion.hedges)
@@ -262,6 +267,8 @@ class _Reader:
             while variable.terms.setdefault(name, term) != term:
                 name += "'"
             return Is(variable.name, (), name)
+        if power != 1:
+            conclusion = conclusion._replace(hedges=(*["not"] * ("not" in conclusion.hedges), 1 / power))
         if not isinstance(term, Shape) and variable.options.get("aggregation", "sum") != "sum":
             return conclusion._replace(
                 term=next(name for name, other in variable.terms.items() if other == term)
@@ -293,8 +300,8 @@ def _warn_if_engines_differ(system: System, source: str) -> None:
     output = next(iter(system.outputs.values()))
     if output._is_sugeno and output.aggregation != "sum" and len(set(concluded)) < len(concluded):
         warnings.warn(
-            f"{source}: Sugeno rules that share a term are merged by {output.aggregation}, as the file says and "
-            'Octave does. MATLAB adds them: for its results, set AggMethod to "sum".',
+            f"{source}: Sugeno rules that share a term are merged by {output.aggregation}, as the file says "
+            'and Octave does. MATLAB adds them: for its results, set AggMethod to "sum".',
             stacklevel=4,
         )
 

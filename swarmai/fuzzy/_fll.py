@@ -1,11 +1,13 @@
 """Reads and writes the FuzzyLite Language. docs/fuzzy.md lists the few words that we add to it."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-from .._checks import show
+from .._checks import number, show
 from ._fll_terms import read_term, spell_term
 from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
 from ._reading import Draft, DraftVariable, look_up, method, to_number
@@ -48,6 +50,9 @@ _ALLOWED = {
     "implication": IMPLICATIONS,
     "aggregation": AGGREGATIONS,
 }
+
+# FuzzyLite 6 takes numbers this close as equal, so its ordinary activation drops weaker rules.
+GENERAL_THRESHOLD = 1e-6
 
 _INPUT_KEYS = ("description", "enabled", "range", "lock-range", "term")
 _KEYS = {
@@ -156,7 +161,7 @@ def _read_variable(section: _Section, draft: Draft, input_count: int) -> None:
         variable.options["aggregation"] = "sum"
 
 
-def fuzzylite_rule(text: str, operators: dict[str, str]) -> Rule:
+def fuzzylite_rule(text: str, operators: dict[str, Any]) -> Rule:
     """In FuzzyLite, a conclusion's hedges also apply to the conclusions that follow it after "and"."""
     rule = Rule(text, **operators)
     if not any(conclusion.hedges for conclusion in rule._conclusions[:-1]):
@@ -170,8 +175,21 @@ def fuzzylite_rule(text: str, operators: dict[str, str]) -> Rule:
     return Rule(spell_rule(condition, conclusions, weight), **operators)
 
 
+def _threshold(activation: str) -> float:
+    word, *rest = activation.split() or ["none"]
+    usual = look_up("activation", word, {"General": GENERAL_THRESHOLD, "none": 0.0, "Threshold": None})
+    if usual is not None and not rest:
+        return usual
+    if usual is not None or len(rest) != 2 or rest[0] not in (">", ">="):
+        raise ValueError(
+            f'only "General", "Threshold > x" and "Threshold >= x" are supported, not {show(activation)}'
+        )
+    threshold = number("a threshold", to_number(rest[1]), 0, 1)
+    return math.nextafter(threshold, 2) if rest[0] == ">" and threshold > 0 else threshold
+
+
 def _read_rules(section: _Section, draft: Draft, own_implication: set[str]) -> None:
-    operators: dict[str, str] = {}
+    operators: dict[str, Any] = {}
     enabled = True
     for draft.line, key, value in section.entries:
         if key == "enabled":
@@ -179,7 +197,7 @@ def _read_rules(section: _Section, draft: Draft, own_implication: set[str]) -> N
         elif key == "activation" and value.lower() in map(str.lower, _OPERATORS):
             _set_operator(operators, "implication", value)  # its name before FuzzyLite 6
         elif key == "activation":
-            look_up("activation", value or "none", {"General": None, "none": None})
+            operators["threshold"] = _threshold(value)
         elif key in _ALLOWED:
             _set_operator(operators, key, value)
     implication = operators.pop("implication", None)
@@ -249,18 +267,21 @@ def dumps(system: System) -> str:
     mamdani = {name: output.implication for name, output in system.outputs.items() if not output._is_sugeno}
     implied: dict[str, set[str | None]] = {name: set() for name in mamdani}
 
-    def block_of(rule: Rule) -> tuple[str | None, ...]:
+    def block_of(rule: Rule) -> tuple[tuple[str | None, ...], float]:
         outputs = [conclusion.variable for conclusion in rule._conclusions if conclusion.variable in mamdani]
         implication = mamdani[outputs[0]] if outputs else "product"
         for name in outputs:
             implied[name].add(implication)
-        return rule.conjunction, rule.disjunction, implication
+        return (rule.conjunction, rule.disjunction, implication), rule.threshold
 
     blocks = []
-    for operators, rules in itertools.groupby(system.rules, block_of):
+    for (operators, threshold), rules in itertools.groupby(system.rules, block_of):
         blocks += ["RuleBlock:", "  enabled: true"]
         blocks += [f"  {kind}: {_WORDS[name]}" for kind, name in zip(_ALLOWED, operators, strict=False)]
-        blocks += ["  activation: General", *map(_rule_line, rules)]
+        activation = {GENERAL_THRESHOLD: "General", 0: "Threshold > 0"}.get(
+            threshold, f"Threshold >= {threshold!r}"
+        )
+        blocks += [f"  activation: {activation}", *map(_rule_line, rules)]
     plain_title = re.fullmatch(r"(?:[\w.\-]+(?: [\w.\-]+)*)?", system.name)
     lines = [f"Engine: {system.name if plain_title else quote(system.name)}".rstrip()]
     for name, variable in system.inputs.items():

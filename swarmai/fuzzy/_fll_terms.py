@@ -70,7 +70,7 @@ def read_term(words: Sequence[str], input_count: int) -> Term:
     if kind == "Linear":
         if len(values) - input_count not in (0, 1):
             raise ValueError(
-                f"Linear takes a number for each of {input_count} inputs and a constant, not {len(values)} numbers"
+                f"Linear takes {input_count} coefficients and a constant, not {len(values)} numbers"
             )
         return Linear(values[:input_count], *values[input_count:])
     count = len(values) // 2 * 2 if kind == "Discrete" else _SHAPES[kind][0]

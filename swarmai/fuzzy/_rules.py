@@ -79,7 +79,7 @@ def spell_rule(
 
 
 class Parser:
-    """Reads one rule. Tokens are read as they are needed, so a rule that nests too deep is refused at once."""
+    """Reads one rule, a token at a time, so that one that nests too deep is refused at once."""
 
     def __init__(self, text: str) -> None:
         self._matches = _TOKEN.finditer(text)
@@ -199,12 +199,14 @@ class Parser:
 
 @dataclass(frozen=True)
 class Rule:
-    """One rule, with the operators for its "and" and "or". Plain text will do where these are the system's.
+    """One rule with its own "and" and "or". Plain text will do where these are the system's.
 
     Attributes
     ----------
     text
         The rule in a standard spelling. ``str(rule)`` gives it too.
+    threshold
+        The rule does not fire if its strength is less than this.
 
     Examples
     --------
@@ -216,6 +218,7 @@ class Rule:
     _: KW_ONLY
     conjunction: str = "min"
     disjunction: str = "max"
+    threshold: float = 0.0
     _condition: Condition = field(init=False, repr=False, compare=False)
     _conclusions: tuple[Is, ...] = field(init=False, repr=False, compare=False)
     _weight: float = field(init=False, repr=False, compare=False)
@@ -227,7 +230,7 @@ class Rule:
         choice("disjunction", self.disjunction, DISJUNCTIONS)
         parts = Parser(self.text).rule()
         vars(self).update(zip(("_condition", "_conclusions", "_weight"), parts, strict=True))
-        vars(self).update(text=spell_rule(*parts))
+        vars(self).update(text=spell_rule(*parts), threshold=number("threshold", self.threshold, 0, 1) + 0.0)
 
     def __str__(self) -> str:
         return self.text

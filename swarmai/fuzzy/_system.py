@@ -186,8 +186,7 @@ class System:
         return outputs if arrays[0].ndim else {name: float(value) for name, value in outputs.items()}
 
     def _run(self, arrays: list[NDArray[Any]], code: int, workers: int | None) -> list[NDArray[np.float64]]:
-        # Rows take from tens of nanoseconds to tens of microseconds. Starting a thread is like 2,000 quick ones.
-        return _batch.evaluate(self._core, arrays, len(self._outputs), code, worker_count(workers), 4096)
+        return _batch.evaluate(self._core, arrays, len(self._outputs), code, worker_count(workers))
 
     def explain(
         self, inputs: Mapping[str, float], *, defuzzifier: str | None = None
