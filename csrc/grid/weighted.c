@@ -79,6 +79,22 @@ SW_INLINE int32_t heap_pop(sw_search *search) {
     return top;
 }
 
+/* A cell waits in the queue long enough for what its expansion reads to arrive from memory. */
+SW_INLINE void prefetch_around(const sw_search *search, const target *to, int32_t cell) {
+#ifdef __GNUC__
+    for (int32_t side = -1; side <= 1; side += 2) {
+        int32_t next = cell + side * search->grid->stride;
+        __builtin_prefetch(&search->labels.of[next]);
+        __builtin_prefetch(&search->weighted.marks[next]);
+        __builtin_prefetch(&search->links[next]);
+        __builtin_prefetch(&search->grid->cost[to == NULL ? cell : next]);
+    }
+    __builtin_prefetch(&search->grid->moves[cell]);
+#else
+    (void)search, (void)to, (void)cell;
+#endif
+}
+
 /* Gives an open or new cell a better cost. */
 SW_INLINE void improve(sw_search *search, const target *to, int32_t cell, double cost, int last_step) {
     sw_weighted *state = &search->weighted;
@@ -89,6 +105,7 @@ SW_INLINE void improve(sw_search *search, const target *to, int32_t cell, double
     if (was == IN_BUCKET) {
         sw_buckets_remove(buckets_of(search), cell);
     }
+    prefetch_around(search, to, cell);
     double key = key_of(search, to, cell, cost);
     uint64_t bucket = (uint64_t)(int64_t)(key * state->buckets_per_cost);
     bool to_heap = state->ordered && bucket <= state->bucket;
