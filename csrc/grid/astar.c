@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-typedef enum variant { STRAIGHT_STEPS, ALL_STEPS, JUMPS } variant;
+typedef enum variant { STEPS, JUMPS } variant;
 
 /* A bucket is 0.18 of a step wide. A move raises the estimate by at most twice its length, and the ring must
  * hold that. */
@@ -32,14 +32,13 @@ typedef struct offset {
     int32_t x, y;
 } offset;
 
-SW_INLINE uint64_t estimate(const query *q, offset to_goal) {
+SW_INLINE uint64_t estimate(offset to_goal) {
     uint64_t x = (uint64_t)abs(to_goal.x), y = (uint64_t)abs(to_goal.y);
-    uint64_t diagonals = q->variant == STRAIGHT_STEPS ? 0 : x < y ? x : y;
-    return (x + y) * SW_STRAIGHT - diagonals * (2 * SW_STRAIGHT - SW_DIAGONAL);
+    return (x + y) * SW_STRAIGHT - (x < y ? x : y) * (2 * SW_STRAIGHT - SW_DIAGONAL);
 }
 
 SW_INLINE uint64_t bucket_of(const query *q, uint64_t label, offset to_goal) {
-    return (q->labels.origin - label + estimate(q, to_goal)) >> BUCKET_BITS;
+    return (q->labels.origin - label + estimate(to_goal)) >> BUCKET_BITS;
 }
 
 /* Steps to the next cell worth queueing, or 0. A jump stops early on the goal, or in line with it. */
@@ -63,7 +62,7 @@ SW_INLINE void expand(const query *q, int32_t cell, uint64_t label, offset to_go
         uint64_t held = q->labels.of[next], plain = offered & ~SW_DIRECTION_MASK;
         if (plain > held) { /* never so with no steps, which offer a cell its own label */
             if (held >= q->labels.stale_below) {
-                sw_buckets_remove(q->buckets, next);
+                sw_buckets_remove(q->buckets, next, true);
             }
             offset left = {to_goal.x - steps * SW_STEP_X[move.on_map],
                            to_goal.y - steps * SW_STEP_Y[move.on_map]};
@@ -77,7 +76,7 @@ SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int
     const sw_grid grid = *search->grid;
     sw_buckets buckets = {search->links, search->occupied, kind == JUMPS ? JUMP_BUCKETS : STEP_BUCKETS};
     const query q = {kind, search->labels, buckets, search->frame, jumps};
-    const uint8_t(*successors)[8] = q.frame->successors[kind != STRAIGHT_STEPS];
+    const uint8_t(*successors)[8] = q.frame->successors[true];
     int32_t goal_x = sw_grid_x(&grid, goal), goal_y = sw_grid_y(&grid, goal);
 
     offset to_goal = {goal_x - sw_grid_x(&grid, start), goal_y - sw_grid_y(&grid, start)};
@@ -98,7 +97,7 @@ SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int
         to_goal = (offset){goal_x - sw_grid_x(&grid, cell), goal_y - sw_grid_y(&grid, cell)};
         if (SW_UNLIKELY(found || cell == goal)) {
             found = true;
-            if ((label & ~SW_DIRECTION_MASK) - estimate(&q, to_goal) <= q.labels.of[goal]) {
+            if ((label & ~SW_DIRECTION_MASK) - estimate(to_goal) <= q.labels.of[goal]) {
                 continue;
             }
         }
@@ -110,6 +109,49 @@ SW_INLINE double run(sw_search *search, variant kind, const sw_jumps *jumps, int
     return found && !search->interrupted ? sw_label_cost(&q.labels, q.labels.of[goal]) : INFINITY;
 }
 
+/* Without diagonals a step leaves the estimate as it is, or raises it by two. Two buckets are then enough,
+ * and they are stacks. An entry names its last step, which tells if the cell has been improved since. */
+static double run_straight(sw_search *search, int32_t start, int32_t goal) {
+    const sw_grid grid = *search->grid;
+    const sw_frame *frame = search->frame;
+    uint64_t *labels = search->labels.of;
+    int32_t *now = search->bands.cells[0], *later = search->bands.cells[1];
+    size_t now_count = 0, later_count = 0;
+    int32_t cell = start, goal_x = sw_grid_x(&grid, goal), goal_y = sw_grid_y(&grid, goal);
+    unsigned directions = sw_search_moves(search, start);
+    int64_t expanded = 0;
+    labels[start] = search->labels.origin;
+    while (cell != goal && !sw_search_must_stop(search, ++expanded)) {
+        uint64_t label = labels[cell] | SW_DIRECTION_MASK;
+        offset to_goal = {goal_x - sw_grid_x(&grid, cell), goal_y - sw_grid_y(&grid, cell)};
+        for (; directions != 0; directions &= directions - 1) {
+            const sw_move move = frame->first_move[directions];
+            int32_t next = cell + move.step;
+            uint64_t offered = label + (uint64_t)move.label_change, held = labels[next];
+            size_t better = offered > (held | SW_DIRECTION_MASK);
+            size_t closer = to_goal.x * SW_STEP_X[move.on_map] + to_goal.y * SW_STEP_Y[move.on_map] > 0;
+            labels[next] = held ^ ((held ^ offered) & -(uint64_t)better);
+            now[now_count] = later[later_count] =
+                next << SW_DIRECTION_BITS | (int32_t)(offered & SW_DIRECTION_MASK);
+            now_count += better & closer;
+            later_count += better > closer;
+        }
+        uint32_t entry;
+        do { /* the goal is in this region, so the two stacks never both run out */
+            if (now_count == 0) {
+                int32_t *spare = now;
+                now = later, now_count = later_count;
+                later = spare, later_count = 0;
+            }
+            entry = (uint32_t)now[--now_count];
+            cell = (int32_t)(entry >> SW_DIRECTION_BITS);
+        } while ((labels[cell] ^ entry) & SW_DIRECTION_MASK);
+        directions = frame->successors[false][grid.moves[cell]][entry & SW_DIRECTION_MASK];
+    }
+    search->expanded = expanded;
+    return search->interrupted ? INFINITY : sw_label_cost(&search->labels, labels[goal]);
+}
+
 double sw_uniform_astar(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal) {
     if (start == goal) {
         search->labels.of[goal] = search->labels.origin;
@@ -118,8 +160,7 @@ double sw_uniform_astar(sw_search *search, const sw_jumps *jumps, int32_t start,
     if (jumps != NULL) {
         return run(search, JUMPS, jumps, start, goal);
     }
-    return search->diagonal ? run(search, ALL_STEPS, NULL, start, goal)
-                            : run(search, STRAIGHT_STEPS, NULL, start, goal);
+    return search->diagonal ? run(search, STEPS, NULL, start, goal) : run_straight(search, start, goal);
 }
 
 /* A length is straight × q + diagonal × p, where p² − 2q² = 1. So p is its own inverse modulo q, and the

@@ -38,13 +38,13 @@ SW_INLINE void sw_buckets_push(sw_buckets buckets, uint64_t bucket, int32_t cell
     *sw_bucket_word(buckets, bucket) |= (uint64_t)1 << bucket % 64;
 }
 
-/* For a cell that was pushed during this query, whether or not it has left since. */
-SW_INLINE void sw_buckets_remove(sw_buckets buckets, int32_t cell) {
-    int32_t next = buckets.links[cell].next, previous = buckets.links[cell].previous;
-    if (previous != 0) {
-        buckets.links[previous].next = next;
-        buckets.links[next].previous = previous;
-    }
+/* Takes a cell out, if it was pushed during this query and has not left since. If not, the stores go to cell
+ * 0: that is cheaper than a branch that cannot be predicted. */
+SW_INLINE void sw_buckets_remove(sw_buckets buckets, int32_t cell, bool was_pushed) {
+    int32_t mask = -(was_pushed & (buckets.links[cell].previous != 0));
+    int32_t next = buckets.links[cell].next & mask, previous = buckets.links[cell].previous & mask;
+    buckets.links[previous].next = next;
+    buckets.links[next].previous = previous;
 }
 
 /* The newest cell of a bucket, or 0 if it is empty. */

@@ -145,7 +145,9 @@ void sw_uniform_distance_fill(sw_search *search, double *costs) {
     for (int32_t y = 0; y < grid->height && !search->interrupted; y++, costs += grid->width) {
         const uint64_t *row = labels.of + sw_grid_cell(grid, 0, y);
         for (int32_t x = 0; x < grid->width; x++) {
-            costs[x] = row[x] > labels.final_above ? sw_label_cost(&labels, row[x]) : INFINITY;
+            double choices[2] = {INFINITY,
+                                 sw_label_cost(&labels, row[x])}; /* no branch: walls are irregular */
+            costs[x] = choices[row[x] > labels.final_above];
         }
         search->interrupted = sw_interrupted(search->interrupt);
     }

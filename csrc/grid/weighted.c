@@ -102,9 +102,7 @@ SW_INLINE void improve(sw_search *search, const target *to, int32_t cell, double
     if (was == CLOSED) {
         return; /* the gain is a rounding error */
     }
-    if (was == IN_BUCKET) {
-        sw_buckets_remove(buckets_of(search), cell);
-    }
+    sw_buckets_remove(buckets_of(search), cell, was == IN_BUCKET);
     prefetch_around(search, to, cell);
     double key = key_of(search, to, cell, cost);
     uint64_t bucket = (uint64_t)(int64_t)(key * state->buckets_per_cost);
