@@ -70,6 +70,7 @@ static void shoot(sw_match *match, sw_squad *squad) {
         if (in_range(match, id, target, unit->sight)) {
             sw_fire(match, squad, id, target);
             agents->loaded_at[id] = tick + unit->shot_reload;
+            agents->moves_at[id] = tick + unit->shot_pause;
         }
     }
 }

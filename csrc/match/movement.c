@@ -100,6 +100,10 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const float play = sw_wall_play(squad->unit), full_stride = squad->unit->speed * SW_TICK_SECONDS;
     const bool leaps = squad->unit->jump > 0 && full_stride > 0;
     SW_EACH_LIVING(squad, id) {
+        if (match->now->tick < match->agents.moves_at[id]) {
+            place(match, id, sw_position(match, id));
+            continue;
+        }
         if (leaps && leap(match, squad, id)) {
             continue;
         }

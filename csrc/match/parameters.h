@@ -29,6 +29,7 @@
     X(shot_damage,         "shot.damage",             REAL,  0,       0,     1e9,  "Damage of a shot. Shots pass friends and chasms.") \
     X(shot_speed,          "shot.speed",              REAL,  12,      0.1,   3000, "Speed of a shot, in cells a second.") \
     X(shot_reload,         "shot.reload",             TICKS, 0.67,    0,     1e6,  "Seconds between shots.") \
+    X(shot_pause,          "shot.pause",              TICKS, 0,       0,     1e6,  "Seconds for which the unit stands still to fire.") \
     X(volley_delay,        "shot.volley",             TICKS, 0,       0,     1e6,  "If not 0, the squad fires only on its leader's order, which takes this many seconds.") \
     X(target_interval,     "target.interval",         TICKS, 0.1,     0,     1e6,  "Seconds between choices of target and of attack.") \
     X(flock_radius,        "flock.radius",            REAL,  3,       0.01,  1000, "Squad mates this near are neighbours.") \
@@ -66,9 +67,9 @@
     X(diffusion_iterations,"diffusion.iterations",    WHOLE, 4,       1,     1e4,  "Iterations in a tick.") \
     X(diffusion_transmit,  "diffusion.transmit",      REAL,  0.01,    0,     1,    "Share of the scent that passes a squad member. At 1 nobody blocks it.") \
     X(evade_interval,      "evade.interval",          TICKS, 0.3,     0,     1e6,  "Seconds between choices of refuge.") \
-    X(evade_distance,      "evade.distance",          REAL,  12,      1,     1000, "The route distance from enemies that counts as safe.") \
+    X(evade_distance,      "evade.distance",          REAL,  9,       1,     1000, "The route distance from enemies that counts as safe.") \
     X(evade_horizon,       "evade.horizon",           REAL,  8,       1,     64,   "How far to look for a refuge.") \
-    X(evade_exits,         "evade.exits",             REAL,  1,       0,     100,  "The cells of distance from enemies that one more exit is worth.")
+    X(evade_exits,         "evade.exits",             REAL,  2,       0,     100,  "The cells of distance from enemies that one more exit is worth.")
 /* clang-format on */
 
 #define SW_TYPE_REAL float

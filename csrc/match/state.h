@@ -64,6 +64,7 @@ typedef struct sw_grudges {
     X(int32_t, windup)   /* ticks of contact left before a strike, or -1 */                                  \
     X(int32_t, rested_at)                                                                                    \
     X(int32_t, loaded_at)                                                                                    \
+    X(int32_t, moves_at)                                                                                     \
     X(int32_t, safe_until)                                                                                   \
     X(float, incoming)      /* damage in this tick */                                                        \
     X(int32_t, hardest_hit) /* in this tick, as an index into hits */                                        \
