@@ -83,7 +83,7 @@ def run(
     loaded = sw.Scenario.load(scenario).replace(parse_settings(settings or ()))
     result = sw.play(loaded, seed=seed, record=replay is not None)
     print(match_summary(result.metrics, loaded.squads))
-    if replay is not None:
+    if replay is not None and result.replay is not None:
         result.replay.save(replay)
         print(f"\nWrote {replay}")
 

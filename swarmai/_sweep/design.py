@@ -82,15 +82,18 @@ class Design:
 
 def settings_of(levels: Mapping[str, Level]) -> dict[str, Any]:
     """All that a cell sets. Two factors may not set one key, or the column of one would be false."""
-    settings: dict[str, Any] = {}
+    owners: dict[str, str] = {}
+    settings = []
     for name, level in levels.items():
-        for key in settings.keys() & level.settings.keys():
-            other = next(other for other in levels if key in levels[other].settings)
-            raise ValueError(
-                f"the factors {show(other)} and {show(name)} both set {show(key)}; keep it in one"
-            )
-        settings.update(level.settings)
-    return settings
+        for key, value in level.settings.items():
+            short = key.removeprefix("squads.")
+            if owners.setdefault(short, name) != name:
+                raise ValueError(
+                    f"the factors {show(owners[short])} and {show(name)} both set {show(key)}; keep it in one"
+                )
+            settings.append((short.count("."), key, value))
+    # Whole tables go before the keys within them, so the order of the factors does not matter.
+    return {key: value for _, key, value in sorted(settings, key=lambda setting: setting[0])}
 
 
 def describe(levels: Mapping[str, Level]) -> str:

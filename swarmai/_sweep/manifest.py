@@ -174,8 +174,8 @@ def differences(stored: Experiment, wanted: Experiment) -> list[str]:
         parts = [part for part in before | now if before.get(part) != now.get(part)]
         if parts:
             found.append(f"the strategy {show(name)} has changed, in its {', '.join(parts)}")
-    if not found and stored.columns != wanted.columns:
-        found.append("another release of swarmai wrote the folder, with other columns")
+    if not found and list(stored.columns.items()) != list(wanted.columns.items()):
+        found.append("the columns differ, as they do with other squads or the same in another order")
     if len(found) > _MAX_DIFFERENCES:
         found[_MAX_DIFFERENCES:] = [f"and {len(found) - _MAX_DIFFERENCES:,} more"]
     return found

@@ -108,7 +108,9 @@ class Results:
             )
         values = self._values(row)
         scenario = self._scenario_of(values)
-        in_python = {scenario[f"{squad}.strategy"] for squad in scenario.squads} & self._python_strategies()
+        in_python = self._experiment.strategies.keys() & {
+            scenario[f"{name}.strategy"] for name in scenario.squads
+        }
         for name in sorted(in_python - self._strategies.keys()):
             raise ValueError(
                 f"this match uses the Python strategy {show(name)}; "
@@ -124,6 +126,7 @@ class Results:
                 f"the replay ended in state {result.metrics['state_hash']}, but the row has "
                 f"{show(values['state_hash'])}: {cause}"
             )
+        assert result.replay is not None
         return result.replay
 
     def report(self, path: PathLike) -> None:
@@ -135,9 +138,6 @@ class Results:
     def to_csv(self, path: PathLike) -> None:
         """Writes the table for a spreadsheet. Text that looks like a formula gets a leading apostrophe."""
         write_csv(self.table, path)
-
-    def _python_strategies(self) -> set[str]:
-        return {*self._experiment.strategies, *self._strategies}
 
     def _scenario_of(self, row: Row) -> Scenario:
         values = self._values(row)

@@ -10,22 +10,19 @@ import numpy as np
 
 from .. import _checks, _version
 from .._files import PathLike, as_path
-from .._match import check_strategies, run_batch
 from .._scenario import Scenario, as_scenario
 from .._threads import worker_count
 from .batch import Strategies
-from .design import Design, check_size, describe, settings_of
+from .cells import Cells
+from .design import check_size
 from .dispatch import Dispatcher
 from .factors import Factors, parse_design
 from .fingerprint import fingerprint
 from .manifest import Experiment, check_factor_names
 from .pools import check_executor, open_pool
 from .results import Results
-from .rows import Rows, column_types
+from .rows import Rows
 from .store import Store, open_store
-
-# Checked scenarios are kept for playing, up to this many. Beyond that they are made again when needed.
-_KEPT_SCENARIOS = 2_000
 
 
 def sweep(
@@ -39,7 +36,7 @@ def sweep(
     executor: Any = None,
     strategies: Strategies | None = None,
     progress: bool | str = True,
-) -> "Results":
+) -> Results:
     """Plays every cell of a design `repeats` times.
 
     Parameters
@@ -92,20 +89,12 @@ def sweep(
     folder = None if out is None else as_path(out)
     check_executor(executor)
     base = as_scenario(scenario)
-    cells = _Cells(base, parse_design(base, factors, repeats), strategies)
-    experiment = Experiment(
-        model_version=_version.MODEL_VERSION,
-        seed=seed,
-        scenario=base._to_document(),
-        strategies={name: fingerprint(function) for name, function in cells.strategies.items() if folder},
-        columns=cells.columns,
-        design=cells.design,
-        teams=list(cells.teams),
-        time_limit=min(cells.time_limits) if len(cells.time_limits) == 1 else None,
+    cells = Cells(base, parse_design(base, factors, repeats), strategies)
+    experiment = _experiment(base, cells, seed, stored=folder is not None)
+    store_context = (
+        contextlib.nullcontext() if folder is None else open_store(folder, experiment, cells.strategies_of)
     )
-    with (
-        contextlib.nullcontext() if folder is None else open_store(folder, experiment, cells.used_by) as store
-    ):
+    with store_context as store:
         rows = store.rows if store else Rows(cells.design, seed, cells.columns)
         results = Results(experiment, rows, cells.strategies)
         dispatcher = Dispatcher(rows, cells.scenario)
@@ -127,44 +116,20 @@ def sweep(
     return results
 
 
-class _Cells:
-    """The scenarios of a design, all checked."""
-
-    def __init__(self, base: Scenario, design: Design, strategies: Strategies | None) -> None:
-        self.design = design
-        self.strategies: dict[str, Any] = {}
-        """The Python strategies that some cell uses."""
-        self.teams: dict[str, None] = {}
-        self.time_limits: set[float] = set()
-        self._base = base
-        self._kept: list[Scenario] = []
-        for levels in design:
-            try:
-                scenario = base.replace(settings_of(levels))
-                self.strategies.update(check_strategies(scenario, strategies))
-            except (ValueError, TypeError) as error:
-                if levels:
-                    error.add_note(f"In the cell {describe(levels)}.")
-                raise
-            if self._kept and scenario.squads != self._kept[0].squads:
-                raise ValueError(f"all cells must have the same squads, but {describe(levels)} has others")
-            self.teams.update(dict.fromkeys(scenario.teams))
-            self.time_limits.add(float(scenario["time_limit"]))
-            if len(self._kept) < _KEPT_SCENARIOS:
-                self._kept.append(scenario)
-        self.columns = column_types(run_batch(self._kept[0], np.empty(0, np.uint64), self.strategies))
-        check_factor_names(design, self.columns)
-
-    def scenario(self, cell: int) -> Scenario:
-        if cell < len(self._kept):
-            return self._kept[cell]
-        return self._base.replace(settings_of(self.design.levels_of(cell)))
-
-    def used_by(self, rows: Rows) -> set[str]:
-        """The names of the strategies that played these rows, whose design may be another."""
-        played = np.flatnonzero(np.logical_or.reduceat(rows.done, rows.design.starts[:-1]))
-        scenarios = (self._base.replace(settings_of(rows.design.levels_of(cell))) for cell in played.tolist())
-        return {scenario[f"{squad}.strategy"] for scenario in scenarios for squad in scenario.squads}
+def _experiment(base: Scenario, cells: Cells, seed: int, *, stored: bool) -> Experiment:
+    check_factor_names(cells.design, cells.columns)
+    return Experiment(
+        model_version=_version.MODEL_VERSION,
+        seed=seed,
+        scenario=base._to_document(),
+        strategies={
+            name: fingerprint(function) if stored else {} for name, function in cells.strategies.items()
+        },
+        columns=cells.columns,
+        design=cells.design,
+        teams=list(cells.teams),
+        time_limit=min(cells.time_limits) if len(cells.time_limits) == 1 else None,
+    )
 
 
 @contextlib.contextmanager
