@@ -156,7 +156,9 @@ def set_up_rows(maps: list[Problems]) -> Iterator[Row]:
 
     for method in ("astar", "jps"):
         times = [best_times(partial(first_route, problems, method))[0] for problems in maps]
-        yield Row(f"Set-up from an array, once for a grid, {method}", duration(statistics.geometric_mean(times)))
+        yield Row(
+            f"Set-up from an array, once for a grid, {method}", duration(statistics.geometric_mean(times))
+        )
     city, calls = sw.Grid.load("city"), 10_000
     (seconds,) = best_times(lambda: [sw.find_path(city, (0, 0), (1, 0)).cost for _ in range(calls)])
     yield Row("find_path, one step (the cost of a call)", duration(seconds / calls))

@@ -25,7 +25,7 @@ typedef struct row {
 
 SW_INLINE void run_along(const sw_grid *grid, const uint8_t *moves, uint8_t *restrict entries,
                          int direction) {
-    int32_t step = SW_STEP_X[direction];
+    int32_t step = grid->step[direction];
     uint8_t entry = 0;
     for (int32_t left = grid->width, x = step > 0 ? left : 1; left > 0; left--, x -= step) {
         entry = extend(entry, moves[x] & 1 << direction, passes_wall(moves[x + step], direction));
