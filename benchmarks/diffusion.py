@@ -3,8 +3,9 @@ with a random tenth of its cells walled. Both sides start from a field of ones, 
 and run 64 iterations in one call, with no source or decay; their results must agree. Times are per iteration.
 
 "Cutting off" is the slower float32 stencil, which runs once some scent is near the end of float32's range.
-One source of strength 1e-37, walled in at a corner, forces it. A tick sets the sources and blockers anew and runs 4
-iterations at the match's defaults, through the Python API. Memory is the peak that `tracemalloc` sees, without the grid.
+One source of strength 1e-37, walled in at a corner, forces it. A tick sets the sources and blockers anew and
+runs 4 iterations at the match's defaults, through the Python API. Memory is the peak that `tracemalloc` sees,
+without the grid.
 """
 
 import copy

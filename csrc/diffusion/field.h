@@ -1,7 +1,7 @@
 /* Collaborative diffusion: a scent field over a grid.
  *
  * A field belongs to one thread at a time, and its grid must outlive it. Cells are those of grid/grid.h.
- * Only sw_field_create, sw_field_copy and sw_field_reserve allocate. */
+ * Only creating, copying and reserving allocate. */
 #pragma once
 
 #include "grid/grid.h"
@@ -13,6 +13,11 @@
  * AUTO gives the bits of WIDE, and runs at the speed of FLOAT32 while the whole field fits in that range. */
 typedef enum sw_precision { SW_PRECISION_AUTO, SW_PRECISION_FLOAT32, SW_PRECISION_WIDE } sw_precision;
 
+typedef struct sw_field_settings {
+    float rate, decay;
+    sw_precision precision;
+} sw_field_settings;
+
 typedef struct sw_field sw_field;
 
 /* SW_INVALID unless `rate` is from 0 to SW_FIELD_MAX_RATE and `decay` from 0 to 1. */
@@ -20,6 +25,14 @@ sw_status sw_field_create(const sw_grid *grid, float rate, float decay, sw_preci
                           sw_field **field);
 sw_status sw_field_copy(const sw_field *field, sw_field **copy);
 void sw_field_destroy(sw_field *field);
+
+/* The same. On the largest maps they take seconds, most of it for the system to map fresh memory. */
+sw_status sw_field_create_interruptibly(const sw_grid *grid, sw_field_settings settings,
+                                        const sw_interrupt *interrupt, sw_field **field);
+sw_status sw_field_copy_interruptibly(const sw_field *field, const sw_interrupt *interrupt, sw_field **copy);
+
+/* Has the system map all of a large field's memory, so that later calls are brief. Stepping does it first. */
+sw_status sw_field_map_memory(sw_field *field, const sw_interrupt *interrupt);
 
 /* Makes room for this many sources and blockers. It never shrinks, and keeps those that are set. */
 sw_status sw_field_reserve(sw_field *field, int32_t sources, int32_t blockers);
@@ -52,11 +65,6 @@ typedef struct sw_scent {
 /* Fills `row`, which has room for the width of the map. */
 void sw_field_read_row(const sw_field *field, int32_t y, sw_scent *row);
 
-typedef struct sw_field_settings {
-    float rate, decay;
-    sw_precision precision;
-} sw_field_settings;
-
 /* What the field was made with. Any thread may ask at any time. */
 sw_field_settings sw_field_get_settings(const sw_field *field);
 
@@ -77,3 +85,6 @@ void sw_field_get_blockers(const sw_field *field, int32_t *cells, float *transmi
 size_t sw_field_state_size(const sw_field *field);
 void sw_field_save(const sw_field *field, void *bytes);
 sw_status sw_field_load(sw_field *field, const void *bytes, size_t size);
+
+/* Saves one row into its place among those bytes. */
+void sw_field_save_row(const sw_field *field, int32_t y, void *bytes);

@@ -74,14 +74,18 @@ static uint32_t get_word(const unsigned char *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
+void sw_field_save_row(const sw_field *field, int32_t y, void *bytes) {
+    unsigned char *next = (unsigned char *)bytes + (size_t)y * (size_t)field->grid->width * SAVED_CELL_SIZE;
+    for (int32_t x = 0; x < field->grid->width; x++, next += SAVED_CELL_SIZE) {
+        parts scent = read_slot(field, slot_at(field, x, y));
+        put_word(next, scent.sign_and_fraction);
+        put_word(next + 4, (uint32_t)scent.level);
+    }
+}
+
 void sw_field_save(const sw_field *field, void *bytes) {
-    unsigned char *next = bytes;
     for (int32_t y = 0; y < field->grid->height; y++) {
-        for (int32_t x = 0; x < field->grid->width; x++, next += SAVED_CELL_SIZE) {
-            parts scent = read_slot(field, slot_at(field, x, y));
-            put_word(next, scent.sign_and_fraction);
-            put_word(next + 4, (uint32_t)scent.level);
-        }
+        sw_field_save_row(field, y, bytes);
     }
 }
 

@@ -108,6 +108,9 @@ static int32_t plan_plain_pass(sw_field *field, int32_t wanted) {
 }
 
 sw_status sw_field_step(sw_field *field, int64_t iterations, const sw_interrupt *interrupt) {
+    if (SW_UNLIKELY(field->unmapped > 0 && iterations > 0)) {
+        SW_TRY(sw_field_map_memory(field, interrupt));
+    }
     int32_t deepest = MAX_DEPTH;
     while (deepest > 1 && (int64_t)deepest * field->slot_count > MAX_PASS_WORK) {
         deepest--;

@@ -69,6 +69,7 @@ struct sw_field {
     int32_t *column_slot; /* by x + 1 */
 
     void *block;         /* owns the planes and the weights */
+    size_t unmapped;     /* how many slots at its start are still to be touched, in a large field */
     sw_plane now, spare; /* an iteration overwrites every row of the map in `spare`, and then they swap */
     float *weights;      /* what the stencil's sum is multiplied by: 0 on walls, less under blockers */
     float floor_weight, least_weight; /* with no blocker, and the least that is not 0 */

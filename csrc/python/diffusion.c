@@ -41,6 +41,10 @@ static bool end_work(field_object *self, sw_py_call *call, sw_status status) {
     return status == SW_OK;
 }
 
+static bool interrupted_after(int32_t row, const sw_interrupt *interrupt) {
+    return row % 16 == 15 && sw_interrupted(interrupt);
+}
+
 /* The cell at (x, y), or -1 unless that is floor. */
 static int32_t floor_cell(const sw_grid *grid, int32_t x, int32_t y) {
     bool inside = x >= 0 && x < grid->width && y >= 0 && y < grid->height;
@@ -61,7 +65,8 @@ static PyObject *field_new(PyTypeObject *Py_UNUSED(type), PyObject *arguments, P
     sw_field *field;
     sw_py_call call;
     sw_py_release_gil(&call);
-    sw_status status = sw_field_create(grid, rate, decay, (sw_precision)precision, &field);
+    sw_field_settings settings = {rate, decay, (sw_precision)precision};
+    sw_status status = sw_field_create_interruptibly(grid, settings, &call.interrupt, &field);
     sw_py_acquire_gil(&call);
     return status == SW_OK ? sw_py_wrap_field(grid_owner, field) : sw_py_raise(status);
 }
@@ -75,7 +80,8 @@ static void field_dealloc(field_object *self) {
 static PyObject *field_copy(field_object *self, PyObject *Py_UNUSED(arguments)) {
     sw_py_call call;
     sw_field *copy;
-    if (!begin_work(self, &call) || !end_work(self, &call, sw_field_copy(self->field, &copy))) {
+    if (!begin_work(self, &call) ||
+        !end_work(self, &call, sw_field_copy_interruptibly(self->field, &call.interrupt, &copy))) {
         return NULL;
     }
     return sw_py_wrap_field(self->grid_owner, copy);
@@ -208,7 +214,7 @@ static sw_status write_rows(field_object *self, row_writer write, PyArrayObject 
     for (int32_t y = 0; status == SW_OK && y < self->grid->height; y++) {
         sw_field_read_row(self->field, y, scent);
         write(scent, self->grid->width, PyArray_GETPTR1(array, y));
-        status = y % 16 == 15 && sw_interrupted(interrupt) ? SW_INTERRUPTED : SW_OK;
+        status = interrupted_after(y, interrupt) ? SW_INTERRUPTED : SW_OK;
     }
     sw_free(scent);
     return status;
@@ -290,19 +296,36 @@ static PyObject *field_climb(field_object *self, PyObject *arguments) {
     return pairs;
 }
 
+/* The field is claimed. */
+static PyObject *save_scent(field_object *self) {
+    PyObject *scent = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)sw_field_state_size(self->field));
+    if (scent == NULL) {
+        return NULL;
+    }
+    char *bytes = PyBytes_AS_STRING(scent);
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    bool stopped = false;
+    for (int32_t y = 0; !stopped && y < self->grid->height; y++) {
+        sw_field_save_row(self->field, y, bytes);
+        stopped = interrupted_after(y, &call.interrupt);
+    }
+    sw_py_acquire_gil(&call);
+    if (stopped) {
+        Py_CLEAR(scent);
+    }
+    return scent;
+}
+
 static PyObject *field_save(field_object *self, PyObject *Py_UNUSED(arguments)) {
     if (!claim(self)) {
         return NULL;
     }
     sw_field_summary summary = sw_field_summarize(self->field);
-    PyObject *scent = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)sw_field_state_size(self->field));
+    PyObject *scent = save_scent(self);
     PyObject *sources = scent == NULL ? NULL : get_marks(self, &SOURCES, summary.source_count);
     PyObject *blockers = sources == NULL ? NULL : get_marks(self, &BLOCKERS, summary.blocker_count);
-    PyObject *state = NULL;
-    if (blockers != NULL) {
-        sw_field_save(self->field, PyBytes_AS_STRING(scent));
-        state = PyTuple_Pack(3, scent, sources, blockers);
-    }
+    PyObject *state = blockers == NULL ? NULL : PyTuple_Pack(3, scent, sources, blockers);
     self->busy = false;
     Py_XDECREF(scent);
     Py_XDECREF(sources);
@@ -310,12 +333,17 @@ static PyObject *field_save(field_object *self, PyObject *Py_UNUSED(arguments)) 
     return state;
 }
 
+static sw_status load_scent(sw_field *field, const char *bytes, size_t size, const sw_interrupt *interrupt) {
+    SW_TRY(sw_field_map_memory(field, interrupt));
+    return sw_field_load(field, bytes, size);
+}
+
 static PyObject *field_load(field_object *self, PyObject *scent) {
     char *bytes;
     Py_ssize_t size;
     sw_py_call call;
     if (PyBytes_AsStringAndSize(scent, &bytes, &size) < 0 || !begin_work(self, &call) ||
-        !end_work(self, &call, sw_field_load(self->field, bytes, (size_t)size))) {
+        !end_work(self, &call, load_scent(self->field, bytes, (size_t)size, &call.interrupt))) {
         return NULL;
     }
     Py_RETURN_NONE;

@@ -82,9 +82,10 @@ def test_a_failed_allocation_raises_memory_error():
 import copy, pickle, resource, numpy as np, swarmai as sw
 grid = sw.Grid(np.ones((2000, 3000), bool))
 field = sw.DiffusionField(grid)
+read = getattr, field, "log_values"
 size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (size + 2**24, size + 2**24))
-for call in (sw.DiffusionField, grid), (copy.copy, field), (pickle.dumps, field), (getattr, field, "log_values"):
+for call in (sw.DiffusionField, grid), (copy.copy, field), (pickle.dumps, field), read:
     try:
         call[0](*call[1:])
     except MemoryError:
@@ -109,6 +110,16 @@ def test_ctrl_c_stops_an_endless_step_and_the_field_goes_on(shape):
         step_until_interrupted()
     field.step(3000)
     assert exact(field) == exact(fed(field.grid, (0, 0), 3000, decay=0.5))  # both have settled
+
+
+@pytest.mark.slow
+def test_a_field_large_enough_to_map_its_memory_in_advance_keeps_its_contents():
+    field = sw.DiffusionField(open_grid(4096, 2048), precision="float32")
+    field.set_sources([(4095, 2047)])
+    field.step(3)
+    twin = copy.copy(field)
+    twin.step(3)
+    np.testing.assert_array_equal(twin.values[-9:, -9:], fed(open_grid(9, 9), (8, 8), 6).values)
 
 
 @pytest.mark.threads
