@@ -14,7 +14,7 @@ from ..stats._matches import TIME_TO_WIN, WIN_RATE, Matches
 from ._design import ARMS, FOCUS_SIZE, SMALL_SIZES
 
 ALPHA = 0.05
-COST = "planner_microseconds_a_tick"
+COST, NODES, CELLS = "microseconds a tick", "nodes a tick", "cells a tick"
 
 
 class Effect(NamedTuple):
@@ -69,13 +69,20 @@ class Evidence:
     ----------
     effects
         The tests that the findings quote, with Holm's correction over all of them.
-    by_size, blocking_map, pairings
-        Cell by cell comparisons, each corrected over its own rows.
+    by_size, by_speed, blocking_map, pairings
+        Finer comparisons, each corrected over its own rows.
+    costs
+        Median planner costs. Clock time gets no test: the arms run at different moments, on a machine whose
+        load changes, and its p-value would make the corrected ones differ from run to run.
     """
 
     def __init__(self, table: pd.DataFrame) -> None:
-        ticks = table["ticks"].to_numpy(float)
-        table = table.assign(**{COST: 1e6 * table["swarm.planner_seconds"] / ticks})
+        totals = {
+            COST: 1e6 * table["swarm.planner_seconds"],
+            NODES: table["swarm.nodes_expanded"].astype(float),
+            CELLS: table["swarm.cells_updated"].astype(float),
+        }
+        table = table.assign(**{name: total / table["ticks"] for name, total in totals.items()})
         self.hunt, self.duel, self.speed, self.settings = (
             table[table["experiment"] == name] for name in ("hunt", "duel", "speed", "settings")
         )
@@ -85,10 +92,13 @@ class Evidence:
         adjusted = holm(np.array([effect.p for effect in effects.values()]))
         self.effects = {name: effects[name]._replace(p=p) for name, p in zip(effects, adjusted, strict=True)}
         self.by_size = _versus(self.hunt, "diffusion", "astar", ["size"])
+        self.by_speed = _versus(self.speed, "diffusion", "astar", ["speed_ratio"])
         self.blocking_map = _versus(self.speed, "diffusion", "unblocked", ["speed_ratio", "size"])
         self.pairings = self._pairings()
         self.win_rates = stats.summarize(self.hunt, team="swarm", by="arm").set_index("arm")
         self.thresholds = stats.threshold(self.hunt, team="swarm", factor="size", by="arm").set_index("arm")
+        self.focus = self.hunt[self.hunt["size"] == FOCUS_SIZE]
+        self.costs = self.focus.groupby("arm")[[COST, NODES, CELLS]].median()
         self.setting_rates = stats.summarize(self.settings, team="swarm", by=["arm", "setting"])
 
     def _effects(self) -> dict[Hashable, Effect]:
@@ -102,7 +112,6 @@ class Evidence:
             "flow": _pooled(hunt, "diffusion", "flow"),
             "encirclement": _pooled(hunt, "diffusion", "unblocked", "swarm.encirclement"),
             "overlap": _pooled(hunt, "diffusion", "unblocked", "swarm.route_overlap"),
-            "cost": _pooled(hunt[hunt["size"] == FOCUS_SIZE], "diffusion", "astar", COST),
         }
         for ratio in self.speed_ratios:
             effects["speed", ratio] = _pooled(speed[speed["speed_ratio"] == ratio], "diffusion", "unblocked")
@@ -123,7 +132,7 @@ class Evidence:
 
     def typical_repeat(self) -> int:
         """Of the repeats whose A* and diffusion hunts end in the commonest way, the median in length."""
-        focus = self.hunt[(self.hunt["size"] == FOCUS_SIZE) & self.hunt["arm"].isin(ARMS[:2])]
+        focus = self.focus[self.focus["arm"].isin(ARMS[:2])]
         focus = focus.assign(won=Matches(focus).wins("swarm"))
         repeats = focus.groupby("repeat").agg(ending=("won", tuple), ticks=("ticks", "sum"))
         alike = repeats[repeats["ending"] == repeats["ending"].mode().iloc[-1]]

@@ -1,5 +1,6 @@
 """The figures of the study's report, by section."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -9,28 +10,33 @@ from .._report._parts import Picture, picture
 from ..plot._charts import draw_curves, draw_estimates, estimates_by, missing_note, show_shares
 from ..plot._heatmap import draw_heatmap
 from ..plot._style import MUTED
-from ..stats._matches import WIN_RATE, Matches
+from ..stats._matches import TIME_TO_WIN, WIN_RATE, Matches
 from ._design import FOCUS_SIZE, NAMES
 from ._evidence import COST, Evidence
 
 _LOOKS = {
-    arm: (name, UNBLOCKED if arm == "unblocked" else strategy_color(arm)) for arm, name in NAMES.items()
+    arm: (name, UNBLOCKED if arm == "unblocked" else strategy_color(arm), marker)
+    for (arm, name), marker in zip(NAMES.items(), "os^D", strict=True)
 }
-_AXES = {"size": "agents in the swarm", "speed_ratio": "character's speed ÷ swarm's speed", "setting": ""}
+_QUARTILES = "Medians and quartiles, since a busy machine inflates some clock times."
+_AXES = {"size": "agents in the swarm", "speed_ratio": "character's speed ÷ swarm's speed"}
 
 
 def figures(evidence: Evidence) -> dict[str, list[Picture]]:
     hunt, duel, speed = Matches(evidence.hunt), Matches(evidence.duel), Matches(evidence.speed)
     return {
+        "headline": [_chart(hunt, WIN_RATE, "Win rate", "hunts won")],
         "hunt": [
-            _chart(hunt, WIN_RATE, "Win rate", "hunts won"),
+            _chart(
+                hunt, TIME_TO_WIN, "Mean time to win", "game time (s)", "A hunt not won counts as the limit."
+            ),
             picture(lambda ax: _time_to_win(ax, evidence), f"Time to win with {FOCUS_SIZE} agents"),
             _chart(
                 hunt, "swarm.first_contact", "Time to contact", "game time (s)", "Among hunts with a contact."
             ),
             _chart(hunt, "duration", "Match length", "game time (s)", "Whoever wins."),
             _chart(hunt, "swarm.survivors", "Survivors", "agents alive at the end"),
-            _chart(hunt, COST, "Planner cost", "clock time a tick (µs)", "For the whole swarm."),
+            _chart(hunt, COST, "Planner cost", "clock time a tick (µs)", _QUARTILES),
         ],
         "cooperation": [
             _chart(hunt, "swarm.encirclement", "Encirclement", "encirclement"),
@@ -72,9 +78,18 @@ def figures(evidence: Evidence) -> dict[str, list[Picture]]:
             picture(
                 lambda ax: _settings(ax, evidence.settings, COST, "clock time a tick (µs)"),
                 "Planner cost by setting",
+                _QUARTILES,
             ),
         ],
     }
+
+
+def _estimates(matches: Matches, metric: str, team: str, by: list[str]) -> pd.DataFrame:
+    if metric != COST:
+        return estimates_by(matches, metric, team, by)
+    costs = matches.table.groupby(by, sort=False)[COST]
+    quartiles = {"low": costs.quantile(0.25), "value": costs.median(), "high": costs.quantile(0.75)}
+    return pd.DataFrame({"n": costs.count(), **quartiles}).reset_index()
 
 
 def _chart(
@@ -87,14 +102,15 @@ def _chart(
     x: str = "size",
     team: str = "swarm",
 ) -> Picture:
-    frame = estimates_by(matches, metric, team, [x, "arm"])
+    frame = _estimates(matches, metric, team, [x, "arm"])
 
     def draw(ax: Axes) -> None:
         draw_estimates(ax, frame, x, ["arm"], _LOOKS)
         if metric == WIN_RATE:
             show_shares(ax)
         else:
-            ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
+            # A mean of two or three matches has a band that would dwarf the lines.
+            ax.set_ylim(0, np.fmin(1.05 * ax.get_ylim()[1], 1.5 * frame["value"].max()) or 1)
         if x == "size":
             ax.set_xticks(frame[x].unique()[::2])
         ax.set(xlabel=_AXES[x], ylabel=unit)
@@ -119,8 +135,7 @@ def _legend_above(ax: Axes) -> None:
 
 
 def _time_to_win(ax: Axes, evidence: Evidence) -> None:
-    focus = evidence.hunt[evidence.hunt["size"] == FOCUS_SIZE]
-    draw_curves(ax, stats.time_to_win(focus, team="swarm", by="arm", curve=True), ["arm"], _LOOKS)
+    draw_curves(ax, stats.time_to_win(evidence.focus, team="swarm", by="arm", curve=True), ["arm"], _LOOKS)
     ax.set_ylabel("hunts won by then")
     _legend_above(ax)
 
@@ -133,11 +148,11 @@ def _advantage(ax: Axes, evidence: Evidence) -> None:
 
 
 def _settings(ax: Axes, table: pd.DataFrame, metric: str, unit: str) -> None:
-    frame = estimates_by(Matches(table), metric, "swarm", ["arm", "setting"])
+    frame = _estimates(Matches(table), metric, "swarm", ["arm", "setting"])
     for arm, rows in frame.groupby("arm", sort=False):
-        label, color = _LOOKS[str(arm)]
+        label, color, marker = _LOOKS[str(arm)]
         ax.hlines(rows.index, rows["low"], rows["high"], color=color)
-        ax.plot(rows["value"], rows.index, "o" if arm == "astar" else "s", color=color, label=label)
+        ax.plot(rows["value"], rows.index, marker, color=color, label=label)
     ax.set_yticks(frame.index, frame["setting"])
     ax.set(xlabel=unit, ylim=(len(frame) - 0.5, -0.5))
     if metric == WIN_RATE:

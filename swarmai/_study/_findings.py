@@ -7,18 +7,22 @@ nothing is clear, never that the arms are equal, and the interval shows what rem
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .._report._parts import fixed, p_value, percent, points
-from ._design import ARMS, FOCUS_SIZE, SIZES, SMALL_SIZES, THESIS
-from ._evidence import Effect, Evidence, signs
+import pandas as pd
 
-_PHRASES = {"diffusion": "diffusion", "unblocked": "diffusion without blocking", "flow": "the flow field"}
+from .._report._parts import fixed, p_value, percent, plural, points
+from ._design import ARMS, FOCUS_SIZE, SIZES, SMALL_SIZES, SPEED_SIZES, THESIS
+from ._evidence import CELLS, COST, NODES, Effect, Evidence, signs
+
+_PHRASES = {"diffusion": "Diffusion", "unblocked": "Diffusion without blocking", "flow": "The flow field"}
+_CLEARLY_CHEAPER = 1.25
 
 
 class Finding(NamedTuple):
     headline: str
-    paragraphs: list[str]
+    paragraphs: Sequence[str]
+    bullets: Sequence[str] = ()
 
 
 def findings(evidence: Evidence) -> list[Finding]:
@@ -29,8 +33,8 @@ def _pick(sign: int, positive: str, unclear: str, negative: str) -> str:
     return (negative, unclear, positive)[sign + 1]
 
 
-def _listed(items: Sequence[str], joint: str = "and") -> str:
-    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _runs(sizes: Iterable[int]) -> str:
@@ -48,41 +52,65 @@ def _quoted(effect: Effect, form: Callable[[float], str] = points, unit: str = "
         return "no pair of matches has a value"
     interval = "no interval" if math.isnan(effect.low) else f"{form(effect.low)} to {form(effect.high)}"
     p = p_value(effect.p)
-    return f"{form(effect.difference)}{unit} ({interval}, p\u00a0{p if '<' in p else f'= {p}'})"
+    test = (f"p {p}" if "<" in p else f"p = {p}").replace(" ", "\u00a0")
+    return f"{form(effect.difference)}{unit} ({interval}, {test})"
 
 
 def _signed(digits: int) -> Callable[[float], str]:
     return lambda value: fixed(value, digits, signed=True)
 
 
+def _ratios(ratios: Iterable[float]) -> str:
+    return _listed([f"{ratio:.1f}" for ratio in ratios])
+
+
+def _leaders(comparison: pd.DataFrame, column: str, where: Callable[[list[Any]], str]) -> str:
+    """Who is clearly ahead at which levels of a comparison of diffusion with A*."""
+    claims = [
+        f"{name} is clearly ahead {where(levels)}"
+        for sign, name in ((1, "diffusion"), (-1, "A*"))
+        if (levels := comparison[column][signs(comparison) == sign].tolist())
+    ]
+    return "; ".join(claims) or "no difference is clear"
+
+
 def _winner(evidence: Evidence) -> Finding:
     lead, time, small = (evidence.effects[name] for name in ("lead", "time", "small"))
-    ahead = {sign: evidence.by_size["size"][signs(evidence.by_size) == sign].tolist() for sign in (1, -1)}
     headline = _pick(
         lead.sign,
         "The swarm hunts better with diffusion than with A*",
         "Neither A* nor diffusion clearly hunts better",
         "The swarm hunts better with A* than with diffusion",
     )
-    if any(sizes for sign, sizes in ahead.items() if sign != lead.sign):
-        headline += " overall, but it depends on the size"
-    leaders = [
-        f"{name} is clearly ahead with {_runs(ahead[sign])} agents"
-        for sign, name in ((1, "diffusion"), (-1, "A*"))
-        if ahead[sign]
-    ]
+    verdicts = {
+        "the swarm's size": {*signs(evidence.by_size), small.sign},
+        "the character's speed": set(signs(evidence.by_speed)),
+    }
+    if conditions := [name for name, found in verdicts.items() if found - {0, lead.sign}]:
+        headline += f" overall, but that depends on {_listed(conditions)}"
+    sizes = _leaders(evidence.by_size, "size", lambda levels: f"with {_runs(levels)} agents")
+    speeds = _leaders(
+        evidence.by_speed,
+        "speed_ratio",
+        lambda levels: f"against a character {_ratios(levels)} times as fast",
+    )
     verdict = _pick(small.sign, "diffusion is ahead", "neither is clearly ahead", "A* is ahead")
+    effect_size = f"h = {fixed(lead.effect_size, 2)}".replace(" ", "\u00a0")
     return Finding(
         headline,
         [
             f"Over swarms of {SIZES[0]} to {SIZES[-1]} agents, diffusion wins {percent(lead.mean)} of its "
             f"hunts and A* {percent(lead.baseline_mean)}. Diffusion minus A* is {_quoted(lead)}, or Cohen's "
-            f"h\u00a0=\u00a0{fixed(lead.effect_size, 2)}. With a hunt that is never won counted as the time "
-            f"limit, a win takes diffusion {fixed(time.mean, 0)} s and A* {fixed(time.baseline_mean, 0)} s: "
+            f"{effect_size}."
+        ],
+        [
+            f"Size by size, {sizes}. In swarms of {SMALL_SIZES[0]} to {SMALL_SIZES[-1]} taken together, "
+            f"{verdict}: {_quoted(small)}.",
+            f"Diffusion {_break_even(evidence, 'diffusion')}, and A* {_break_even(evidence, 'astar')}.",
+            f"Speed by speed, {speeds}.",
+            "Counting a hunt that is not won as the whole time limit, diffusion needs "
+            f"{fixed(time.mean, 0)} s and A* {fixed(time.baseline_mean, 0)} s: "
             f"{_quoted(time, _signed(1), ' s')}.",
-            f"Size by size, {'; '.join(leaders) or 'no difference is clear'}. In small swarms of "
-            f"{SMALL_SIZES[0]} to {SMALL_SIZES[-1]} taken together, {verdict}: {_quoted(small)}. Diffusion "
-            f"{_break_even(evidence, 'diffusion')}, and A* {_break_even(evidence, 'astar')}.",
         ],
     )
 
@@ -91,7 +119,7 @@ def _break_even(evidence: Evidence, arm: str) -> str:
     row = evidence.thresholds.loc[arm].to_dict()
     if math.isnan(row["threshold"]):
         side = "above" if evidence.win_rates["win_rate"][arm] > 0.5 else "below"
-        return f"stays {side} 50% over these sizes"
+        return f"stays {side} 50%"
     bounded = math.isfinite(row["high"] - row["low"])
     interval = f"{fixed(row['low'])} to {fixed(row['high'])}" if bounded else "the data do not bound this"
     return (
@@ -113,38 +141,37 @@ def _cause(evidence: Evidence) -> Finding:
     else:
         verb = _pick(blocking.sign, "helps", "neither clearly helps nor clearly hurts", "hurts")
         headline = f"Scent blocking {verb} diffusion"
+    standing = ("beats", "is not clearly different from", "trails")
     return Finding(
         headline,
         [
-            f"When agents let the scent pass, diffusion wins {percent(blocking.baseline_mean)}, against "
-            f"{percent(blocking.mean)} when they block it. Blocking makes a difference of "
-            f"{_quoted(blocking)}. Without it, diffusion "
-            f"{_pick(rest.sign, 'beats', 'is not clearly different from', 'trails')} A*: {_quoted(rest)}.",
-            f"The flow field, with perfect routes and no cooperation, wins {percent(flow.baseline_mean)}. "
-            f"Diffusion {_pick(flow.sign, 'beats', 'is not clearly different from', 'trails')} it: "
-            f"{_quoted(flow)}.",
+            "Agents block the scent, so that those behind take other routes. With that switched off, "
+            f"diffusion wins {percent(blocking.baseline_mean)} instead of {percent(blocking.mean)}."
+        ],
+        [
+            f"Blocking is worth {_quoted(blocking)}.",
+            f"Without it, diffusion {_pick(rest.sign, *standing)} A*: {_quoted(rest)}.",
+            f"With it, diffusion {_pick(flow.sign, *standing)} the flow field, which has perfect routes and "
+            f"no cooperation: {_quoted(flow)}.",
         ],
     )
 
 
 def _speeds(evidence: Evidence) -> Finding:
     effects = {ratio: evidence.effects["speed", ratio] for ratio in evidence.speed_ratios}
-    ratios = {
-        sign: [f"{ratio:.1f}" for ratio in effects if effects[ratio].sign == sign] for sign in (1, -1, 0)
-    }
     claims = [
-        f"{verb} at {_listed(ratios[sign])}" for sign, verb in ((1, "pays"), (-1, "hurts")) if ratios[sign]
+        f"{verb} against a character {_ratios(ratios)} times as fast"
+        for sign, verb in ((1, "pays"), (-1, "hurts"))
+        if (ratios := [ratio for ratio, effect in effects.items() if effect.sign == sign])
     ]
-    headline = "Blocking has no clear effect at any speed of the character"
-    if claims:
-        headline = f"Blocking {', and '.join(claims)} times the swarm's speed"
-    each = "; ".join(f"at {ratio:.1f}, {_quoted(effect)}" for ratio, effect in effects.items())
-    paragraphs = [
-        f"By the character's speed as a multiple of the swarm's, blocking changes the win rate: {each}."
-    ]
-    if claims and ratios[0]:
-        paragraphs.append(f"At {_listed(ratios[0])} the effect is not clear.")
-    return Finding(headline, paragraphs)
+    return Finding(
+        "Blocking " + (", and ".join(claims) or "has no clear effect at any speed of the character"),
+        [f"Its effect on the win rate, over swarms of {_listed([str(size) for size in SPEED_SIZES])}:"],
+        [
+            f"{ratio:.1f}×: {_quoted(effect)}{'' if effect.sign else ', not clear'}"
+            for ratio, effect in effects.items()
+        ],
+    )
 
 
 def _duels(evidence: Evidence) -> Finding:
@@ -155,28 +182,29 @@ def _duels(evidence: Evidence) -> Finding:
         "neither A* nor diffusion clearly wins",
         "A* beats diffusion",
     )
-    sentences = [
-        f"{_PHRASES[arm].capitalize()} wins {percent(effect.mean)} and A* {percent(effect.baseline_mean)}, "
-        f"{'a margin' if effect.sign else 'no clear margin'}: {_quoted(effect)}."
+    bullets = [
+        f"{_PHRASES[arm]} wins {percent(effect.mean)} and loses {percent(effect.baseline_mean)}: "
+        f"{_quoted(effect)}{'' if effect.sign else ', not clear'}."
         for arm, effect in effects.items()
     ]
-    return Finding(f"In duels between equal swarms, {outcome}", [" ".join(sentences)])
+    return Finding(f"In duels between equal swarms, {outcome}", ["Against A*, over all sizes:"], bullets)
 
 
 def _cooperation(evidence: Evidence) -> Finding:
     ring, overlap = evidence.effects["encirclement"], evidence.effects["overlap"]
     verbs = [_pick(effect.sign, "raises", "does not clearly change", "lowers") for effect in (ring, overlap)]
-    sentences = [
+    bullets = [
         f"{name} is {fixed(effect.mean, 2)} with blocking and {fixed(effect.baseline_mean, 2)} without: "
         f"{_quoted(effect, _signed(3), '')}."
-        + (
-            f" That leaves out {effect.dropped:,} of the pairs, in which it has no value."
-            if effect.dropped
-            else ""
-        )
+        + (f" That leaves out {plural(effect.dropped, 'pair')} without a value." if effect.dropped else "")
         for name, effect in (("Encirclement", ring), ("Route overlap", overlap))
     ]
-    return Finding(f"Blocking {verbs[0]} encirclement and {verbs[1]} route overlap", [" ".join(sentences)])
+    headline = f"Blocking {verbs[0]} encirclement and {verbs[1]} route overlap"
+    return Finding(headline, ["Both measure cooperation directly, from 0 to 1."], bullets)
+
+
+def _span(rates: "pd.Series[float]") -> str:
+    return " to ".join(dict.fromkeys([percent(rates.min()), percent(rates.max())]))
 
 
 def _settings(evidence: Evidence) -> Finding:
@@ -194,29 +222,32 @@ def _settings(evidence: Evidence) -> Finding:
     return Finding(
         headline,
         [
-            f"With {FOCUS_SIZE} agents, A* wins {percent(astar.min())} to {percent(astar.max())} over its "
-            f"{len(astar)} settings, and diffusion {percent(diffusion.min())} to {percent(diffusion.max())} "
-            f"over its {len(diffusion)}. With the thesis's own ({THESIS}) it wins {percent(thesis)}. "
-            f"Setting against setting, diffusion is clearly ahead in {won}, A* in {lost}, and neither in "
-            f"{total - won - lost}."
+            f"With {FOCUS_SIZE} agents, A* wins {_span(astar)} over its {len(astar)} settings, and diffusion "
+            f"{_span(diffusion)} over its {len(diffusion)}. With Vallgren's own ({THESIS}), diffusion wins "
+            f"{percent(thesis)}.",
+            f"Of the {total} pairings, diffusion is clearly ahead in {won or 'none'} and A* in "
+            f"{lost or 'none'}.",
         ],
     )
 
 
 def _cost(evidence: Evidence) -> Finding:
-    cost = evidence.effects["cost"]
+    costs = evidence.costs
+    astar, diffusion, flow = (float(costs[COST][arm]) for arm in ("astar", "diffusion", "flow"))
     headline = _pick(
-        cost.sign,
-        "A* takes less planner time than diffusion",
-        "Neither planner is clearly the cheaper",
-        "Diffusion takes less planner time than A*",
+        (astar > _CLEARLY_CHEAPER * diffusion) - (diffusion > _CLEARLY_CHEAPER * astar),
+        "On this machine, diffusion takes less planner time than A*",
+        "On this machine, A* and diffusion take about the same planner time",
+        "On this machine, A* takes less planner time than diffusion",
     )
     return Finding(
         headline,
         [
-            f"With {FOCUS_SIZE} agents, diffusion plans for {fixed(cost.mean, 2)} µs a tick and A* for "
-            f"{fixed(cost.baseline_mean, 2)} µs: {_quoted(cost, _signed(2), ' µs')}. This holds for this "
-            "machine, this map and the default settings: diffusion's work grows with the map's area, and "
-            "A*'s with its searches."
+            f"In the median hunt with {FOCUS_SIZE} agents, on this map and at the default settings, a tick costs:"
+        ],
+        [
+            f"A* {fixed(astar, 2)} µs, for {fixed(costs[NODES]['astar'], 0)} nodes expanded",
+            f"diffusion {fixed(diffusion, 2)} µs, for {fixed(costs[CELLS]['diffusion'], 0)} cells updated",
+            f"the flow field {fixed(flow, 2)} µs",
         ],
     )

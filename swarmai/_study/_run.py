@@ -51,12 +51,15 @@ def _overview(evidence: Evidence) -> TextTable:
     for arm in ARMS:
         rate, size = evidence.win_rates.loc[arm].to_dict(), evidence.thresholds.loc[arm].to_dict()
         low = size["low"] if math.isfinite(size["high"] - size["low"]) else math.nan
+        beyond = f"under {SIZES[0]}" if rate["win_rate"] > 0.5 else f"over {SIZES[-1]}"
         duel = evidence.effects.get(("duel", arm))
         rows.append(
             [
                 NAMES[arm],
                 with_interval(rate["win_rate"], rate["win_low"], rate["win_high"], percent),
-                with_interval(size["threshold"], low, size["high"], fixed),
+                beyond
+                if math.isnan(size["threshold"])
+                else with_interval(size["threshold"], low, size["high"], fixed),
                 f"{percent(duel.mean)} / {percent(duel.baseline_mean)}" if duel else "–",
             ]
         )
@@ -87,6 +90,7 @@ def _tables(evidence: Evidence) -> Mapping[str, TextTable]:
         "overview": _overview(evidence),
         "hunt": summary(evidence.hunt, "swarm", "size"),
         "by_size": comparison_table(evidence.by_size, ["size"]),
+        "by_speed": comparison_table(evidence.by_speed, ["speed_ratio"]),
         "speed": summary(evidence.speed, "swarm", "size", "speed_ratio"),
         "blocking_map": comparison_table(evidence.blocking_map, ["size", "speed_ratio"]),
         "duel_totals": summary(evidence.duel, "blue"),

@@ -69,6 +69,7 @@ def heatmap(
         if (count := matches.column(factor).nunique(dropna=False)) != 2:
             raise ValueError(f"{show(factor)} must have 2 levels, not {count}; filter the table first")
         frame = comparisons(matches, team, factor, baseline, [x, y], metric)
+        title += " (points)" if metric == WIN_RATE else ""
         title += f"\n{plain(frame[factor].iloc[0], 20)} − {plain(baseline, 20)}"
         title += f" ({frame['dropped'].sum():,} pairs left out)" if frame["dropped"].any() else ""
     ax = axes(ax)
@@ -83,26 +84,27 @@ def _positions(column: "pd.Series[Any]") -> tuple[Any, list[object]]:
 
 
 def draw_heatmap(ax: Axes, frame: pd.DataFrame, x: str, y: str, title: str, *, shares: bool) -> None:
-    """Draws the `value` of estimates, or the `difference` of comparisons."""
+    """Draws the `value` of estimates, or the `difference` of comparisons. Shares become percentages."""
     signed = "p_adjusted" in frame
-    values = frame["difference" if signed else "value"].to_numpy(float)
+    values = frame["difference" if signed else "value"].to_numpy(float) * (100 if shares else 1)
     (columns, x_levels), (rows, y_levels) = _positions(frame[x]), _positions(frame[y])
     if len(x_levels) * len(y_levels) > _MOST_CELLS:
         raise ValueError(f"{len(x_levels):,} × {len(y_levels):,} levels are too many to map; bin them first")
     cells = np.full((len(y_levels), len(x_levels)), np.nan)
     cells[rows, columns] = values
-    reach = np.nanmax(np.abs(values), initial=0.1 if shares else 0) or 1
-    low, high = (-reach, reach) if signed else (0, 1) if shares else (None, None)
+    reach = np.nanmax(np.abs(values), initial=10 if shares else 0) or 1
+    low, high = (-reach, reach) if signed else (0, 100) if shares else (None, None)
     edges = [np.arange(len(levels) + 1) - 0.5 for levels in (x_levels, y_levels)]
     mesh = ax.pcolormesh(*edges, cells, cmap="RdBu" if signed else "viridis", vmin=low, vmax=high)
-    ax.figure.colorbar(mesh, ax=ax, label=title, format=PercentFormatter(1, 0) if shares else None)
+    unit = "%" if shares and not signed else ""
+    ax.figure.colorbar(mesh, ax=ax, label=title, format=PercentFormatter() if unit else None)
     if len(x_levels) <= 10 and len(y_levels) <= 14:
         stars = frame["p_adjusted"] < 0.05 if signed else [False] * len(frame)
-        form = ("+" if signed else "") + (".0%" if shares else ".3g")
+        form = ("+" if signed else "") + ("z.0f" if shares else ".3g")
         for column, row, value, star in zip(columns, rows, values, stars, strict=True):
             if not np.isnan(value):
                 is_dark = np.dot(mesh.to_rgba(value)[:3], [0.299, 0.587, 0.114]) < 0.55
-                text = format(value, form).replace("-", "−") + ("*" if star else "")
+                text = format(value, form).replace("-", "−") + unit + ("*" if star else "")
                 color = "white" if is_dark else "black"
                 ax.text(column, row, text, color=color, ha="center", va="center", fontsize="small")
     name_ticks(ax, x_levels)

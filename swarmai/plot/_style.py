@@ -26,8 +26,8 @@ _TITLES = {
     "duration": "match length (s)",
 }
 
-Looks = Mapping[str, tuple[str, str]]
-"""For levels that are not to be shown as they are, a label and a colour."""
+Looks = Mapping[str, tuple[str, str, str]]
+"""For levels that are not to be shown as they are, a label, a colour and a marker."""
 
 
 class Series(NamedTuple):
@@ -80,8 +80,8 @@ def series(frame: pd.DataFrame, by: Sequence[str], looks: Looks | None = None) -
     for group in range(groups.max() + 1):
         rows, first = frame[groups == group], int(np.argmax(groups == group))
         label = ", ".join(plain(rows[name].iloc[0], 30) for name in by)
-        label, color = (looks or {}).get(label, (label, colors[hues[first]]))
-        yield Series(rows, label, color, _MARKERS[hues[first] % 8], _DASHES[dashes[first] % 4])
+        look = (looks or {}).get(label, (label, colors[hues[first]], _MARKERS[hues[first] % len(_MARKERS)]))
+        yield Series(rows, *look, _DASHES[dashes[first] % len(_DASHES)])
 
 
 def _colors(levels: "pd.Series[Any]") -> list[str]:

@@ -16,6 +16,7 @@ from ._matches import Floats, Rows
 
 RESAMPLES = 2000
 _MOST_BLOCKS = 500
+_RARE = 10  # an outcome is rare if it fills fewer repeats than this
 _LARGEST_EXACT_TEST = 20_000
 
 
@@ -79,15 +80,19 @@ def effective_size(rate: ArrayLike, squared_residuals: ArrayLike, sizes: Floats,
     """The number of independent matches that would fix a rate as well as these repeats do.
 
     It follows Korn and Graubard, from Σ (a repeat's wins − rate × its size)², and lies between the number of
-    repeats and the number of matches. A rate of 0 or 1 says nothing of dependence, so it gets the former.
+    repeats and the number of matches. Rare outcomes say little about dependence, since the seed that decides
+    every cell may not have come up yet. So as they get rarer, up to half of such a repeat is assumed.
     """
     rate = np.asarray(rate, float)
     count, most = len(sizes), sizes.sum()
     fewest = most**2 / (sizes**2).sum()
     if count in (1, most):
         return np.full(rate.shape, fewest)
-    variance = np.maximum(np.asarray(squared_residuals) * count / (count - 1) / most**2, 1e-100)
-    size = np.minimum(rate * (1 - rate) / variance, most)
+    cells = most / fewest
+    assumed = np.maximum(0, 1 - count * np.minimum(rate, 1 - rate) / _RARE) / 2
+    observed = np.asarray(squared_residuals) * count / (count - 1) + assumed * cells**2
+    independent = most * rate * (1 - rate) + assumed * cells
+    size = most / np.maximum(observed / independent, 1)
     shrinkage = (normal_quantile(confidence) / student_quantile(confidence, count)) ** 2
     return np.asarray(np.maximum(size * shrinkage, fewest))
 

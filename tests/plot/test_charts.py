@@ -50,11 +50,11 @@ def test_curves_end_at_the_win_rate(table):
 
 def test_a_heat_map_shows_rates_or_starred_differences(table):
     cells = sw.plot.heatmap(table).collections[0].get_array()
-    np.testing.assert_allclose(cells, [[0.1, 0.4, 0.5], [0.1, 0.5, 1]])
+    np.testing.assert_allclose(cells, [[10, 40, 50], [10, 50, 100]])
     table.insert(0, "map", "city")
     ax = sw.plot.heatmap(table, factor="red.strategy", baseline="astar")
-    assert [text.get_text() for text in ax.texts] == ["+0%", "−10%", "−50%*"]
-    assert ax.collections[0].get_clim() == (-0.5, 0.5)
+    assert [text.get_text() for text in ax.texts] == ["+0", "−10", "−50*"]
+    assert ax.collections[0].get_clim() == (-50, 50)
 
 
 def test_labels_are_never_read_as_mathematics_or_hidden(table):

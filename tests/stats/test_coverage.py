@@ -48,6 +48,12 @@ def test_win_rates_are_covered_also_when_cells_share_seeds(cells, repeats, rate,
     assert 0.95 - SLACK <= coverage(summary["win_low"], summary["win_high"], rate) <= 0.98
 
 
+def test_rare_wins_that_come_in_clumps_are_covered():
+    table = experiments(luck((TRIALS, 19, 20), 0.9) < special.ndtri(0.02))
+    summary = stats.summarize(table, team="red", by="trial")
+    assert coverage(summary["win_low"], summary["win_high"], 0.02) >= 0.95 - SLACK
+
+
 def test_ignoring_shared_seeds_would_fail_that_simulation():
     table = experiments(luck((TRIALS, 8, 50), 0.5) < 0).drop(columns="seed")
     summary = stats.summarize(table, team="red", by="trial")

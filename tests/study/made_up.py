@@ -34,7 +34,7 @@ def study_table(rate, *, repeats=60, **metrics):
     winner = np.where(is_duel, np.where(won, "blue", "red"), np.where(won, "swarm", "character"))
     table = table.assign(repeat=repeat, seed=repeat, outcome="win", winner=winner, ticks=900 + repeat)
     table["duration"] = table["ticks"] / 30
-    table["blue.survivors"] = won.astype(int)
+    table["swarm.nodes_expanded"] = table["swarm.cells_updated"] = 7 * table["ticks"]
     for name in ("survivors", "first_contact", "encirclement", "route_overlap", "planner_seconds"):
         means = table["arm"].map(metrics.get(name, {})).astype(float).fillna(0.5)
         table[f"swarm.{name}"] = means * (1 + repeat / 1000)

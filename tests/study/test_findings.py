@@ -15,7 +15,8 @@ TOPICS = ("winner", "cause", "speeds", "duels", "cooperation", "settings", "cost
 
 def words(table):
     found = findings(Evidence(table))
-    texts = [" ".join([f"{headline}.", *paragraphs]).replace("\u00a0", " ") for headline, paragraphs in found]
+    texts = [" ".join([f"{headline}.", *paragraphs, *bullets]) for headline, paragraphs, bullets in found]
+    texts = [text.replace("\u00a0", " ") for text in texts]
     return dict(zip(TOPICS, texts, strict=True))
 
 
@@ -30,12 +31,14 @@ def test_diffusion_wins_by_blocking():
     assert "diffusion wins 80% of its hunts and A* 30%. Diffusion minus A* is +50.0 points" in text["winner"]
     assert "Cohen's h = 1.06" in text["winner"]
     assert "diffusion is clearly ahead with 2 to 20 agents" in text["winner"]
-    assert "Diffusion stays above 50% over these sizes, and A* stays below" in text["winner"]
+    assert "Diffusion stays above 50%, and A* stays below" in text["winner"]
     assert text["cause"].startswith("Scent blocking is a cause of diffusion's lead")
     assert "Without it, diffusion is not clearly different from A*" in text["cause"]
-    assert "Diffusion beats it: +30.0 points" in text["cause"]
-    assert "diffusion beats A*. Diffusion wins 80% and A* 20%" in text["duels"]
-    assert "The flow field wins 50% and A* 50%, no clear margin" in text["duels"]
+    assert (
+        "diffusion beats the flow field, which has perfect routes and no cooperation: +30.0" in text["cause"]
+    )
+    assert "diffusion beats A*. Against A*, over all sizes: Diffusion wins 80% and loses 20%" in text["duels"]
+    assert re.search(r"flow field wins 50% and loses 50%: \+0.0 points \(.*\), not clear", text["duels"])
     assert text["cooperation"].startswith("Blocking raises encirclement and lowers route overlap")
     assert text["settings"].startswith("Diffusion is clearly ahead in all 4 pairings")
 
@@ -47,11 +50,11 @@ def test_astar_wins_and_blocking_hurts():
     assert "taken together, A* is ahead" in text["winner"]
     assert text["cause"].startswith("Scent blocking hurts diffusion")
     assert "diffusion trails A*" in text["cause"]
-    assert text["speeds"].startswith("Blocking hurts at 0.8, 1.0, 1.1, 1.2 and 1.4 times")
+    assert text["speeds"].startswith("Blocking hurts against a character 0.8, 1.0, 1.1, 1.2 and 1.4 times")
     assert text["duels"].startswith("In duels between equal swarms, A* beats diffusion")
     assert text["cooperation"].startswith("Blocking lowers encirclement and does not clearly change route")
     assert text["settings"].startswith("A* is clearly ahead in all 4")
-    assert text["cost"].startswith("A* takes less planner time")
+    assert text["cost"].startswith("On this machine, A* takes less planner time")
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_equal_arms_or_too_few_repeats_claim_nothing(rates, repeats):
         "In duels between equal swarms, neither A* nor diffusion clearly wins",
         "Blocking does not clearly change encirclement and does not clearly change route overlap",
         "No pairing of settings shows a clear winner",
-        "Neither planner is clearly the cheaper",
+        "On this machine, A* and diffusion take about the same planner time",
     ]
     assert not re.search(r"\b(nan|inf)\b", " ".join(text.values()))
 
@@ -93,16 +96,18 @@ def test_mixed_results_are_told_as_mixed():
         return 0.1 if cell.size < 6 or cell.setting == THESIS else 0.9
 
     text = words(study_table(rate, planner_seconds={"astar": 2}))
-    assert text["winner"].startswith(
-        "The swarm hunts better with diffusion than with A* overall, but it depends"
-    )
+    assert text["winner"].startswith("The swarm hunts better with diffusion than with A* overall, but")
     assert "diffusion is clearly ahead with 6 to 20 agents; A* is clearly ahead with 2 to 5" in text["winner"]
+    assert "depends on the swarm's size and the character's speed" in text["winner"]
+    assert "A* is clearly ahead against a character 0.8 times as fast" in text["winner"]
     assert "Diffusion reaches 50% at 5.5 agents" in text["winner"]
-    assert text["speeds"].startswith("Blocking pays at 1.2 and 1.4, and hurts at 0.8 times the swarm's speed")
-    assert "At 1.0 and 1.1 the effect is not clear" in text["speeds"]
+    assert text["speeds"].startswith(
+        "Blocking pays against a character 1.2 and 1.4 times as fast, and hurts against a character 0.8 times"
+    )
+    assert re.findall(r"([\d.]+)×[^×]*not clear", text["speeds"]) == ["1.0", "1.1"]
     assert text["settings"].startswith("Which side wins depends on the settings")
-    assert "it wins 10%" in text["settings"]
-    assert text["cost"].startswith("Diffusion takes less planner time")
+    assert "transmit 0), diffusion wins 10%" in text["settings"]
+    assert text["cost"].startswith("On this machine, diffusion takes less planner time")
 
 
 def test_a_difference_that_only_an_uncorrected_test_finds_is_not_claimed():
