@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 FLOOR = "#f6f4ef"
 WALL = "#8b8f98"
-CHASM = "#c5d3df"
+CHASM = "#454c59"
 UNBLOCKED = "#56b4e9"  # diffusion whose agents let the scent pass
 
 _STRATEGIES = {

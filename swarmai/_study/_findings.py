@@ -243,7 +243,7 @@ def _cost(evidence: Evidence) -> Finding:
     return Finding(
         headline,
         [
-            f"In the median hunt with {FOCUS_SIZE} agents, on this map and at the default settings, a tick costs:"
+            f"In the median hunt with {FOCUS_SIZE} agents and the default settings, a tick costs:"
         ],
         [
             f"A* {fixed(astar, 2)} µs, for {fixed(costs[NODES]['astar'], 0)} nodes expanded",

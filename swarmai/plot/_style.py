@@ -80,8 +80,10 @@ def series(frame: pd.DataFrame, by: Sequence[str], looks: Looks | None = None) -
     for group in range(groups.max() + 1):
         rows, first = frame[groups == group], int(np.argmax(groups == group))
         label = ", ".join(plain(rows[name].iloc[0], 30) for name in by)
-        look = (looks or {}).get(label, (label, colors[hues[first]], _MARKERS[hues[first] % len(_MARKERS)]))
-        yield Series(rows, *look, _DASHES[dashes[first] % len(_DASHES)])
+        color, marker = colors[hues[first]], _MARKERS[hues[first] % len(_MARKERS)]
+        if looks and label in looks:
+            label, color, marker = looks[label]
+        yield Series(rows, label, color, marker, _DASHES[dashes[first] % len(_DASHES)])
 
 
 def _colors(levels: "pd.Series[Any]") -> list[str]:
