@@ -54,7 +54,7 @@ SW_INLINE bool fuzzify(const sw_fuzzy_model *model, const double *given, workspa
         const sw_fuzzy_term *term = &model->terms[i];
         double x = inputs[term->variable];
         degrees[i] = term->shape == SW_FUZZY_TRAPEZOID
-                         ? term->height * sw_fuzzy_trapezoid(model->numbers + term->first_parameter, x)
+                         ? sw_fuzzy_trapezoid(model->numbers + term->first_parameter, term->height, x)
                          : sw_fuzzy_membership(term, model->numbers, x);
     }
     return true;
@@ -189,10 +189,7 @@ SW_INLINE double centroid_of_bands(const sw_fuzzy_model *model, const sw_fuzzy_o
     double area = 0, moment = 0;
     for (int i = 0; i < output->band_count; i++) {
         const sw_fuzzy_band *band = &model->bands[output->first_band + i];
-        double level = sw_fuzzy_min(degrees[band->terms[0]], degrees[band->terms[1]]);
-        double t = sw_fuzzy_min(sw_fuzzy_max(level, band->bottom) - band->bottom, band->depth);
-        area += t * (band->area[0] + t * band->area[1]);
-        moment += t * (band->moment[0] + t * (band->moment[1] + t * band->moment[2]));
+        sw_fuzzy_add_band(band, degrees[band->terms[0]], degrees[band->terms[1]], &area, &moment);
     }
     return area > 0 ? model->numbers[output->first_knot] + moment / area : NAN;
 }
@@ -212,7 +209,7 @@ SW_INLINE double weigh(const sw_fuzzy_model *model, const sw_fuzzy_output *outpu
     for (int i = output->first_term; i < output->first_term + output->term_count; i++) {
         const sw_fuzzy_term *term = &model->terms[i];
         double confidence = work->degrees[i];
-        bool varies = term->shape == SW_FUZZY_LINEAR && term->parameter_count > 1 && confidence > 0;
+        bool varies = sw_fuzzy_term_varies(term) && confidence > 0;
         total += confidence;
         sum += confidence * (varies ? linear_value(model, term, work->inputs) : term->representative);
     }
@@ -222,7 +219,8 @@ SW_INLINE double weigh(const sw_fuzzy_model *model, const sw_fuzzy_output *outpu
 SW_INLINE double defuzzify(const sw_fuzzy_model *model, const sw_fuzzy_output *output, int defuzzifier,
                            workspace *work) {
     double value = 0;
-    switch (defuzzifier = defuzzifier == SW_FUZZY_AS_DECLARED ? output->defuzzifier : defuzzifier) {
+    defuzzifier = sw_fuzzy_defuzzifier(output, defuzzifier);
+    switch (defuzzifier) {
     case SW_FUZZY_STRONGEST:
         for (int i = 0; i < output->term_count; i++) {
             value = sw_fuzzy_max(work->degrees[output->first_term + i], value);
@@ -260,7 +258,14 @@ sw_status sw_fuzzy_evaluate_columns(const sw_fuzzy_system *system, const double 
     const sw_fuzzy_model *model = &system->model;
     workspace *work = lay_out(model, scratch, interrupt);
     size_t row_work = model->number_count + model->need_count + model->step_count + model->conclusion_count;
-    for (size_t row = 0, spent = 0; row < rows && !work->interrupted; row++) {
+    size_t row = 0;
+    if (rows >= SW_FUZZY_BLOCK && sw_fuzzy_suits_blocks(system, defuzzifier)) {
+        for (; rows - row >= SW_FUZZY_BLOCK && !work->interrupted; row += SW_FUZZY_BLOCK) {
+            sw_fuzzy_evaluate_block(system, inputs, outputs, row, defuzzifier);
+            work->interrupted = row % WORK_PER_CHECK == 0 && sw_interrupted(interrupt);
+        }
+    }
+    for (size_t spent = 0; row < rows && !work->interrupted; row++) {
         for (size_t i = 0; i < model->input_count; i++) {
             work->inputs[i] = inputs[i][row];
         }

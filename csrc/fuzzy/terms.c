@@ -94,7 +94,7 @@ static double concave(double inflection, double end, double x) {
 static double unit_shape(int shape, const double *p, int count, double x) {
     switch (shape) {
     case SW_FUZZY_TRAPEZOID:
-        return sw_fuzzy_trapezoid(p, x);
+        return sw_fuzzy_trapezoid(p, 1, x);
     case SW_FUZZY_POINTS:
         return polyline(p, count / 2, x);
     case SW_FUZZY_GAUSSIAN:

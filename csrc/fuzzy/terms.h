@@ -11,8 +11,9 @@
 #define SW_FUZZY_SHAPES(X)                                                                                   \
     X(TRAPEZOID)                                                                                             \
     X(POINTS)                                                                                                \
-    X(GAUSSIAN) X(GAUSSIAN_PRODUCT) X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE)  \
-        X(COSINE) X(SPIKE) X(CONCAVE) X(LINEAR)
+    X(GAUSSIAN)                                                                                              \
+    X(GAUSSIAN_PRODUCT) X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE) X(COSINE)    \
+        X(SPIKE) X(CONCAVE) X(LINEAR)
 
 enum { SW_FUZZY_SHAPES(SW_FUZZY_ENUMERATOR) };
 
@@ -36,9 +37,12 @@ double sw_fuzzy_membership(const sw_fuzzy_term *term, const double *numbers, dou
 double sw_fuzzy_membership_inside(const sw_fuzzy_term *term, const double *numbers, double left, double x);
 
 /* Free of branches. A vertical or infinitely distant side divides to an infinity of the right sign, or to
- * NaN exactly on the corner, which the minimum turns into 1. */
-SW_INLINE double sw_fuzzy_trapezoid(const double corners[4], double x) {
-    double rising = sw_fuzzy_min((x - corners[0]) / (corners[1] - corners[0]), 1);
-    double falling = (corners[3] - x) / (corners[3] - corners[2]);
-    return sw_fuzzy_max(sw_fuzzy_min(falling, rising), 0);
+ * NaN exactly on the corner, which the minimum turns into the height. */
+SW_INLINE double sw_fuzzy_trapezoid(const double corners[4], double height, double x) {
+    double rising = sw_fuzzy_min(height * ((x - corners[0]) / (corners[1] - corners[0])), height);
+    double falling = height * ((corners[3] - x) / (corners[3] - corners[2]));
+    /* Against a literal zero, gcc compiles the maximum to a branch, which doubles the time of an inference.
+     */
+    double zero = height - height; /* NOLINT(misc-redundant-expression) */
+    return sw_fuzzy_max(sw_fuzzy_min(falling, rising), zero);
 }

@@ -12,7 +12,7 @@ from .._checks import show, unknown
 from .._threads import thread_pool
 from ._terms import floats
 
-_CHUNK = 32_768
+_CHUNK = 65_536
 _WORTH_A_THREAD = 8192  # rows; starting one costs as much as some thousands of the quickest
 
 
@@ -39,7 +39,7 @@ def gather(names: Iterable[str], given: Any) -> list[NDArray[Any]]:
 
 def _chunk(array: NDArray[Any], first: int, last: int) -> NDArray[np.float64]:
     flat = array.reshape(-1) if array.ndim <= 1 or array.flags.c_contiguous else array.flat
-    return np.require(flat[first:last], np.float64, "CA")
+    return np.require(flat[first:last], np.float64, ["C", "A"])
 
 
 def evaluate(

@@ -42,7 +42,7 @@ def uncovered(system: "System", threshold: float, max_points: int) -> "pd.DataFr
         indices = list(np.unravel_index(np.arange(total), [len(axis) for axis in axes]))
     else:
         warnings.warn(
-            f"only a sample of {max_points:,} combinations was tried, so gaps may be missed; raise max_points",
+            f"only {max_points:,} of the combinations were tried, so gaps may be missed; raise max_points",
             stacklevel=3,
         )
         words = (_core.random_words(index, "coverage", max_points) for index in range(len(axes)))

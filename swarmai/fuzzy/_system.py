@@ -32,7 +32,7 @@ def _as_rules(
     rules: Iterable[str | Rule], conjunction: str | None, disjunction: str | None
 ) -> tuple[Rule, ...]:
     if isinstance(rules, str):
-        rules = filter(str.strip, rules.splitlines())
+        rules = [line for line in rules.splitlines() if line.strip()]
     if not isinstance(rules, Iterable):
         raise TypeError(f"rules must be a list of texts, not {show(rules)}")
     listed = list(itertools.islice(rules, MAX_RULES + 1))
