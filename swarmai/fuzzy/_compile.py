@@ -12,7 +12,8 @@ from ._terms import Linear, Shape, Term, as_points
 from ._variable import Variable
 
 Row = tuple[float, ...]
-Part = int | tuple[str, ...]  # a rule's index, (variable,) or (variable, term)
+# A rule's index, (variable,), (variable, term), or (variable, None) for its defuzzifier.
+Part = int | tuple[str | None, ...]
 
 _POWERS = {"very": 2.0, "somewhat": 0.5}
 
@@ -92,7 +93,8 @@ class Tables:
             raise ValueError(f"{show(name)} is both an input and an output")
         if not variable.terms:
             raise ValueError(f"output {show(name)} has no terms")
-        variable._check_defuzzifier(name, variable.defuzzifier)
+        with blaming((name, None)):
+            variable._check_defuzzifier(name, variable.defuzzifier)
         self._indices[name] = {}
         first_term, first_band = len(self.terms), len(self.bands)
         knots = self._add_values(name, variable) if variable._is_sugeno else self._add_shapes(name, variable)

@@ -75,12 +75,14 @@ _TERMS: dict[str, tuple[int, Callable[..., Term]]] = {
 }
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\(\*.*?(?:\*\)|\Z)", re.DOTALL)
-_KEYWORD = r"(?:END_\w++|FUNCTION_BLOCK|VAR_INPUT|VAR_OUTPUT|(?:DE)?FUZZIFY|RULEBLOCK)(?!\w)"
-_RULE_START = r"RULE[ \t]++[\w.]++\s*+:"
+_NAMED = r"(?:FUNCTION_BLOCK|(?:DE)?FUZZIFY|RULEBLOCK)(?!\w)"
+_KEYWORD = rf"(?:END_(?:VAR|{_NAMED})|VAR_INPUT|VAR_OUTPUT|{_NAMED})(?!\w)"
+_RULE_START = r"RULE\s++[\w.]++\s*+:"
+_NAME = rf"\s++(?!{_KEYWORD}|\w++\s*+:|TERM\s|{_RULE_START})(?P<name>[^\s;]++)"
 # A heading with its name, or else a statement. FuzzyLite ends its rules with no semicolon.
 _STATEMENT = re.compile(
-    rf"(?P<keyword>{_KEYWORD})(?:[ \t]++(?!{_KEYWORD}|\w++[ \t]*+:|TERM\s|{_RULE_START})(?P<name>[^\s;]++))?"
-    rf"|(?P<body>[^\s;](?:(?!(?<!\w)(?:{_KEYWORD}|{_RULE_START}))[^;])*+)(?P<end>;?)",
+    rf"(?P<keyword>(?P<named>{_NAMED})|{_KEYWORD})(?(named)(?:{_NAME})?)"
+    rf"|(?P<body>[^\s;](?:(?!(?<!\w)(?:{_KEYWORD}|{_RULE_START}))[^;])*+)",
     re.IGNORECASE,
 )
 _POINT = re.compile(r"\s*+\(\s*+([^\s,()]++)\s*+,\s*+([^\s,()]++)\s*+\)\s*+,?")
@@ -133,7 +135,7 @@ class _Reader:
         """The statements up to a block's end."""
         opened = self._draft.line
         for match in self._statements:
-            if match["keyword"] and match["keyword"].upper() == f"END_{keyword}" and not match["name"]:
+            if match["keyword"] and match["keyword"].upper() == f"END_{keyword}":
                 return
             if match["keyword"]:
                 raise ValueError(f"expected END_{keyword}, but found {show(match[0])}")
@@ -159,7 +161,7 @@ class _Reader:
             elif keyword.endswith("FUZZIFY"):
                 self._read_terms(keyword, match["name"] or "")
             else:
-                self._declare(keyword, match["name"])
+                self._declare(keyword)
         else:
             raise ValueError("the file ends without END_FUNCTION_BLOCK")
         if next(self._statements, None):
@@ -167,11 +169,7 @@ class _Reader:
         for variable in draft.variables.values():
             self._finish(variable)
 
-    def _declare(self, keyword: str, stray: str | None) -> None:
-        if stray:
-            raise ValueError(
-                f"unexpected {show(stray)} after {keyword}; start the declarations on a new line"
-            )
+    def _declare(self, keyword: str) -> None:
         for statement in self._block("VAR"):
             if statement.upper().startswith("RANGE") and ":=" in statement and self._draft.variables:
                 next(reversed(self._draft.variables.values())).range = self._range(statement)
@@ -239,6 +237,7 @@ class _Reader:
         elif key == "METHOD":
             word = _match(r"METHOD\s*+:\s*+(\w+)", statement, "METHOD : COG;")[1]
             variable.options["defuzzifier"] = look_up("defuzzifier", word, _DEFUZZIFIERS)
+            self._draft.mark((variable.name, None))
         elif key == "ACCU":
             variable.settle(*self._operator(statement))
         else:
@@ -266,6 +265,7 @@ class _Reader:
             "conjunction": conjunction,
             "disjunction": settings.pop("disjunction", _DUALS[conjunction]),
         }
+        end = self._draft.line
         for self._draft.line, text in rules:
             self._draft.add_rule(self._rule(text, operators))
             for output in self._draft.concluded(self._draft.rules[-1]):
@@ -273,6 +273,7 @@ class _Reader:
                     output.settle("implication", settings.get("implication", "min"))
                 if "aggregation" in settings:
                     output.settle("aggregation", settings["aggregation"])
+        self._draft.line = end
 
     def _rule(self, text: str, operators: dict[str, Any]) -> Rule:
         if self._fuzzylite:

@@ -155,6 +155,7 @@ def _read_variable(section: _Section, draft: Draft, input_count: int) -> None:
             variable.options["default"] = to_number(value)
         elif key == "defuzzifier":
             adds = _read_defuzzifier(value, variable)
+            draft.mark((variable.name, None))
         elif key in _ALLOWED:
             _set_operator(variable.options, key, value)
     if adds:

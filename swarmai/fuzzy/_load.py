@@ -42,7 +42,7 @@ def load(path: PathLike) -> System:
     {'fan': 50.0}
     """
     path = as_path(path)
-    text = read_text(path)
+    text = read_text(path).replace("\xa0", " ")  # text copied from a web page has no-break spaces
     if path.suffix.lower() in _READERS:
         return _READERS[path.suffix.lower()](text, str(path))
     for suffix, opening in _OPENINGS.items():

@@ -100,10 +100,14 @@ class Draft:
             self.line = text.count("\n", 0, excess.end()) + 1
             check_rule_count(MAX_RULES + 1)
 
+    def mark(self, part: Part) -> None:
+        self._lines[part] = self.line
+
     def add_variable(self, name: str, *, is_output: bool) -> DraftVariable:
         if check_name("a variable", name) in self.variables:
             raise ValueError(f"variable {show(name)} is already declared on line {self.variables[name].line}")
-        self._lines[name,] = self.line
+        self.mark((name,))
+        self.mark((name, None))
         self.variables[name] = DraftVariable(name, self.line, is_output)
         return self.variables[name]
 
@@ -112,11 +116,11 @@ class Draft:
             raise ValueError(
                 f"term {show(name)} is already defined on line {self._lines[variable.name, name]}"
             )
-        self._lines[variable.name, name] = self.line
+        self.mark((variable.name, name))
         variable.terms[name] = term
 
     def add_rule(self, rule: Rule) -> None:
-        self._lines[len(self.rules)] = self.line
+        self.mark(len(self.rules))
         self.rules.append(rule)
 
     def concluded(self, rule: Rule) -> Iterable[DraftVariable]:

@@ -100,7 +100,7 @@ class Parser:
         weight = self._number("a rule's weight", 1) if self._accept("with") else 1.0
         if self._word in ("and", ","):
             raise ValueError(
-                "a weight applies to a whole rule and comes last; write one rule for each weight"
+                "a weight ends the rule: write decimals with a point, and one rule for each weight"
             )
         self._expect("", "the end of the rule")
         return condition, tuple(conclusions), weight
