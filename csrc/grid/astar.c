@@ -67,6 +67,9 @@ SW_INLINE void expand(const query *q, int32_t cell, uint64_t label, offset to_go
             offset left = {to_goal.x - steps * SW_STEP_X[move.on_map],
                            to_goal.y - steps * SW_STEP_Y[move.on_map]};
             q->labels.of[next] = offered;
+            if (q->variant == JUMPS) {
+                SW_FETCH_EARLY(&q->jumps[next]);
+            }
             sw_buckets_push(q->buckets, bucket_of(q, plain, left), next);
         }
     }

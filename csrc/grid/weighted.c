@@ -81,18 +81,14 @@ SW_INLINE int32_t heap_pop(sw_search *search) {
 
 /* A cell waits in the queue long enough for what its expansion reads to arrive from memory. */
 SW_INLINE void prefetch_around(const sw_search *search, const target *to, int32_t cell) {
-#ifdef __GNUC__
     for (int32_t side = -1; side <= 1; side += 2) {
         int32_t next = cell + side * search->grid->stride;
-        __builtin_prefetch(&search->labels.of[next]);
-        __builtin_prefetch(&search->weighted.marks[next]);
-        __builtin_prefetch(&search->links[next]);
-        __builtin_prefetch(&search->grid->cost[to == NULL ? cell : next]);
+        SW_FETCH_EARLY(&search->labels.of[next]);
+        SW_FETCH_EARLY(&search->weighted.marks[next]);
+        SW_FETCH_EARLY(&search->links[next]);
+        SW_FETCH_EARLY(&search->grid->cost[to == NULL ? cell : next]);
     }
-    __builtin_prefetch(&search->grid->moves[cell]);
-#else
-    (void)search, (void)to, (void)cell;
-#endif
+    SW_FETCH_EARLY(&search->grid->moves[cell]);
 }
 
 /* Gives an open or new cell a better cost. */

@@ -8,6 +8,12 @@
 #include "grid/buckets.h"
 #include "grid/search.h"
 
+#ifdef __GNUC__
+#define SW_FETCH_EARLY(address) __builtin_prefetch(address)
+#else
+#define SW_FETCH_EARLY(address) ((void)(address))
+#endif
+
 /* Expansions between two questions to the interrupt. */
 #define SW_EXPANSIONS_PER_CHECK 16384
 
