@@ -120,3 +120,18 @@ def test_every_climb_on_a_real_map_arrives_once_the_longest_route_is_covered(pub
     assert np.argwhere((peaks(field) & reachable).T).tolist() == [source.tolist()]
     for start in [far_end, *np.argwhere(reachable.T)[::200]]:
         assert field.climb(start)[-1].tolist() == source.tolist()
+
+
+@pytest.mark.parametrize("rate", [0.25, 0.125])
+def test_auto_keeps_what_is_left_when_weak_scents_of_opposite_sign_all_but_cancel(rate):
+    grid = sw.Grid.from_text(".#...")
+    for exponent in range(-126, -80):  # across the edge of what fits beside the strong source
+        weak = 2.0**exponent
+        scents = []
+        for precision in ("auto", "wide"):
+            field = sw.DiffusionField(grid, rate=rate, precision=precision)
+            field.set_sources([(0, 0), (2, 0), (4, 0)], [1e30, weak * (1 + 2**-23), -weak])
+            field.set_blockers([(3, 0)], 2.0**-20)
+            field.step()
+            scents.append(field.log_values[0, 3])
+        assert scents == pytest.approx([np.log(weak * 2**-23 * rate * 2**-20)] * 2)
