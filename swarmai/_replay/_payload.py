@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _look
-from ._recording import LEADER_BIT, Recording
+from ._recording import LEADER_BIT, STATES, Recording
 
 _MOST_STEPS_PER_CELL = 128
 _MOST_SCENT_CELLS = 1024 * 1024  # beyond this a browser cannot keep up with the clock
@@ -92,6 +92,7 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
     grid = recording.grid
     steps_per_cell = min(_MOST_STEPS_PER_CELL, 65536 >> (max(grid.width, grid.height) - 1).bit_length())
     lacks = _lacking_layers(recording)
+    states = recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)
     return {
         "title": title,
         "outcome": _look.outcome(recording),
@@ -101,7 +102,7 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
         "height": grid.height,
         "stepsPerCell": steps_per_cell,
         "lacks": lacks,
-        "states": np.unique(recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)).tolist(),
+        "states": [state for state in range(len(STATES)) if state in states],
         "squads": _squads(recording, scent="scent" not in lacks),
         "tables": {
             name: {key: _column(values) for key, values in table.items()}
