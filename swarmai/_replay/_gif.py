@@ -13,9 +13,9 @@ from ._look import blend, rgb
 from ._picture import Picture, draw_marker, font
 from ._recording import TICKS_PER_SECOND, Recording
 
-_FRAME_MILLISECONDS = 60
+_FRAME_MILLISECONDS = 70
 _LAST_FRAME_MILLISECONDS = 2000
-_USUAL_SECONDS = 15
+_USUAL_SECONDS = 12
 _MOST_PIXELS = 1 << 30  # of all frames together, which Pillow holds at a byte each until it has the last
 _CLOCK_WIDTH = 6.5  # in heights of the text
 _WHITE = (255, 255, 255)

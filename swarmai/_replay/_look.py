@@ -104,7 +104,7 @@ class SquadStyle:
 
     def scent_colors(self) -> list[Color]:
         """The bare floor, and then each band from the faintest to the strongest."""
-        shares = (0.5 * (band / SCENT_BANDS) ** 1.3 for band in range(SCENT_BANDS + 1))
+        shares = (0.55 * (band / SCENT_BANDS) ** 1.8 for band in range(SCENT_BANDS + 1))
         return [blend(rgb(_colors.FLOOR), rgb(self.color), share) for share in shares]
 
 
@@ -117,7 +117,7 @@ def scent_decades(recording: Recording, index: int) -> int:
     """How far below a source the scale goes: enough for most of the map, once the scent has crossed it."""
     scent = recording.squads[index].scent
     assert scent is not None
-    crossing = (recording.grid.width + recording.grid.height) * 2 // max(scent.iterations, 1)
+    crossing = (recording.grid.width + recording.grid.height) * 2 // scent.iterations
     logs = _scent.field(recording, index, min(crossing, recording.ticks)).log_values
     depths = (math.log(_scent.STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
     deepest = float(np.quantile(depths, 0.98)) if depths.size else 0

@@ -88,7 +88,7 @@ class Picture:
         self._scale = scale * self.OVERSAMPLING
         self._squads = recording.squad_indices()
         crowded = len(self._squads) > _look.CROWD
-        self._line = round(1 if crowded else min(max(scale / 9, 1), 3) * self.OVERSAMPLING)
+        self._line = round(1 if crowded else min(max(scale / 9, 1.5), 3) * self.OVERSAMPLING)
         self._trail_ticks = _look.TRAIL_TICKS // (3 if crowded else 1)
         smallest = (1.5 if crowded else _look.SMALLEST_RADIUS) * self.OVERSAMPLING
         self._radii = [max(squad.radius * self._scale, smallest) for squad in recording.squads]
@@ -170,7 +170,8 @@ class Picture:
             self._stroke(agent, points[middle:], 0.5)
 
     def _agents(self) -> None:
-        for agent in self._living:
+        # The smallest squads go on top, or a lone target would vanish under its hunters.
+        for agent in sorted(self._living, key=lambda agent: -self._squad(agent).count):
             x, y = self._places[agent]
             draw_marker(self._draw, self.styles[self._squads[agent]], x, y, self._radius(agent))
         for agent in self._living:

@@ -25,6 +25,15 @@ class Replay:
 
     Get one from ``sw.play(..., record=True).replay``, ``Results.replay`` or `Replay.load`. Frame t is the
     state after t ticks, at 30 ticks a second, so there are ``ticks + 1`` frames. Arrays are read-only.
+
+    Examples
+    --------
+    >>> import swarmai as sw
+    >>> replay = sw.play(sw.Scenario.load("hunt").replace({"time_limit": 2}), record=True).replay
+    >>> replay.positions.shape
+    (61, 9, 2)
+    >>> replay.events["kind"].iloc[[0, -1]].tolist()
+    ['spawn', 'end']
     """
 
     STATES: ClassVar[tuple[str, ...]] = STATES
@@ -152,6 +161,13 @@ class Replay:
             The name of a squad whose strategy is ``"diffusion"``.
         tick
             The frame. A negative one counts from the end, as it does in `positions`.
+
+        Examples
+        --------
+        >>> import swarmai as sw
+        >>> replay = sw.play("hunt", record=True).replay
+        >>> float(replay.field("swarm", 30).values.max())
+        1000.0
         """
         index = _scent.scented_squad(self._recording, squad)
         frames = self.ticks + 1
@@ -179,11 +195,22 @@ class Replay:
             ``"states"``, ``"shots"`` and ``"health"``. The default is all but ``"states"``.
         speed
             Seconds of game time a second. By default the viewer plays at 1, and a GIF at the least whole
-            speed that brings it within 15 seconds.
+            speed that brings it within 12 seconds.
         width
             The most pixels across a GIF. The default is 640, or 960 for two side by side.
         start, stop
             The first and last tick of a GIF. Negative ones count from the end.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import swarmai as sw
+        >>> replay = sw.play("duel", seed=3, record=True).replay
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     replay.save(pathlib.Path(folder, "duel.gif"), stop=10, layers=["scent"])
+        ...     replay.save(pathlib.Path(folder, "duel.npz"))
+        ...     sw.Replay.load(pathlib.Path(folder, "duel.npz")).seed
+        3
         """
         path = as_path(path)
         options: dict[str, Any] = {
@@ -207,6 +234,13 @@ class Replay:
             The replay on the right. Its map and length may differ.
         titles
             A heading for each. The default names the squads and their strategies.
+
+        Examples
+        --------
+        >>> import swarmai as sw
+        >>> first, second = (sw.play("duel", seed=seed, record=True).replay for seed in (1, 2))
+        >>> first.beside(second, titles=["Seed 1", "Seed 2"])
+        <Replays side by side: Seed 1 | Seed 2>
         """
         if not isinstance(other, Replay):
             raise TypeError(f"other must be a Replay, not {_checks.show(other)}")

@@ -11,6 +11,7 @@ from .. import _checks
 from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, Recording, ScentInfo, SquadInfo
 
 _MOST_AGENTS = 1_000_000
+_MOST_ITERATIONS = 10_000
 _LONGEST_SIDE = 8192
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
 _POSITIONS_AT_ONCE = 1 << 20
@@ -31,10 +32,12 @@ def _text(name: str, value: object) -> str:
 
 def _scent(value: object) -> ScentInfo:
     scent = _record("a scent", value, ScentInfo)
+    if scent["rate"] == 0 or scent["decay"] == 1:
+        raise ValueError("a scent's rate must be above 0 and its decay below 1")
     return ScentInfo(
         rate=_checks.number("rate", scent["rate"], 0, 0.25),
         decay=_checks.number("decay", scent["decay"], 0, 1),
-        iterations=_checks.integer("iterations", scent["iterations"], 0, 2**31 - 1),
+        iterations=_checks.integer("iterations", scent["iterations"], 1, _MOST_ITERATIONS),
         transmit=_checks.number("transmit", scent["transmit"], 0, 1),
     )
 

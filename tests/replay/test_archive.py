@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import swarmai as sw
 
-from .made_up import made_up
+from .made_up import STORED, made_up
 
 GRID = sw.Grid(
     [[1, 1, 1, 0], [1, 0, 1, 1], [1, 1, 1, 1]],
@@ -209,3 +209,17 @@ def test_a_changed_header_is_refused_or_plays(saved, data, value):
     part[data.draw(st.sampled_from(sorted(part)))] = value
     if (loaded := opened_or_refused(rewritten(saved, arrays))) is not None:
         assert "<iframe" in loaded._repr_html_()
+
+
+def test_the_stored_replay_of_version_1_opens(tmp_path):
+    replay = sw.Replay.load(STORED)
+    assert (replay.seed, replay.model_version, replay.metrics["winner"]) == (7, 1, "heroes")
+    assert replay.agents["squad"].unique().tolist() == ["goblins", "warriors", "archers", "trolls", "heroes"]
+    assert replay.grid.passable.sum() == 1538
+    assert replay.positions[100, 0].tolist() == [9.49638843536377, 1.944070816040039]
+    assert np.nansum(replay.health[-1]) == 348
+    counts = {"spawn": 11, "shot": 40, "hit": 38, "kill": 9, "state": 64, "message": 12, "end": 1}
+    assert replay.events["kind"].value_counts().to_dict() == counts
+    assert replay.field("heroes", 100).log_values[18, 40] == pytest.approx(-18.092609)
+    replay.save(tmp_path / "a.gif", speed=100, layers=["states"])
+    assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF89a")

@@ -1,10 +1,12 @@
 import copy
+import dataclasses
 import pickle
 
 import numpy as np
 import pytest
 
 import swarmai as sw
+from swarmai._replay import SHOT
 
 from .made_up import made_up
 
@@ -69,6 +71,14 @@ def test_the_field_follows_the_recorded_agents(replay):
             scent = weight * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:]) / 4
             scent[source] = 1000
     np.testing.assert_allclose(np.exp(replay.field("swarm", 25).log_values), scent, rtol=1e-4)
+
+
+def test_shots_of_one_shooter_are_followed_separately(replay):
+    x, y = replay.positions[0, 3]
+    rows = [(1, 3, x + 3, y), (2, 3, x + 3.5, y), (2, 3, x, y + 0.5), (3, 3, x, y + 0.75), (3, 3, x + 4, y)]
+    still = np.broadcast_to(replay.positions[0], replay.positions.shape)
+    recording = dataclasses.replace(replay._recording, positions=still, shots=np.array(rows, SHOT))
+    assert recording.shot_velocities().tolist() == [[0, 0], [0.5, 0], [0, 0], [0, 0.25], [0.5, 0]]
 
 
 def test_the_field_starts_empty_and_counts_from_the_end(replay):

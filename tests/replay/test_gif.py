@@ -24,7 +24,7 @@ def frames_of(showable, path, **options):
 
 
 def test_an_agent_is_drawn_where_it_is_in_every_frame(replay, tmp_path):
-    frames, _ = frames_of(replay, tmp_path / "a.gif", width=400, layers=[], speed=5, stop=27)
+    frames, _ = frames_of(replay, tmp_path / "a.gif", width=400, layers=[], speed=30 / 7, stop=27)
     found = []
     for pixels in frames:
         rows, columns = np.nonzero((pixels[25:-25] == rgb(strategy_color("evade"))).all(axis=2))
@@ -36,7 +36,7 @@ def test_an_agent_is_drawn_where_it_is_in_every_frame(replay, tmp_path):
 @pytest.mark.parametrize(("options", "seconds"), [({}, 1), ({"speed": 2}, 0.5), ({"start": -7}, 0.2)])
 def test_it_lasts_as_long_as_asked_and_then_rests(replay, tmp_path, options, seconds):
     _, milliseconds = frames_of(replay, tmp_path / "a.gif", width=200, **options)
-    assert milliseconds - 2000 == pytest.approx(1000 * seconds, abs=60)
+    assert milliseconds - 2000 == pytest.approx(1000 * seconds, abs=70)
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -6,7 +6,7 @@ import pytest
 import swarmai as sw
 from swarmai._replay._look import LAYERS
 
-from .made_up import made_up
+from .made_up import STORED, made_up
 
 MARKUP = '</script><b>"x" &amp; <!--'
 
@@ -40,7 +40,7 @@ def press(frame, *keys):
 
 def place_of(frame, replay, at, agent):
     """Where an agent should be on the canvas when the whole map is in view."""
-    box = frame.locator(".stage > canvas").first.bounding_box()
+    box = frame.locator(".stage > canvas").last.bounding_box()
     size, cells = np.array([box["width"], box["height"]]), np.array([replay.grid.width, replay.grid.height])
     x, y = size / 2 + (replay.positions[at, agent] - cells / 2) * (size / cells).min()
     return {"x": x, "y": y}
@@ -198,8 +198,9 @@ def test_names_stay_text(watch, inline):
 
 @pytest.mark.parametrize("width", [360, 1000])
 def test_inline_it_fits_its_frame_with_every_control_in_reach(watch, replay, width):
-    frame = watch(replay.beside(replay)._repr_html_(), size=(width, 700), has_touch=True)
-    frame.tap(".stage > canvas", position=place_of(frame, replay, 0, 6))
+    frame = watch(sw.Replay.load(STORED).beside(replay)._repr_html_(), size=(width, 700), has_touch=True)
+    frame.tap('[data-layer="states"]')
+    frame.locator(".stage > canvas").last.tap(position=place_of(frame, replay, 0, 6))
     frame.wait_for_selector(".inspector h2:text('prey #6')")
     for _ in range(3):  # the frame follows the page one animation frame later
         settled(frame)
@@ -212,3 +213,12 @@ def test_a_crowd_on_a_large_map_plays(watch):
     frame.click("#play")
     frame.wait_for_selector('#timeline[aria-valuenow="30"]')
     assert settled(frame, "viewer.panes[0].painter.visible.length") == 1000
+
+
+def test_the_stored_replay_of_version_1_plays_to_its_end(watch):
+    replay = sw.Replay.load(STORED)
+    frame = watch(replay, save={"layers": LAYERS, "speed": 20})
+    frame.click("#play")
+    frame.wait_for_selector(f'#timeline[aria-valuenow="{replay.ticks}"]')
+    assert frame.inner_text(".outcome") == "heroes won at 24.3 s · seed 7"
+    assert frame.locator(".pane .legend li").first.inner_text().split() == ["goblins", "leader", "0/3"]

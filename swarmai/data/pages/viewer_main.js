@@ -199,7 +199,10 @@ class Viewer {
 function fitFrameToPage() {
   const frame = window.frameElement;
   if (!frame) return;
-  const fit = () => (frame.style.height = `${Math.ceil(document.body.getBoundingClientRect().height)}px`);
+  const fit = () => {
+    const { height } = document.body.getBoundingClientRect();
+    if (height) frame.style.height = `${Math.ceil(height)}px`; // it is 0 while a notebook hides the cell
+  };
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(document.body);
 }
 

@@ -21,7 +21,7 @@ class Painter {
 
     this.ground(scentPicture);
     this.deaths();
-    if (layers.has("routes")) this.routes();
+    if (layers.has("routes")) this.routes(selected);
     if (layers.has("trails")) this.trails();
     if (selected !== null) this.selection(selected);
     this.agents();
@@ -39,7 +39,7 @@ class Painter {
     if (scale === this.spriteScale) return;
     this.spriteScale = scale;
     this.markers = new Map(this.match.squads.map((squad) => [squad, markerSprite(squad, Math.min(this.radius(squad), 600))]));
-    const radius = clamp(this.camera.scale / 3, this.crowded ? 3 : 5, 8);
+    const radius = clamp(this.camera.scale / 3, this.crowded ? 3 : 4, 8);
     this.badges = LOOK.states.map((state) => state.letter && badgeSprite(state, radius));
   }
 
@@ -84,25 +84,30 @@ class Painter {
   }
 
   /** The rest of an agent's route, from the cell that is nearest to it. */
-  traceRoute(agent) {
+  traceRoute(agent, route) {
     const { context, camera, match } = this;
-    const route = match.alive(agent, this.frame) && match.route(agent, this.frame);
-    if (!route) return;
     const { x, y } = match.routeCells;
     const [hereX, hereY] = [match.x(agent, this.time), match.y(agent, this.time)];
     const distance = (cell) => (x[cell] + 0.5 - hereX) ** 2 + (y[cell] + 0.5 - hereY) ** 2;
     let nearest = route.start;
     for (let cell = route.start; cell < route.end; cell++) if (distance(cell) < distance(nearest)) nearest = cell;
     // From the goal backwards, so that the dashes stand still while the agent moves.
-    for (let cell = route.end - 1; cell > nearest; cell--) context.lineTo(camera.x(x[cell] + 0.5), camera.y(y[cell] + 0.5));
+    for (let cell = route.end - 1; cell > nearest; cell--) {
+      const straight = x[cell - 1] + x[cell + 1] === 2 * x[cell] && y[cell - 1] + y[cell + 1] === 2 * y[cell];
+      if (straight && cell < route.end - 1 && cell > nearest + 1) continue;
+      context.lineTo(camera.x(x[cell] + 0.5), camera.y(y[cell] + 0.5));
+    }
     context.lineTo(camera.x(hereX), camera.y(hereY));
   }
 
-  routes() {
+  routes(selected) {
     this.context.setLineDash(this.crowded ? [] : [3 * this.line, 2.5 * this.line]);
-    this.match.squadOf.forEach((squad, agent) => {
-      if (!this.match.routesOf[agent].length) return;
-      stroke(this.context, squad.color, this.thinLine(0.8), this.crowded ? 0.2 : 0.6, () => this.traceRoute(agent));
+    const { match, frame } = this;
+    let room = LOOK.crowd; // more routes than this are slow to draw and cannot be read
+    match.squadOf.forEach((squad, agent) => {
+      const route = match.alive(agent, frame) && match.route(agent, frame);
+      if (!route || (room-- <= 0 && agent !== selected)) return;
+      stroke(this.context, squad.color, this.thinLine(0.8), this.crowded ? 0.3 : 0.6, () => this.traceRoute(agent, route));
     });
     this.context.setLineDash([]);
   }
@@ -141,7 +146,10 @@ class Painter {
   }
 
   agents() {
-    for (const { squad, x, y } of this.visible) stamp(this.context, this.markers.get(squad), x, y);
+    // The smallest squads go on top, or a lone target would vanish under its hunters.
+    for (const { squad, x, y } of this.visible.sort((a, b) => b.squad.count - a.squad.count)) {
+      stamp(this.context, this.markers.get(squad), x, y);
+    }
     for (const { agent, x, y, radius } of this.visible) {
       if (this.match.leads(agent, this.frame)) this.ring(x, y, radius * 1.3 + 2.5, LOOK.gold, 2);
     }
