@@ -50,9 +50,10 @@ def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
     field = DiffusionField(recording.grid, rate=squad.scent.rate, decay=squad.scent.decay)
     yield field
     for positions in recording.positions[:-1]:
-        field.set_sources(_cells(recording, positions[enemies]), strength=STRENGTH)
-        field.set_blockers(_cells(recording, positions[members]), transmit=squad.scent.transmit)
-        field.step(squad.scent.iterations)
+        if not np.isnan(positions[members]).all():  # a dead squad's field stands still
+            field.set_sources(_cells(recording, positions[enemies]), strength=STRENGTH)
+            field.set_blockers(_cells(recording, positions[members]), transmit=squad.scent.transmit)
+            field.step(squad.scent.iterations)
         yield field
 
 

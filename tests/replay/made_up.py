@@ -11,6 +11,14 @@ from swarmai._replay._recording import KINDS, LEADER_BIT
 # A real match in format version 1. It must open and play in every later release: never write it again.
 STORED = Path(__file__).with_name("version-1.npz")
 
+# Changes to "warband" under which a squad with a field dies long before the match ends.
+DOOMED_GOBLINS = {
+    "goblins.strategy": "diffusion",
+    "goblins.count": 1,
+    "goblins.health": 0.01,
+    "goblins.spawn": "right",
+}
+
 
 def wander(grid, agents, frames, rng):
     """Everyone turns at random on every tick, which compresses worse than any real match."""

@@ -5,6 +5,8 @@ import pytest
 
 import swarmai as sw
 
+from .made_up import DOOMED_GOBLINS
+
 
 @pytest.mark.parametrize(
     ("name", "changes", "squad"),
@@ -15,6 +17,7 @@ import swarmai as sw
         ("pacman", {}, "ghosts"),
         ("warband", {"heroes.strategy": "diffusion"}, "heroes"),
         ("warband", {"goblins.strategy": "diffusion"}, "goblins"),
+        ("warband", DOOMED_GOBLINS, "goblins"),
     ],
 )
 def test_a_saved_replays_field_is_the_matchs_bit_for_bit(tmp_path, name, changes, squad):

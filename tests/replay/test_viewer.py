@@ -6,7 +6,7 @@ import pytest
 import swarmai as sw
 from swarmai._replay._look import LAYERS
 
-from .made_up import STORED, made_up
+from .made_up import DOOMED_GOBLINS, STORED, made_up
 
 MARKUP = '</script><b>"x" &amp; <!--'
 
@@ -147,15 +147,18 @@ def test_dragging_pans_and_following_keeps_an_agent_in_view(watch, replay):
     np.testing.assert_allclose([focus["x"], focus["y"]], expected, atol=0.3)
 
 
-@pytest.mark.parametrize("grid", ["city", "maze"])
-def test_the_viewers_scent_is_the_replays_whichever_way_it_is_reached(watch, grid):
-    replay = made_up(grid=grid, hunters=40)
+@pytest.mark.parametrize(
+    ("name", "changes", "squad"),
+    [("pacman", {"ghosts.count": 30}, "ghosts"), ("warband", DOOMED_GOBLINS, "goblins")],
+)
+def test_the_viewers_scent_is_the_replays_whichever_way_it_is_reached(watch, name, changes, squad):
+    replay = sw.play(sw.Scenario.load(name).replace(changes | {"time_limit": 10}), record=True).replay
     frame = watch(replay)
-    for at in (90, 37):
+    for at in (replay.ticks, 37):
         frame.evaluate(f"viewer.clock.seek({at})")
         values = settled(frame, "[...viewer.panes[0].scentPicture.scent.values]")
         values = np.reshape(values, (replay.grid.height + 2, -1))[1:-1, 1:-1]
-        expected = np.exp(replay.field("swarm", at).log_values)
+        expected = np.exp(replay.field(squad, at).log_values)
         np.testing.assert_allclose(values, expected, rtol=1e-3, atol=1e-290)
 
 

@@ -45,7 +45,7 @@ class Scent {
     return cells.filter((cell) => this.open[cell]); // someone in mid-jump is over a chasm
   }
 
-  tick() {
+  spread() {
     const { rate, decay, iterations, transmit } = this.squad.scent;
     const sources = this.cellsOf((squad) => squad.team !== this.squad.team);
     const blockers = new Set(this.cellsOf((squad) => squad === this.squad));
@@ -57,6 +57,10 @@ class Scent {
       for (const cell of blockers) this.values[cell] *= transmit;
       pin();
     }
+  }
+
+  tick() {
+    if (this.match.survivors(this.squad, this.frame)) this.spread(); // a dead squad's field stands still
     if (++this.frame === this.checkpoints.length * this.spacing) this.checkpoints.push(this.values.slice());
   }
 
