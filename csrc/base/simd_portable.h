@@ -21,6 +21,14 @@
 #define SW_PART_MASK(comparison) (-(comparison))
 #endif
 
+/* Compilers miss three instructions that every x86-64 CPU has, so those are asked for by name. */
+#if SW_PARTS == 2 && defined(__SSE2__)
+#define SW_PARTS_ARE_SSE 1
+#include <xmmintrin.h>
+#else
+#define SW_PARTS_ARE_SSE 0
+#endif
+
 typedef float sw_float_part SW_PART_TYPE;
 typedef int32_t sw_int_part SW_PART_TYPE;
 typedef uint32_t sw_unsigned_part SW_PART_TYPE;
@@ -68,7 +76,7 @@ SW_SIMD_INLINE void sw_f8_store(float *to, sw_f8 a) {
 }
 
 SW_SIMD_INLINE sw_f8 sw_f8_splat(float value) {
-    return (sw_f8){.lane = {value, value, value, value, value, value, value, value}};
+    SW_RETURN_EACH(sw_f8, part, value - (sw_float_part){0}); /* adding would lose the sign of -0 */
 }
 
 SW_SIMD_INLINE sw_i8 sw_i8_load_unaligned(const int32_t *from) {
@@ -94,7 +102,7 @@ SW_SIMD_INLINE void sw_i8_store(int32_t *to, sw_i8 a) {
 }
 
 SW_SIMD_INLINE sw_i8 sw_i8_splat(int32_t value) {
-    return (sw_i8){.lane = {value, value, value, value, value, value, value, value}};
+    SW_RETURN_EACH(sw_i8, part, value - (sw_int_part){0});
 }
 
 SW_SIMD_INLINE sw_i8 sw_f8_bits(sw_f8 a) {
@@ -166,6 +174,10 @@ SW_SIMD_INLINE sw_i8 sw_i8_max(sw_i8 a, sw_i8 b) {
 }
 
 SW_SIMD_INLINE uint32_t sw_i8_mask_bits(sw_i8 mask) {
+#if SW_PARTS_ARE_SSE
+    sw_f8 signs = sw_f8_from_bits(mask);
+    return (uint32_t)(_mm_movemask_ps(signs.part[0]) | _mm_movemask_ps(signs.part[1]) << 4);
+#else
     sw_i8 bits = sw_i8_and(mask, (sw_i8){.lane = {1, 2, 4, 8, 16, 32, 64, 128}});
     for (size_t i = 1; i < SW_PARTS; i++) {
         bits.part[0] |= bits.part[i];
@@ -175,6 +187,7 @@ SW_SIMD_INLINE uint32_t sw_i8_mask_bits(sw_i8 mask) {
         all |= bits.lane[i];
     }
     return (uint32_t)all;
+#endif
 }
 
 SW_SIMD_INLINE sw_f8 sw_f8_add(sw_f8 a, sw_f8 b) {
@@ -214,11 +227,19 @@ SW_SIMD_INLINE sw_f8 sw_f8_select(sw_i8 mask, sw_f8 a, sw_f8 b) {
 }
 
 SW_SIMD_INLINE sw_f8 sw_f8_min(sw_f8 a, sw_f8 b) {
+#if SW_PARTS_ARE_SSE
+    SW_RETURN_EACH(sw_f8, part, _mm_min_ps(a.part[i], b.part[i]));
+#else
     return sw_f8_select(sw_f8_less(a, b), a, b);
+#endif
 }
 
 SW_SIMD_INLINE sw_f8 sw_f8_max(sw_f8 a, sw_f8 b) {
+#if SW_PARTS_ARE_SSE
+    SW_RETURN_EACH(sw_f8, part, _mm_max_ps(a.part[i], b.part[i]));
+#else
     return sw_f8_select(sw_f8_less(b, a), a, b);
+#endif
 }
 
 SW_SIMD_INLINE float sw_f8_sum(sw_f8 a) {

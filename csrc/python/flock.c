@@ -1,5 +1,204 @@
+/* _core.Flock. Its `nearest` and `within` let tests reach the searches that a match uses. */
 #include "python/binding.h"
 
-int sw_py_add_flock(PyObject *Py_UNUSED(module)) {
-    return 0;
+#include "steering/flock.h"
+
+typedef struct flock_object {
+    PyObject_HEAD
+    sw_flock flock;
+    npy_intp count;
+    bool busy;  /* a call is changing the snapshot */
+    int movers; /* calls that are reading it without the GIL */
+} flock_object;
+
+static PyObject *flock_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    static char *names[] = {"positions", "velocities",    "order",     "steps",
+                            "size",      "wrap",          "radius",    "separation_radius",
+                            "cohesion",  "separation",    "alignment", "min_speed",
+                            "max_speed", "max_neighbors", NULL};
+    PyObject *position_array, *velocity_array, *order_array;
+    unsigned long long steps;
+    int wrap, cap;
+    sw_flock_settings settings;
+    sw_flocking_rules *rules = &settings.rules;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OOOK(ff)pfffffffi", names, &position_array,
+                                     &velocity_array, &order_array, &steps, &settings.width, &settings.height,
+                                     &wrap, &rules->radius, &rules->separation_radius, &rules->cohesion,
+                                     &rules->separation, &rules->alignment, &settings.min_speed,
+                                     &settings.max_speed, &cap)) {
+        return NULL;
+    }
+    settings.wrap = wrap;
+    rules->max_neighbors = cap;
+    npy_intp shape[] = {-1, 2};
+    const float *positions, *velocities;
+    const int32_t *order = NULL;
+    if ((positions = sw_py_array(position_array, NPY_FLOAT32, 2, shape)) == NULL ||
+        (velocities = sw_py_array(velocity_array, NPY_FLOAT32, 2, shape)) == NULL ||
+        (order_array != Py_None && (order = sw_py_array(order_array, NPY_INT32, 1, shape)) == NULL)) {
+        return NULL;
+    }
+    flock_object *self = shape[0] > INT32_MAX ? NULL : (flock_object *)type->tp_alloc(type, 0);
+    if (self == NULL) {
+        return sw_py_raise(SW_OVER_LIMIT);
+    }
+    sw_status status =
+        sw_flock_init(&self->flock, &settings, (int32_t)shape[0], positions, velocities, order);
+    if (status != SW_OK) {
+        Py_DECREF(self);
+        return sw_py_raise(status);
+    }
+    self->count = shape[0];
+    self->flock.steps = steps;
+    return (PyObject *)self;
+}
+
+static void flock_dealloc(PyObject *self) {
+    sw_flock_release(&((flock_object *)self)->flock);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static bool parse_forces(const flock_object *self, PyObject *array, sw_forces *forces) {
+    *forces = (sw_forces){NULL, false};
+    if (array == Py_None) {
+        return true;
+    }
+    forces->shared = PyArray_Check(array) && PyArray_SIZE((PyArrayObject *)array) == 2;
+    forces->pairs = sw_py_array(array, NPY_FLOAT32, 2, (npy_intp[]){forces->shared ? 1 : self->count, 2});
+    return forces->pairs != NULL;
+}
+
+static bool can_read(const flock_object *self) {
+    bool busy = self->busy;
+    return sw_py_claim(&busy, "flock");
+}
+
+static bool claim(flock_object *self) {
+    bool moving = self->movers > 0;
+    return sw_py_claim(&moving, "flock") && sw_py_claim(&self->busy, "flock");
+}
+
+static PyObject *flock_step(flock_object *self, PyObject *arguments) {
+    long long steps;
+    PyObject *force_array;
+    sw_forces forces;
+    if (!PyArg_ParseTuple(arguments, "LO", &steps, &force_array) ||
+        !parse_forces(self, force_array, &forces) || !claim(self)) {
+        return NULL;
+    }
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_flock_step(&self->flock, steps, forces, &call.interrupt);
+    sw_py_acquire_gil(&call);
+    self->busy = false;
+    return status == SW_OK ? Py_NewRef(Py_None) : sw_py_raise(status);
+}
+
+static PyObject *flock_move(flock_object *self, PyObject *arguments) {
+    int part, parts;
+    PyObject *force_array;
+    sw_forces forces;
+    if (!PyArg_ParseTuple(arguments, "iiO", &part, &parts, &force_array) ||
+        !parse_forces(self, force_array, &forces) || !can_read(self)) {
+        return NULL;
+    }
+    self->movers++;
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_flock_move(&self->flock, part, parts, forces, &call.interrupt);
+    sw_py_acquire_gil(&call);
+    self->movers--;
+    return status == SW_OK ? Py_NewRef(Py_None) : sw_py_raise(status);
+}
+
+static PyObject *flock_commit(flock_object *self, PyObject *Py_UNUSED(arguments)) {
+    if (!claim(self)) {
+        return NULL;
+    }
+    Py_BEGIN_ALLOW_THREADS
+    sw_flock_commit(&self->flock);
+    Py_END_ALLOW_THREADS
+    self->busy = false;
+    Py_RETURN_NONE;
+}
+
+/* Allocating can run other threads, so these look whether the flock is free only afterwards. */
+static PyObject *read_pairs(const flock_object *self, void (*write)(const sw_flock *, float *)) {
+    PyObject *array = PyArray_ZEROS(2, ((npy_intp[]){self->count, 2}), NPY_FLOAT32, 0);
+    if (array == NULL || !can_read(self)) {
+        Py_XDECREF(array);
+        return NULL;
+    }
+    write(&self->flock, PyArray_DATA((PyArrayObject *)array));
+    return array;
+}
+
+static PyObject *flock_order(flock_object *self, PyObject *Py_UNUSED(arguments)) {
+    PyObject *array = PyArray_SimpleNew(1, (npy_intp[]){self->count}, NPY_INT32);
+    if (array == NULL || !can_read(self)) {
+        Py_XDECREF(array);
+        return NULL;
+    }
+    sw_flock_order(&self->flock, PyArray_DATA((PyArrayObject *)array));
+    return array;
+}
+
+static PyObject *flock_positions(flock_object *self, PyObject *Py_UNUSED(arguments)) {
+    return read_pairs(self, sw_flock_positions);
+}
+
+static PyObject *flock_velocities(flock_object *self, PyObject *Py_UNUSED(arguments)) {
+    return read_pairs(self, sw_flock_velocities);
+}
+
+static PyObject *flock_steps(flock_object *self, PyObject *Py_UNUSED(arguments)) {
+    return can_read(self) ? PyLong_FromUnsignedLongLong(self->flock.steps) : NULL;
+}
+
+static PyObject *flock_nearest(flock_object *self, PyObject *arguments) {
+    float x, y, squared;
+    if (!PyArg_ParseTuple(arguments, "fff", &x, &y, &squared) || !can_read(self)) {
+        return NULL;
+    }
+    int32_t id = sw_neighbors_nearest(self->flock.neighbors, x, y, &squared);
+    return Py_BuildValue("id", (int)id, (double)squared);
+}
+
+static PyObject *flock_within(flock_object *self, PyObject *arguments) {
+    float x, y, radius, *squared;
+    int32_t *ids;
+    PyObject *id_array, *squared_array;
+    npy_intp room[] = {self->count + 8};
+    if (!PyArg_ParseTuple(arguments, "fffOO", &x, &y, &radius, &id_array, &squared_array) ||
+        (ids = sw_py_output_array(id_array, NPY_INT32, 1, room)) == NULL ||
+        (squared = sw_py_output_array(squared_array, NPY_FLOAT32, 1, room)) == NULL || !can_read(self)) {
+        return NULL;
+    }
+    return PyLong_FromLong(sw_neighbors_within(self->flock.neighbors, x, y, radius, ids, squared));
+}
+
+static PyMethodDef methods[] = {
+    {"step", SW_PY_METHOD(flock_step), METH_VARARGS, "Take whole steps on this thread."},
+    {"move", SW_PY_METHOD(flock_move), METH_VARARGS, "Work out one share of the next step."},
+    {"commit", SW_PY_METHOD(flock_commit), METH_NOARGS, "Complete a step whose shares have all moved."},
+    {"positions", SW_PY_METHOD(flock_positions), METH_NOARGS, "A new array, by id."},
+    {"velocities", SW_PY_METHOD(flock_velocities), METH_NOARGS, "A new array, by id."},
+    {"order", SW_PY_METHOD(flock_order), METH_NOARGS, "The ids, in the order in which they are held."},
+    {"steps", SW_PY_METHOD(flock_steps), METH_NOARGS, "The number of steps taken."},
+    {"nearest", SW_PY_METHOD(flock_nearest), METH_VARARGS, "sw_neighbors_nearest on the flock's index."},
+    {"within", SW_PY_METHOD(flock_within), METH_VARARGS, "sw_neighbors_within on the flock's index."},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyTypeObject flock_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "swarmai._core.Flock",
+    .tp_basicsize = sizeof(flock_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = flock_new,
+    .tp_dealloc = flock_dealloc,
+    .tp_methods = methods,
+};
+
+int sw_py_add_flock(PyObject *module) {
+    return PyModule_AddType(module, &flock_type);
 }

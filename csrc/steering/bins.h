@@ -13,7 +13,7 @@ typedef struct sw_slots {
 
 static inline int32_t sw_bins_clamp(float index, float last) {
     index = index < last ? index : last;
-    int32_t whole = (int32_t)(index > -1 ? index : -1);
+    int32_t whole = (int32_t)(index > -last ? index : -last); /* against a constant, gcc would branch */
     return whole < 0 ? 0 : whole;
 }
 
@@ -23,14 +23,14 @@ static inline int32_t sw_bins_row(const sw_neighbors *neighbors, float y) {
 }
 
 static inline int32_t sw_bins_bin(const sw_neighbors *neighbors, int32_t row, float x) {
-    const sw_neighbors_row *columns = &neighbors->rows[row];
-    return columns->first_bin +
-           sw_bins_clamp((x - neighbors->bounds.left) * columns->columns_per_unit, columns->last_column);
+    const sw_rows *rows = &neighbors->rows;
+    return rows->first_bin[row] +
+           sw_bins_clamp((x - neighbors->bounds.left) * rows->columns_per_unit[row], rows->last_column[row]);
 }
 
 static inline sw_slots sw_bins_whole_row(const sw_neighbors *neighbors, int32_t row) {
-    return (sw_slots){neighbors->first_slots[neighbors->rows[row].first_bin],
-                      neighbors->first_slots[neighbors->rows[row + 1].first_bin]};
+    return (sw_slots){neighbors->first_slots[neighbors->rows.first_bin[row]],
+                      neighbors->first_slots[neighbors->rows.first_bin[row + 1]]};
 }
 
 /* Every agent of the row from `left` to `right`, and maybe a few on either side. */
@@ -40,5 +40,5 @@ static inline sw_slots sw_bins_between(const sw_neighbors *neighbors, int32_t ro
 }
 
 static inline bool sw_bins_is_single(const sw_neighbors *neighbors) {
-    return neighbors->rows[neighbors->row_count].first_bin == 1;
+    return neighbors->rows.first_bin[neighbors->row_count] == 1;
 }

@@ -1,15 +1,15 @@
 /* The agents that may be neighbours of those in a box, and a random order to visit them in. */
 #pragma once
 
-#include "base/compiler.h"
 #include "base/random.h"
+#include "base/simd.h"
 #include "steering/bins.h"
 
 #include <math.h>
 
 /* A box within one row reaches three rows, or seven at the very worst of rounding, in each of the nine
  * copies of a wrapped world. */
-#define SW_MAX_RUNS 63
+#define SW_MAX_RUNS (9 * SW_LANES)
 
 /* Agents in consecutive slots. Adding the shift to a searcher's position takes it to their side of a wrapped
  * edge. */
@@ -27,16 +27,25 @@ typedef struct sw_candidates {
  * copy of an agent can be in reach, and the search shifts to the copies on either side. Beyond that it takes
  * the whole axis once, and each offset must be folded to the nearest copy. */
 typedef struct sw_axis {
-    float reach;
+    float distance;
     float shift; /* the period, or 0 if there is no shifting */
     float fold;  /* the period, or INFINITY if there is no folding */
 } sw_axis;
 
 static inline sw_axis sw_axis_of(float size, float radius, bool wrap) {
     if (wrap && radius > 0.49F * size) {
-        return (sw_axis){.reach = size, .shift = 0, .fold = size};
+        return (sw_axis){.distance = size, .shift = 0, .fold = size};
     }
-    return (sw_axis){.reach = radius, .shift = wrap ? size : 0, .fold = INFINITY};
+    return (sw_axis){.distance = radius, .shift = wrap ? size : 0, .fold = INFINITY};
+}
+
+typedef struct sw_reach {
+    sw_axis across, down;
+} sw_reach;
+
+static inline sw_reach sw_reach_of(const sw_neighbors *neighbors, float radius) {
+    return (sw_reach){sw_axis_of(neighbors->width, radius, neighbors->wrap),
+                      sw_axis_of(neighbors->height, radius, neighbors->wrap)};
 }
 
 /* Writes the shifts that bring [low, high] within reach of [least, greatest], and returns their number. */
@@ -46,36 +55,53 @@ SW_INLINE int sw_axis_shifts(const sw_axis *axis, float low, float high, float l
     shifts[0] = 0;
     if (axis->shift > 0) {
         shifts[count] = axis->shift;
-        count += (low + axis->shift) - axis->reach <= greatest;
+        count += (low + axis->shift) - axis->distance <= greatest;
         shifts[count] = -axis->shift;
-        count += (high - axis->shift) + axis->reach >= least;
+        count += (high - axis->shift) + axis->distance >= least;
     }
     return count;
 }
 
-SW_INLINE void sw_candidates_find(sw_candidates *candidates, const sw_neighbors *neighbors,
-                                  const sw_axis *across, const sw_axis *down, sw_box box) {
-    const sw_box *bounds = &neighbors->bounds;
-    float shifts_x[3], shifts_y[3];
-    int copies_x = sw_axis_shifts(across, box.left, box.right, bounds->left, bounds->right, shifts_x);
-    int copies_y = sw_axis_shifts(down, box.top, box.bottom, bounds->top, bounds->bottom, shifts_y);
-    int32_t total = 0, count = 0;
-    for (int j = 0; j < copies_y; j++) {
-        int32_t first_row = sw_bins_row(neighbors, (box.top + shifts_y[j]) - down->reach);
-        int32_t last_row = sw_bins_row(neighbors, (box.bottom + shifts_y[j]) + down->reach);
-        for (int i = 0; i < copies_x; i++) {
-            float left = (box.left + shifts_x[i]) - across->reach;
-            float right = (box.right + shifts_x[i]) + across->reach;
-            for (int32_t row = first_row; row <= last_row && count < SW_MAX_RUNS; row++) {
-                sw_slots slots = sw_bins_between(neighbors, row, left, right);
-                candidates->runs[count] = (sw_run){slots, shifts_x[i], shifts_y[j]};
-                count += slots.first < slots.last;
-                total += slots.last - slots.first;
-            }
-        }
+/* sw_bins_bin, for eight rows from `row` on. */
+SW_SIMD_INLINE void sw_candidates_bins(const sw_neighbors *neighbors, int32_t row, float x, int32_t *bins) {
+    const sw_rows *rows = &neighbors->rows;
+    sw_f8 column = sw_f8_multiply(sw_f8_splat(x - neighbors->bounds.left),
+                                  sw_f8_load_unaligned(rows->columns_per_unit + row));
+    column = sw_f8_max(sw_f8_min(column, sw_f8_load_unaligned(rows->last_column + row)), sw_f8_splat(0));
+    sw_i8_store_unaligned(bins,
+                          sw_i8_add(sw_i8_load_unaligned(rows->first_bin + row), sw_f8_truncate(column)));
+}
+
+SW_SIMD_INLINE void sw_candidates_add(sw_candidates *candidates, const sw_neighbors *neighbors,
+                                      const sw_reach *reach, sw_box box, float shift_x, float shift_y) {
+    int32_t row = sw_bins_row(neighbors, (box.top + shift_y) - reach->down.distance);
+    int32_t rows = sw_bins_row(neighbors, (box.bottom + shift_y) + reach->down.distance) - row + 1;
+    int32_t left[SW_LANES], right[SW_LANES];
+    sw_candidates_bins(neighbors, row, (box.left + shift_x) - reach->across.distance, left);
+    sw_candidates_bins(neighbors, row, (box.right + shift_x) + reach->across.distance, right);
+    int32_t total = candidates->total, count = candidates->run_count;
+    for (int32_t i = 0; i < rows && i < SW_LANES; i++) {
+        sw_slots slots = {neighbors->first_slots[left[i]], neighbors->first_slots[right[i] + 1]};
+        candidates->runs[count] = (sw_run){slots, shift_x, shift_y};
+        count += slots.first < slots.last;
+        total += slots.last - slots.first;
     }
     candidates->total = total;
     candidates->run_count = count;
+}
+
+SW_SIMD_INLINE void sw_candidates_find(sw_candidates *candidates, const sw_neighbors *neighbors,
+                                       const sw_reach *reach, sw_box box) {
+    const sw_box *bounds = &neighbors->bounds;
+    float shifts_x[3], shifts_y[3];
+    int copies_x = sw_axis_shifts(&reach->across, box.left, box.right, bounds->left, bounds->right, shifts_x);
+    int copies_y = sw_axis_shifts(&reach->down, box.top, box.bottom, bounds->top, bounds->bottom, shifts_y);
+    candidates->total = candidates->run_count = 0;
+    sw_candidates_add(candidates, neighbors, reach, box, 0, 0);
+    for (int copy = 1; SW_UNLIKELY(copy < copies_x * copies_y); copy++) {
+        sw_candidates_add(candidates, neighbors, reach, box, shifts_x[copy % copies_x],
+                          shifts_y[copy / copies_x]);
+    }
 }
 
 #define SW_SHUFFLE_ROUNDS 4

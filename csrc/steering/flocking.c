@@ -2,6 +2,21 @@
 
 #include "steering/flocking_kernel.h"
 
+static void weigh_pulls(const sw_flocking_rules *rules, int32_t count, const float *positions,
+                        const float *velocities, float *pulls) {
+    sw_f8 cohesion = sw_f8_splat(rules->cohesion), alignment = sw_f8_splat(rules->alignment);
+    for (int32_t slot = 0; slot < count; slot += SW_LANES) {
+        sw_f8_store(pulls + slot, sw_f8_add(sw_f8_multiply(cohesion, sw_f8_load(positions + slot)),
+                                            sw_f8_multiply(alignment, sw_f8_load(velocities + slot))));
+    }
+}
+
+void sw_flocking_prepare(sw_neighbors *neighbors, const sw_flocking_rules *rules) {
+    const sw_crowd *crowd = &neighbors->sorted;
+    weigh_pulls(rules, neighbors->count, crowd->x, crowd->vx, neighbors->pull_x);
+    weigh_pulls(rules, neighbors->count, crowd->y, crowd->vy, neighbors->pull_y);
+}
+
 sw_status sw_flocking_run(const sw_flocking_job *job, const sw_interrupt *interrupt) {
     if (!(job->rules->radius >= 0 && job->rules->radius <= job->neighbors->radius)) {
         return SW_INVALID;
@@ -16,6 +31,7 @@ sw_status sw_flocking_run(const sw_flocking_job *job, const sw_interrupt *interr
 
 sw_status sw_flocking_steer(sw_neighbors *neighbors, const sw_flocking_rules *rules, uint64_t salt,
                             float *steer_x, float *steer_y, const sw_interrupt *interrupt) {
+    sw_flocking_prepare(neighbors, rules);
     sw_flocking_job job = {neighbors, rules, salt, 0, neighbors->count, false, steer_x, steer_y};
     return sw_flocking_run(&job, interrupt);
 }

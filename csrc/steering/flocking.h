@@ -23,7 +23,11 @@ typedef struct sw_flocking_rules {
 sw_status sw_flocking_steer(sw_neighbors *neighbors, const sw_flocking_rules *rules, uint64_t salt,
                             float *steer_x, float *steer_y, const sw_interrupt *interrupt);
 
-/* A share of that work. Threads may run shares of one index at once. */
+/* The same work in shares, which threads may run at once. Prepare each new snapshot first. That stores each
+ * agent's pull, cohesion · position + alignment · velocity, so that two rules take one sum. The price is an
+ * error of about `cohesion` times the rounding of a position. */
+void sw_flocking_prepare(sw_neighbors *neighbors, const sw_flocking_rules *rules);
+
 typedef struct sw_flocking_job {
     const sw_neighbors *neighbors;
     const sw_flocking_rules *rules;

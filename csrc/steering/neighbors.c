@@ -17,25 +17,37 @@
 /* Keeps the scales finite for a crowd on one point or line. */
 #define MIN_EXTENT 1e-20F
 
-static bool allocate_crowd(sw_crowd *crowd, size_t capacity) {
-    size_t room = (capacity / SW_LANES + 2) * SW_LANES;
-    crowd->x = sw_allocate(4 * room, sizeof(float));
-    crowd->ids = sw_allocate(room, sizeof(int32_t));
-    if (crowd->x == NULL || crowd->ids == NULL) {
-        return false;
-    }
-    crowd->y = crowd->x + room;
-    crowd->vx = crowd->y + room;
-    crowd->vy = crowd->vx + room;
-    return true;
+/* Every array has four-byte entries, and room for a vector to be read from its last one. */
+static void *allocate_array(size_t count, bool *failed) {
+    void *array = sw_allocate(count + SW_LANES, sizeof(float));
+    *failed |= array == NULL;
+    return array;
+}
+
+static sw_crowd allocate_crowd(size_t count, bool *failed) {
+    sw_crowd crowd;
+    crowd.x = allocate_array(count, failed);
+    crowd.y = allocate_array(count, failed);
+    crowd.vx = allocate_array(count, failed);
+    crowd.vy = allocate_array(count, failed);
+    crowd.ids = allocate_array(count, failed);
+    return crowd;
+}
+
+static void free_crowd(const sw_crowd *crowd) {
+    sw_free(crowd->x);
+    sw_free(crowd->y);
+    sw_free(crowd->vx);
+    sw_free(crowd->vy);
+    sw_free(crowd->ids);
 }
 
 static void use_single_bin(sw_neighbors *neighbors, int32_t count) {
     neighbors->count = count;
     neighbors->bounds = (sw_box){0, 0, neighbors->width, neighbors->height};
     neighbors->row_count = 1;
-    neighbors->rows[0] = (sw_neighbors_row){.first_bin = 0};
-    neighbors->rows[1].first_bin = 1;
+    neighbors->rows.last_column[0] = 0;
+    neighbors->rows.first_bin[1] = 1;
     neighbors->first_slots[1] = count;
 }
 
@@ -51,11 +63,17 @@ sw_status sw_neighbors_create(int32_t capacity, float width, float height, float
     }
     *made = (sw_neighbors){.width = width, .height = height, .radius = radius, .wrap = wrap};
     size_t agents = (size_t)capacity, rows = agents / AGENTS_PER_ROW + 1;
-    made->rows = sw_allocate(rows + 1, sizeof *made->rows);
-    made->first_slots = sw_allocate(agents + rows + 2, sizeof(int32_t));
-    made->bins = sw_allocate(agents, sizeof(int32_t));
-    if (made->rows == NULL || made->first_slots == NULL || made->bins == NULL ||
-        !allocate_crowd(&made->sorted, agents) || !allocate_crowd(&made->staged, agents)) {
+    bool failed = false;
+    made->sorted = allocate_crowd(agents, &failed);
+    made->staged = allocate_crowd(agents, &failed);
+    made->rows.first_bin = allocate_array(rows, &failed);
+    made->rows.last_column = allocate_array(rows, &failed);
+    made->rows.columns_per_unit = allocate_array(rows, &failed);
+    made->first_slots = allocate_array(agents + rows, &failed);
+    made->bins = allocate_array(agents, &failed);
+    made->pull_x = allocate_array(agents, &failed);
+    made->pull_y = allocate_array(agents, &failed);
+    if (failed) {
         sw_neighbors_destroy(made);
         return SW_NO_MEMORY;
     }
@@ -66,11 +84,13 @@ sw_status sw_neighbors_create(int32_t capacity, float width, float height, float
 
 void sw_neighbors_destroy(sw_neighbors *neighbors) {
     if (neighbors != NULL) {
-        sw_free(neighbors->sorted.x);
-        sw_free(neighbors->sorted.ids);
-        sw_free(neighbors->staged.x);
-        sw_free(neighbors->staged.ids);
-        sw_free(neighbors->rows);
+        free_crowd(&neighbors->sorted);
+        free_crowd(&neighbors->staged);
+        sw_free(neighbors->rows.first_bin);
+        sw_free(neighbors->rows.last_column);
+        sw_free(neighbors->rows.columns_per_unit);
+        sw_free(neighbors->pull_x);
+        sw_free(neighbors->pull_y);
         sw_free(neighbors->first_slots);
         sw_free(neighbors->bins);
         sw_free(neighbors);
@@ -104,22 +124,27 @@ static void lay_out_rows(sw_neighbors *neighbors) {
 /* Leaves each agent's row in `bins`, and returns the number of bins. */
 static int32_t lay_out_columns(const sw_neighbors *neighbors) {
     const sw_neighbors index = *neighbors; /* a copy, which the stores below cannot alias */
-    int32_t *populations = index.first_slots;
-    memset(populations, 0, (size_t)index.row_count * sizeof *populations);
+    /* Successive agents mostly share a row. With one counter a row, each would wait for the one before. */
+    int32_t *tallies = index.first_slots;
+    memset(tallies, 0, 4 * (size_t)index.row_count * sizeof *tallies);
     for (int32_t i = 0; i < index.count; i++) {
         index.bins[i] = sw_bins_row(&index, index.staged.y[i]);
     }
     for (int32_t i = 0; i < index.count; i++) {
-        populations[index.bins[i]]++;
+        tallies[4 * index.bins[i] + (i & 3)]++;
     }
     float per_unit = 1 / (index.bounds.right - index.bounds.left + MIN_EXTENT);
     int32_t bin_count = 0;
     for (int32_t row = 0; row < index.row_count; row++) {
-        int32_t columns = populations[row] < MAX_COLUMNS ? populations[row] + 1 : MAX_COLUMNS;
-        index.rows[row] = (sw_neighbors_row){bin_count, (float)(columns - 1), (float)columns * per_unit};
+        const int32_t *tally = tallies + 4 * row;
+        int32_t columns = tally[0] + tally[1] + tally[2] + tally[3] + 1;
+        columns = columns < MAX_COLUMNS ? columns : MAX_COLUMNS;
+        index.rows.first_bin[row] = bin_count;
+        index.rows.last_column[row] = (float)(columns - 1);
+        index.rows.columns_per_unit[row] = (float)columns * per_unit;
         bin_count += columns;
     }
-    index.rows[index.row_count].first_bin = bin_count;
+    index.rows.first_bin[index.row_count] = bin_count;
     return bin_count;
 }
 

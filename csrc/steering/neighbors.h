@@ -24,10 +24,11 @@ typedef struct sw_box {
     float left, top, right, bottom;
 } sw_box;
 
-typedef struct sw_neighbors_row {
-    int32_t first_bin;
-    float last_column, columns_per_unit;
-} sw_neighbors_row;
+/* Arrays indexed by row, with room for eight more. After the last row, first_bin is the number of bins. */
+typedef struct sw_rows {
+    int32_t *first_bin;
+    float *last_column, *columns_per_unit;
+} sw_rows;
 
 /* The fields are for csrc/steering alone. */
 typedef struct sw_neighbors {
@@ -39,9 +40,10 @@ typedef struct sw_neighbors {
     sw_box bounds; /* holds every agent */
     int32_t row_count;
     float rows_per_unit, row_height;
-    sw_neighbors_row *rows; /* and one more, whose first_bin is the number of bins */
+    sw_rows rows;
     int32_t *first_slots;   /* of each bin, and then `count` */
     int32_t *bins;          /* of each staged agent, during a sort */
+    float *pull_x, *pull_y; /* by slot; see sw_flocking_prepare */
 } sw_neighbors;
 
 /* For up to `capacity` agents in [0, width] × [0, height], and tuned for queries of about `radius`.

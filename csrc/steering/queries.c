@@ -6,6 +6,8 @@
 
 /* Well above the relative error of a few float operations. Bounds are widened by it. */
 #define SLACK 1e-6F
+/* Up to this many agents of a row are quicker to read than to narrow down. */
+#define FEW 32
 
 static inline float squared_distance_to(const sw_crowd *crowd, int32_t slot, float x, float y) {
     float dx = crowd->x[slot] - x, dy = crowd->y[slot] - y;
@@ -100,6 +102,17 @@ static inline uint64_t best_in_rows(const sw_neighbors *neighbors, int32_t row, 
 }
 
 static uint64_t best_in_bins(const sw_neighbors *neighbors, float x, float y, uint64_t best) {
+    /* A short reach touches one row or two, and usually few agents of them. */
+    float reach = sqrtf(squared_distance_of(best)) * (1 + SLACK) + SLACK;
+    int32_t top = sw_bins_row(neighbors, y - reach), bottom = sw_bins_row(neighbors, y + reach);
+    if (bottom - top <= 1) {
+        sw_slots upper = sw_bins_between(neighbors, top, x - reach, x + reach);
+        sw_slots lower = sw_bins_between(neighbors, bottom, x - reach, x + reach);
+        if (upper.last - upper.first <= FEW && lower.last - lower.first <= FEW) {
+            best = best_among(&neighbors->sorted, upper, x, y, best);
+            return top == bottom ? best : best_among(&neighbors->sorted, lower, x, y, best);
+        }
+    }
     /* The agents sorted next to the point are usually near it, which narrows every chord from the start. */
     int32_t row = sw_bins_row(neighbors, y);
     int32_t slot = neighbors->first_slots[sw_bins_bin(neighbors, row, x)];

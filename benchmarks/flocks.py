@@ -1,0 +1,108 @@
+"""Boids on a torus at speed 1, with the default radius and weights, against a cell list compiled by Numba.
+
+The smallest flock is that of the public comparison of agent-based frameworks: 400 agents in 150×150, for 100
+steps. Larger ones keep its density and step count. Each time covers making the flock from arrays, stepping it
+on one thread, and reading the result. The peer computes in float64 with fast-math; swarmai computes in
+float32 in a fixed order. Both must agree after one step, and on how orderly the flock has become after 100.
+Memory is what `tracemalloc` sees a flock hold, with its positions and velocities read.
+"""
+
+import math
+import tracemalloc
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+import swarmai as sw
+
+from .harness import Row, baselines, best_times, duration, require
+
+RADIUS = 15.0
+STEPS = 100
+
+Pairs = NDArray[np.floating[Any]]
+
+
+def scatter(count: int) -> tuple[Pairs, Pairs, float]:
+    """Positions that float32 holds exactly, unit velocities, and the side of the world."""
+    rng = np.random.default_rng(count)
+    side = float(round(150 * math.sqrt(count / 400)))
+    angles = rng.uniform(0, 2 * math.pi, count)
+    positions = rng.uniform(0, side, (count, 2)).astype(np.float32).astype(np.float64)
+    return positions, np.column_stack([np.cos(angles), np.sin(angles)]), side
+
+
+def fly(positions: Pairs, velocities: Pairs, side: float, steps: int, **options: Any) -> tuple[Pairs, Pairs]:
+    flock = sw.Flock(positions, velocities, size=(side, side), min_speed=1, **{"workers": 1, **options})
+    flock.step(steps)
+    return flock.positions, flock.velocities
+
+
+def local_order(positions: Pairs, velocities: Pairs, side: float) -> float:
+    """The mean cosine between an agent's heading and that of the agent nearest to it."""
+    nearest = KDTree(positions % side, boxsize=side).query(positions, k=2)[1][:, 1]
+    return float((velocities * velocities[nearest]).sum(axis=1).mean())
+
+
+def against_numba(count: int) -> Row:
+    numba_flock = baselines().numba_flock
+    positions, velocities, side = scatter(count)
+    error = fly(positions, velocities, side, 1)[1] - numba_flock(positions, velocities, side, RADIUS, 1)[1]
+    # Rounding can put a rare pair on the other side of the radius.
+    require(bool(np.mean(np.abs(error) < 1e-3) > 0.999), f"one step of {count} boids")
+    ends = {}
+    ours, peer = best_times(
+        lambda: ends.update(ours=fly(positions, velocities, side, STEPS)),
+        lambda: ends.update(peer=numba_flock(positions, velocities, side, RADIUS, STEPS)),
+        rounds=min(max(100_000 // count, 2), 25),
+    )
+    difference = local_order(*ends["ours"], side) - local_order(*ends["peer"], side)
+    require(abs(difference) < 0.02, f"the order of {count} boids")
+    work = f"Flock, {count:,} agents, {STEPS} steps"
+    return Row(work, duration(ours), f"Numba {duration(peer)}", peer / ours, at_least=2.5)
+
+
+def scaling(work: str, count: int, *, side: float | None = None, **options: Any) -> Row:
+    """Ten times the agents: at equal density, or all in a clump of the given side."""
+    flocks = []
+    for agents in (count, 10 * count):
+        positions, velocities, world = scatter(agents)
+        if side is not None:
+            positions *= side / world
+        flocks.append(sw.Flock(positions, velocities, size=(world, world), workers=1, **options))
+    small, large = best_times(flocks[0].step, flocks[1].step, rounds=10)
+    work = f"{work}, {10 * count:,} agents against {count:,}"
+    return Row(work, f"{duration(large)} against {duration(small)}", "", large / small, at_most=15)
+
+
+def two_workers(count: int) -> Row:
+    start = scatter(count)
+    one, two = best_times(lambda: fly(*start, 20), lambda: fly(*start, 20, workers=2))
+    return Row(
+        f"Flock, {count:,} agents, two workers", duration(two), f"one worker {duration(one)}", one / two
+    )
+
+
+def memory(count: int) -> Row:
+    positions, velocities, side = scatter(count)
+    tracemalloc.start()
+    flock = sw.Flock(positions, velocities, size=(side, side), workers=1)
+    flock.step()
+    require(flock.positions.shape == flock.velocities.shape == (count, 2), "the shape of a flock")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    work = f"Flock, peak memory an agent, {count:,} agents"
+    return Row(work, f"{peak / 1e6:.3g} MB in all", "", peak / count, unit=" B", at_most=100)
+
+
+def run() -> Iterator[Row]:
+    for count in (400, 2_000, 10_000, 100_000):
+        yield against_numba(count)
+    for count in (1_000, 10_000, 100_000):
+        yield scaling("Flock step at equal density", count)
+    yield scaling("Flock step in one clump, 16 neighbours at most", 10_000, side=5, max_neighbors=16)
+    yield two_workers(100_000)
+    yield memory(100_000)

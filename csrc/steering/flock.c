@@ -1,0 +1,209 @@
+#include "steering/flock.h"
+
+#include "base/simd.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Agents are steered and then moved in blocks that stay in the cache. */
+#define BLOCK 2048
+/* Below this, the square of a speed has too few bits to rescale by. */
+#define LEAST_SPEED 1e-15F
+
+/* Brings a coordinate into [0, size) of a wrapped world, or reflects it into [0, size] of a bounded one. */
+static void confine(float *position, float *velocity, float size, bool wrap) {
+    if (*position >= 0 && *position < size) {
+        return;
+    }
+    double period = wrap ? size : 2.0 * size;
+    double place = fmod(*position, period); /* exact, so the same with every C library */
+    place += place < 0 ? period : 0;
+    if (!wrap && place > size) {
+        place = period - place;
+        *velocity = -*velocity;
+    }
+    *position = wrap && (float)place >= size ? 0 : (float)place;
+}
+
+static void take_snapshot(sw_flock *flock, int32_t count) {
+    sw_neighbors_sort(flock->neighbors, count);
+    sw_flocking_prepare(flock->neighbors, &flock->settings.rules);
+}
+
+sw_status sw_flock_init(sw_flock *flock, const sw_flock_settings *settings, int32_t count,
+                        const float *positions, const float *velocities, const int32_t *order) {
+    *flock = (sw_flock){.settings = *settings};
+    SW_TRY(sw_neighbors_create(count, settings->width, settings->height, settings->rules.radius,
+                               settings->wrap, &flock->neighbors));
+    const sw_crowd *staged = &flock->neighbors->staged;
+    for (int32_t slot = 0; slot < count; slot++) {
+        int32_t id = order == NULL ? slot : order[slot];
+        if (id < 0 || id >= count) {
+            return SW_INVALID;
+        }
+        staged->ids[slot] = id;
+        staged->x[slot] = positions[2 * id];
+        staged->y[slot] = positions[2 * id + 1];
+        staged->vx[slot] = velocities[2 * id];
+        staged->vy[slot] = velocities[2 * id + 1];
+        confine(&staged->x[slot], &staged->vx[slot], settings->width, settings->wrap);
+        confine(&staged->y[slot], &staged->vy[slot], settings->height, settings->wrap);
+    }
+    take_snapshot(flock, count);
+    return SW_OK;
+}
+
+void sw_flock_release(sw_flock *flock) {
+    sw_neighbors_destroy(flock->neighbors);
+    flock->neighbors = NULL;
+}
+
+static void add_forces(const sw_neighbors *neighbors, int32_t first, int32_t last, sw_forces forces) {
+    for (int32_t slot = first; slot < last; slot++) {
+        const float *force = forces.pairs + (forces.shared ? 0 : 2 * neighbors->sorted.ids[slot]);
+        neighbors->staged.vx[slot] += force[0];
+        neighbors->staged.vy[slot] += force[1];
+    }
+}
+
+/* Moves one agent by its staged steering. This is the definition, and move_eight the short cut. */
+static void move_one(const sw_flock *flock, int32_t slot) {
+    const sw_flock_settings *settings = &flock->settings;
+    const sw_crowd *from = &flock->neighbors->sorted, *to = &flock->neighbors->staged;
+    float vx = from->vx[slot] + to->vx[slot], vy = from->vy[slot] + to->vy[slot];
+    float speed = sqrtf(vx * vx + vy * vy);
+    float allowed = speed > settings->min_speed ? speed : settings->min_speed;
+    allowed = allowed < settings->max_speed ? allowed : settings->max_speed;
+    if (speed < LEAST_SPEED) { /* it has no heading, and needs one if it must move */
+        sw_flocking_point_in_disc((uint64_t)from->ids[slot], &vx, &vy);
+        speed = sqrtf(vx * vx + vy * vy);
+        allowed = settings->min_speed;
+    }
+    to->vx[slot] = vx * (allowed / speed);
+    to->vy[slot] = vy * (allowed / speed);
+    to->x[slot] = from->x[slot] + to->vx[slot];
+    to->y[slot] = from->y[slot] + to->vy[slot];
+    confine(&to->x[slot], &to->vx[slot], settings->width, settings->wrap);
+    confine(&to->y[slot], &to->vy[slot], settings->height, settings->wrap);
+}
+
+SW_INLINE sw_i8 is_inside(sw_f8 position, float size) {
+    return sw_i8_and(sw_f8_greater_equal(position, sw_f8_splat(0)), sw_f8_less(position, sw_f8_splat(size)));
+}
+
+/* The same bits as move_one. Returns false, with nothing done, if one of the agents has no heading. */
+SW_INLINE bool move_eight(const sw_flock_settings *settings, const sw_crowd *from, const sw_crowd *to,
+                          int32_t slot) {
+    sw_f8 vx = sw_f8_add(sw_f8_load_unaligned(from->vx + slot), sw_f8_load_unaligned(to->vx + slot));
+    sw_f8 vy = sw_f8_add(sw_f8_load_unaligned(from->vy + slot), sw_f8_load_unaligned(to->vy + slot));
+    sw_f8 speed = sw_f8_sqrt(sw_f8_add(sw_f8_multiply(vx, vx), sw_f8_multiply(vy, vy)));
+    if (sw_i8_mask_bits(sw_f8_less(speed, sw_f8_splat(LEAST_SPEED))) != 0) {
+        return false;
+    }
+    sw_f8 allowed =
+        sw_f8_min(sw_f8_max(speed, sw_f8_splat(settings->min_speed)), sw_f8_splat(settings->max_speed));
+    sw_f8 scale = sw_f8_divide(allowed, speed);
+    vx = sw_f8_multiply(vx, scale);
+    vy = sw_f8_multiply(vy, scale);
+    sw_f8 x = sw_f8_add(sw_f8_load_unaligned(from->x + slot), vx);
+    sw_f8 y = sw_f8_add(sw_f8_load_unaligned(from->y + slot), vy);
+    sw_f8_store_unaligned(to->x + slot, x);
+    sw_f8_store_unaligned(to->y + slot, y);
+    sw_f8_store_unaligned(to->vx + slot, vx);
+    sw_f8_store_unaligned(to->vy + slot, vy);
+    uint32_t inside =
+        sw_i8_mask_bits(sw_i8_and(is_inside(x, settings->width), is_inside(y, settings->height)));
+    for (uint32_t outside = inside ^ 0xFFU; outside != 0; outside &= outside - 1) {
+        int32_t stray = slot + sw_trailing_zeros(outside);
+        confine(&to->x[stray], &to->vx[stray], settings->width, settings->wrap);
+        confine(&to->y[stray], &to->vy[stray], settings->height, settings->wrap);
+    }
+    return true;
+}
+
+static void move_block(const sw_flock *flock, int32_t first, int32_t last) {
+    const sw_flock_settings settings = flock->settings;
+    const sw_crowd from = flock->neighbors->sorted, to = flock->neighbors->staged;
+    memcpy(to.ids + first, from.ids + first, (size_t)(last - first) * sizeof *to.ids);
+    for (int32_t slot = first; slot < last; slot += SW_LANES) {
+        if (slot + SW_LANES > last || !move_eight(&settings, &from, &to, slot)) {
+            for (int32_t one = slot; one < last && one < slot + SW_LANES; one++) {
+                move_one(flock, one);
+            }
+        }
+    }
+}
+
+static int32_t start_of_part(const sw_neighbors *neighbors, int32_t part, int32_t parts) {
+    return sw_flocking_boundary(neighbors, (int32_t)((int64_t)neighbors->count * part / parts));
+}
+
+sw_status sw_flock_move(const sw_flock *flock, int32_t part, int32_t parts, sw_forces forces,
+                        const sw_interrupt *interrupt) {
+    if (part < 0 || part >= parts) {
+        return SW_INVALID;
+    }
+    const sw_neighbors *neighbors = flock->neighbors;
+    sw_flocking_job job = {
+        .neighbors = neighbors,
+        .rules = &flock->settings.rules,
+        .salt = flock->steps,
+        .first = start_of_part(neighbors, part, parts),
+        .by_slot = true,
+        .steer_x = neighbors->staged.vx,
+        .steer_y = neighbors->staged.vy,
+    };
+    for (int32_t end = start_of_part(neighbors, part + 1, parts); job.first < end; job.first = job.last) {
+        job.last = job.first + BLOCK < end ? sw_flocking_boundary(neighbors, job.first + BLOCK) : end;
+        SW_TRY(sw_flocking_run(&job, interrupt));
+        if (forces.pairs != NULL) {
+            add_forces(neighbors, job.first, job.last, forces);
+        }
+        move_block(flock, job.first, job.last);
+        if (job.last < end && sw_interrupted(interrupt)) {
+            return SW_INTERRUPTED;
+        }
+    }
+    return SW_OK;
+}
+
+void sw_flock_commit(sw_flock *flock) {
+    take_snapshot(flock, flock->neighbors->count);
+    flock->steps++;
+}
+
+sw_status sw_flock_step(sw_flock *flock, int64_t steps, sw_forces forces, const sw_interrupt *interrupt) {
+    int32_t unchecked = 0;
+    for (int64_t step = 0; step < steps; step++) {
+        if (unchecked > BLOCK) {
+            unchecked = 0;
+            if (sw_interrupted(interrupt)) {
+                return SW_INTERRUPTED;
+            }
+        }
+        SW_TRY(sw_flock_move(flock, 0, 1, forces, interrupt));
+        sw_flock_commit(flock);
+        unchecked += flock->neighbors->count + 1;
+    }
+    return SW_OK;
+}
+
+static void write_pairs(const sw_neighbors *neighbors, const float *x, const float *y, float *pairs) {
+    for (int32_t slot = 0; slot < neighbors->count; slot++) {
+        float *pair = pairs + 2 * neighbors->sorted.ids[slot];
+        pair[0] = x[slot];
+        pair[1] = y[slot];
+    }
+}
+
+void sw_flock_positions(const sw_flock *flock, float *pairs) {
+    write_pairs(flock->neighbors, flock->neighbors->sorted.x, flock->neighbors->sorted.y, pairs);
+}
+
+void sw_flock_velocities(const sw_flock *flock, float *pairs) {
+    write_pairs(flock->neighbors, flock->neighbors->sorted.vx, flock->neighbors->sorted.vy, pairs);
+}
+
+void sw_flock_order(const sw_flock *flock, int32_t *ids) {
+    memcpy(ids, flock->neighbors->sorted.ids, (size_t)flock->neighbors->count * sizeof *ids);
+}

@@ -1,0 +1,94 @@
+"""The same arguments give the same bits, however the steps are taken."""
+
+import copy
+import hashlib
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import swarmai as sw
+from swarmai import _core
+from tests.flock.reference import scatter, state
+
+OPTIONS = [{}, {"wrap": False}, {"max_neighbors": 5}, {"radius": 60, "max_neighbors": 20}]
+
+
+def fingerprint():
+    """A hash of flights that take every branch of the kernel, from numbers that no library can change."""
+    digest = hashlib.sha256()
+    for count in (20, 500):
+        numbers = (_core.random_words(count, "flock", 4 * count) >> 40).reshape(2, count, 2) / 2**24
+        positions = np.floor(numbers[0] * 100) if count > 20 else numbers[0] * 30
+        for options in OPTIONS:
+            flock = sw.Flock(positions, numbers[1] - 0.5, size=(100, 100), min_speed=0.25, **options)
+            flock.step(60)
+            digest.update(np.array([flock.positions, flock.velocities], "<f4").tobytes())
+    return digest.hexdigest()[:16]
+
+
+@pytest.mark.parametrize("simd", ["baseline", "avx2"])
+def test_every_build_and_simd_path_gives_the_stored_bits(simd):
+    code = "from tests.flock.test_determinism import fingerprint; print(fingerprint())"
+    paths = os.pathsep.join([str(Path(sw.__file__).parents[1]), str(Path(__file__).parents[2])])
+    environment = os.environ | {"SWARMAI_SIMD": simd, "PYTHONPATH": paths}
+    printed = subprocess.check_output([sys.executable, "-P", "-c", code], env=environment, text=True)
+    assert printed.strip() == ""
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda flock: pickle.loads(pickle.dumps(flock))]
+)
+def test_a_copy_carries_on_alike_and_apart(options, duplicate):
+    flock = sw.Flock(*scatter(300, 100), size=(100, 100), **options)
+    flock.step(25)
+    twin, midway = duplicate(flock), state(flock)
+    flock.step(25)
+    assert state(twin) == midway
+    for _ in range(25):
+        twin.step()
+    assert state(twin) == state(flock) != midway
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("options", OPTIONS)
+def test_any_number_of_workers_gives_the_same_bits(options):
+    positions, velocities = scatter(50_003, 1700)
+    results = set()
+    for workers in (1, 2, 5, None):
+        flock = sw.Flock(positions, velocities, size=(1700, 1700), workers=workers, **options)
+        flock.step(3, forces=velocities[::-1] / 10)
+        results.add(state(flock))
+    assert len(results) == 1
+
+
+@pytest.mark.parametrize("parts", [2, 7, 500])
+def test_shares_of_any_size_and_order_make_the_same_step(parts):
+    whole = sw.Flock(*scatter(203, 100), size=(100, 100), max_neighbors=12)
+    shared = copy.copy(whole)
+    whole.step()
+    for part in reversed(range(parts)):
+        shared._core.move(part, parts, None)
+    shared._core.commit()
+    assert state(shared) == state(whole)
+
+
+@pytest.mark.threads
+def test_threads_that_share_a_flock_take_turns():
+    flock = sw.Flock(*scatter(500, 150), size=(150, 150))
+    alone = copy.copy(flock)
+
+    def use(_):
+        flock.step(2)
+        return flock.positions, pickle.dumps(flock)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(use, range(60)))
+    alone.step(120)
+    assert state(flock) == state(alone)
