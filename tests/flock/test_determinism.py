@@ -1,7 +1,6 @@
 """The same arguments give the same bits, however the steps are taken."""
 
 import copy
-import hashlib
 import os
 import pickle
 import subprocess
@@ -9,36 +8,18 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import swarmai as sw
-from swarmai import _core
+from tests.flock.fingerprint import OPTIONS
 from tests.flock.reference import scatter, state
-
-OPTIONS = [{}, {"wrap": False}, {"max_neighbors": 5}, {"radius": 60, "max_neighbors": 20}]
-
-
-def fingerprint():
-    """A hash of flights that take every branch of the kernel, from numbers that no library can change."""
-    digest = hashlib.sha256()
-    for count in (20, 500):
-        numbers = (_core.random_words(count, "flock", 4 * count) >> 40).reshape(2, count, 2) / 2**24
-        positions = np.floor(numbers[0] * 100) if count > 20 else numbers[0] * 30
-        for options in OPTIONS:
-            flock = sw.Flock(positions, numbers[1] - 0.5, size=(100, 100), min_speed=0.25, **options)
-            flock.step(60)
-            digest.update(np.array([flock.positions, flock.velocities], "<f4").tobytes())
-    return digest.hexdigest()[:16]
 
 
 @pytest.mark.parametrize("simd", ["baseline", "avx2"])
 def test_every_build_and_simd_path_gives_the_stored_bits(simd):
-    code = "from tests.flock.test_determinism import fingerprint; print(fingerprint())"
-    paths = os.pathsep.join([str(Path(sw.__file__).parents[1]), str(Path(__file__).parents[2])])
-    environment = os.environ | {"SWARMAI_SIMD": simd, "PYTHONPATH": paths}
-    printed = subprocess.check_output([sys.executable, "-P", "-c", code], env=environment, text=True)
-    assert printed.strip() == ""
+    script = Path(__file__).with_name("fingerprint.py")
+    printed = subprocess.check_output([sys.executable, script], env=os.environ | {"SWARMAI_SIMD": simd})
+    assert printed.decode().strip() == "da6e3c99f23f7780"
 
 
 @pytest.mark.parametrize("options", OPTIONS)
