@@ -63,6 +63,8 @@ def test_repeated_calls_leak_neither_memory_nor_references():
             with contextlib.suppress(ValueError):
                 twin._core.set_blockers(cells, 2 * values)
         gc.collect()
+        # The interpreter's method cache keeps up to some thousands of temporary names alive.
+        (sys._clear_internal_caches if sys.version_info >= (3, 13) else sys._clear_type_cache)()
 
     with tracing():
         use(100)
