@@ -10,9 +10,9 @@ scheduler and client share the same two cores with them.
 less its size before the sweep, less the final table.
 
 *The cost of a batch* is the processor time that the client and the scheduler together spend on one,
-measured with batches of one match, plus the time to take in and store a full batch's rows. A worker
-finishes a batch every half second, so one scheduler and its client saturate at half a second divided by
-that cost. That size is an extrapolation: no cluster that large was run.
+measured with batches of one match, plus the time to take in and store a full batch's rows. On a large
+cluster a worker finishes a batch every two seconds, so one scheduler and its client saturate at two
+seconds divided by that cost. That size is an extrapolation: no cluster that large was run.
 """
 
 import multiprocessing
@@ -130,18 +130,19 @@ def on_dask(bare: BareMatches, row_seconds: float) -> Iterator[Row]:
         bare.check(stored_sweep(executor=client))
         whole, alone = best_times(lambda: stored_sweep(executor=client), bare, rounds=3)
         batches = 300
-        with mock.patch.object(pools, "PROCESS_SECONDS", 0):
+        with mock.patch.object(pools, "LARGE_CLUSTER_SECONDS", 0):
             start = time.process_time()
             stored_sweep(
                 sw.Scenario.load("hunt").replace({"time_limit": 1}), None, batches, executor=client, workers=8
             )
             empty_cost = (time.process_time() - start) / batches
     yield overhead("with Dask", whole, alone, 15)
-    batch_rows = pools.PROCESS_SECONDS * MATCHES / (2 * alone)
+    batch_rows = pools.LARGE_CLUSTER_SECONDS * MATCHES / (2 * alone)
     cost = empty_cost + batch_rows * row_seconds
     yield Row(f"Cost of a Dask batch of {batch_rows:.0f} matches", duration(cost))
     yield Row(
-        "Size at which one scheduler saturates", f"about {round(pools.PROCESS_SECONDS / cost, -1):.0f} cores"
+        "Size at which one scheduler saturates",
+        f"about {round(pools.LARGE_CLUSTER_SECONDS / cost, -1):.0f} cores",
     )
 
 

@@ -82,10 +82,11 @@ def run(
     """Play one match and print its metrics."""
     loaded = sw.Scenario.load(scenario).replace(parse_settings(settings or ()))
     result = sw.play(loaded, seed=seed, record=replay is not None)
-    print(match_summary(result.metrics, loaded.squads))
+    summary = match_summary(result.metrics, loaded.squads)
     if replay is not None and result.replay is not None:
         result.replay.save(replay)
-        print(f"\nWrote {replay}")
+        summary += f"\n\nWrote {replay}"
+    print(summary)
 
 
 @app.command()

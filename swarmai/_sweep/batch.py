@@ -19,7 +19,7 @@ Strategies = Mapping[str, Callable[..., Any]]
 Columns = dict[str, NDArray[Any]]
 
 # An interrupt loses the matches of one call into the core, so calls are kept short.
-_CALL_SECONDS = 0.05
+_CALL_SECONDS = 0.1
 
 
 class Part(NamedTuple):

@@ -86,9 +86,9 @@ class Dispatcher:
                     self._collect(future)
 
     def _batch_size(self, pool: Pool, slots: int) -> int:
-        full = self._matches_per_second * pool.batch_seconds
+        full = self._matches_per_second * pool.batch_seconds()
         # Batches shrink towards the end, so that the workers finish together.
-        size = min(full, max(self._unassigned / (2 * slots), full / 16), _MAX_BATCH_MATCHES)
+        size = min(full, max(self._unassigned / slots, full / 8), _MAX_BATCH_MATCHES)
         return max(1, int(size))
 
     def _submit(self, pool: Pool, slots: int) -> None:
@@ -105,7 +105,7 @@ class Dispatcher:
             jobs.append((_Job(cell, repeats), scenario.teams))
             room -= len(repeats)
             self._unassigned -= len(repeats)
-        future: Future[Any] = pool.submit(parts, 2 * pool.batch_seconds)
+        future: Future[Any] = pool.submit(parts, 2 * pool.batch_seconds())
         self._in_flight[future] = jobs
         future.add_done_callback(self._finished.put)
 

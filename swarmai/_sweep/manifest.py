@@ -63,16 +63,28 @@ class _Level(_Strict):
     settings: dict[str, Any]
 
 
+class _Factor(_Strict):
+    name: str
+    levels: list[_Level]
+
+
+class _Column(_Strict):
+    name: str
+    type: Literal["string", "int32", "int64", "uint32", "uint64", "float32", "float64"]
+
+
 class _Manifest(_Strict):
+    """Factors and columns are lists, since their order matters and a JSON tool may sort an object's keys."""
+
     id: str
     model_version: int
     seed: Annotated[int, pydantic.Field(ge=0, lt=2**64)]
     scenario: dict[str, Any]
     strategies: dict[str, dict[str, str]]
-    columns: dict[str, Literal["string", "int32", "int64", "uint32", "uint64", "float32", "float64"]]
+    columns: list[_Column]
     teams: list[str]
     time_limit: float | None
-    factors: dict[str, list[_Level]]
+    factors: list[_Factor]
     cells: Annotated[
         list[list[Annotated[int, pydantic.Field(ge=0, lt=MAX_MATCHES)]]], pydantic.Field(min_length=1)
     ]
@@ -90,13 +102,13 @@ def write_manifest(path: Path, identity: str, experiment: Experiment) -> None:
         "seed": experiment.seed,
         "scenario": experiment.scenario,
         "strategies": experiment.strategies,
-        "columns": experiment.columns,
+        "columns": [{"name": name, "type": kind} for name, kind in experiment.columns.items()],
         "teams": experiment.teams,
         "time_limit": experiment.time_limit,
-        "factors": {
-            name: [{"label": level.label, "settings": level.settings} for level in levels]
+        "factors": [
+            {"name": name, "levels": [{"label": one.label, "settings": one.settings} for one in levels]}
             for name, levels in design.levels.items()
-        },
+        ],
         "cells": design.cells.tolist(),
         "repeats": design.repeats.tolist(),
     }
@@ -123,7 +135,7 @@ def read_manifest(path: Path) -> tuple[str, Experiment]:
         )
     try:
         stored = _Manifest.model_validate(document)
-        design = _design(stored)
+        return stored.id, _experiment(stored)
     except pydantic.ValidationError as error:
         problem = error.errors()[0]
         raise ValueError(
@@ -131,8 +143,6 @@ def read_manifest(path: Path) -> tuple[str, Experiment]:
         ) from None
     except ValueError as error:
         raise ValueError(f"{path} cannot be used: {error}") from None
-    plain = (field.name for field in dataclasses.fields(Experiment) if field.name != "design")
-    return stored.id, Experiment(design=design, **{name: getattr(stored, name) for name in plain})
 
 
 def check_factor_names(design: Design, columns: Mapping[str, str]) -> None:
@@ -144,7 +154,7 @@ def check_factor_names(design: Design, columns: Mapping[str, str]) -> None:
 def _design(stored: _Manifest) -> Design:
     check_size(sum(stored.repeats))
     levels = {
-        name: [Level(one.label, one.settings) for one in listed] for name, listed in stored.factors.items()
+        factor.name: [Level(one.label, one.settings) for one in factor.levels] for factor in stored.factors
     }
     if len(stored.repeats) != len(stored.cells) or any(len(cell) != len(levels) for cell in stored.cells):
         raise ValueError("its cells do not match its factors and repeats")
@@ -154,11 +164,25 @@ def _design(stored: _Manifest) -> Design:
         raise ValueError("it has a level or a cell twice")
     if (cells >= counts).any():
         raise ValueError("a cell names a level that is not there")
-    if {name for name, kind in stored.columns.items() if kind == "string"} != TEXT_COLUMNS.keys():
+    return Design(levels, cells, np.array(stored.repeats, np.int64))
+
+
+def _experiment(stored: _Manifest) -> Experiment:
+    design = _design(stored)
+    columns: dict[str, str] = {column.name: column.type for column in stored.columns}
+    if {name for name, kind in columns.items() if kind == "string"} != TEXT_COLUMNS.keys():
         raise ValueError(f"its text columns must be {', '.join(TEXT_COLUMNS)}")
-    design = Design(levels, cells, np.array(stored.repeats, np.int64))
-    check_factor_names(design, stored.columns)
-    return design
+    check_factor_names(design, columns)
+    return Experiment(
+        model_version=stored.model_version,
+        seed=stored.seed,
+        scenario=stored.scenario,
+        strategies=stored.strategies,
+        columns=columns,
+        design=design,
+        teams=stored.teams,
+        time_limit=stored.time_limit,
+    )
 
 
 def differences(stored: Experiment, wanted: Experiment) -> list[str]:
@@ -204,9 +228,19 @@ def _setting_changes(before: Mapping[str, Any], now: Mapping[str, Any], prefix: 
 
 
 def _changes(what: str, old: Any, new: Any) -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        if old | {"name": None} != new | {"name": None}:
-            yield f"{what} {show(new.get('name'))} has other content than in the folder"
-    elif old != new:
-        before, now = ("not set" if value is None else show(value) for value in (old, new))
+    same_content = (
+        isinstance(old, dict) and isinstance(new, dict) and old | {"name": ""} == new | {"name": ""}
+    )
+    if old == new or same_content:
+        return
+    before, now = _shown(old), _shown(new)
+    if before == now:
+        yield f"{what} {now} has other content than in the folder"
+    else:
         yield f"{what} is {before} in the folder, but {now} now"
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "not set"
+    return show(value.get("name", value) if isinstance(value, dict) else value)

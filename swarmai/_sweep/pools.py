@@ -19,8 +19,11 @@ from .._threads import thread_pool, worker_count
 from .batch import Part, Played, Strategies, play_batch, play_packed
 
 # How long a batch should take: long beside the cost of handing it over, short beside the user's patience.
-THREAD_SECONDS = 0.1
+# A large cluster gets longer batches, so that its scheduler keeps up.
+THREAD_SECONDS = 0.2
 PROCESS_SECONDS = 0.5
+LARGE_CLUSTER_SECONDS = 2.0
+_BATCHES_A_SECOND = 64
 
 _RECOUNT_SECONDS = 5.0
 
@@ -30,9 +33,14 @@ class Pool:
     submit: Callable[[list[Part], float], Future[Played] | Future[bytes]]
     """Takes the parts of a batch and its time limit."""
     workers: Callable[[], int]
-    batch_seconds: float
+    seconds: tuple[float, float]
+    """The time of a batch with few workers, and with very many."""
     depth: int = 2
     """The batches in flight for each worker. With two, one is always waiting."""
+
+    def batch_seconds(self) -> float:
+        shortest, longest = self.seconds
+        return min(max(self.workers() / _BATCHES_A_SECOND, shortest), longest)
 
 
 def check_executor(executor: object) -> None:
@@ -74,7 +82,7 @@ def _in_process(executor: Executor, count: int, strategies: Strategies) -> Pool:
     def submit(parts: list[Part], time_limit: float) -> Future[Played]:
         return executor.submit(play_batch, parts, strategies, time_limit)
 
-    return Pool(submit, lambda: count, THREAD_SECONDS)
+    return Pool(submit, lambda: count, (THREAD_SECONDS, THREAD_SECONDS))
 
 
 def _inline(strategies: Strategies) -> Pool:
@@ -85,7 +93,7 @@ def _inline(strategies: Strategies) -> Pool:
         future.set_result(play_batch(parts, strategies, time_limit))
         return future
 
-    return Pool(submit, lambda: 1, THREAD_SECONDS, depth=1)
+    return Pool(submit, lambda: 1, (THREAD_SECONDS, THREAD_SECONDS), depth=1)
 
 
 def _packed(executor: Executor, workers: Callable[[], int], strategies: Strategies) -> Pool:
@@ -103,7 +111,7 @@ def _packed(executor: Executor, workers: Callable[[], int], strategies: Strategi
             play_packed, _version.MODEL_VERSION, pickle.dumps(parts), functions, time_limit
         )
 
-    return Pool(submit, workers, PROCESS_SECONDS)
+    return Pool(submit, workers, (PROCESS_SECONDS, LARGE_CLUSTER_SECONDS))
 
 
 class _ClusterSize:

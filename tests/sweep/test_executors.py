@@ -42,6 +42,14 @@ def test_work_in_flight_is_bounded_and_batches_grow():
     assert max(recorder.sizes) > 4
 
 
+def test_a_larger_cluster_gets_longer_batches_up_to_two_seconds():
+    seconds = []
+    for workers in (2, 64, 1000):
+        with pools.open_pool(Recorder(), workers, {}) as pool:
+            seconds.append(pool.batch_seconds())
+    assert seconds == [0.5, 1, 2]
+
+
 def test_what_a_batch_has_no_time_for_is_handed_out_again(monkeypatch, played):
     play_batch = pools.play_batch
     monkeypatch.setattr(

@@ -94,7 +94,7 @@ def test_another_experiment_is_refused_with_all_that_differs(tmp_path):
     assert_refused(
         tmp_path, r"seed is 0.*- swarm\.speed is .* but 1", seed=1, scenario=brief(**{"swarm.speed": 1})
     )
-    assert_refused(tmp_path, 'map "maze" has other content', scenario=brief(map="maze"))
+    assert_refused(tmp_path, 'map is "city" in the folder, but "maze" now', scenario=brief(map="maze"))
     assert_refused(tmp_path, "factors are swarm.strategy, swarm.count in the folder, but none now", None)
 
 

@@ -64,7 +64,7 @@ def test_a_newer_format_is_refused(folder):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_manifest_saved_by_an_editor_still_opens(folder, encoding):
-    text = json.dumps(json.loads((folder / "manifest.json").read_text()), indent=4)
+    text = json.dumps(json.loads((folder / "manifest.json").read_text()), indent=4, sort_keys=True)
     (folder / "manifest.json").write_text(text, encoding=encoding, newline="\r\n")
     (folder / "pieces" / "._twin.parquet").write_bytes(b"macOS was here")
     assert_same(sw.Results.load(folder), sw.Results.load(SAMPLE))
@@ -87,8 +87,8 @@ def test_a_broken_manifest_is_named(folder, text):
         {"cells": [[0, 0]] * 4},
         {"cells": [[0]] * 4},
         {"repeats": [2]},
-        {"columns": {"ticks": "object"}},
-        {"columns": {"ticks": "int64"}},
+        {"columns": [{"name": "ticks", "type": "object"}]},
+        {"columns": [{"name": "ticks", "type": "int64"}]},
     ],
 )
 def test_an_inconsistent_manifest_is_refused(folder, changes):
