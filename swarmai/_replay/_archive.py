@@ -8,7 +8,7 @@ import tokenize
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,7 @@ _MATCH: dict[str, np.dtype[Any]] = {
     "route_cells": np.dtype("<i2"),
 }
 _LARGEST_HEADER = 64 << 20
+_ITEMS_AT_ONCE = 1 << 18
 _BEST_DEFLATION = 1032  # no deflate stream expands by more
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -64,15 +65,25 @@ def write(path: Path, recording: Recording) -> None:
         "metrics": recording.metrics,
     }
     arrays = {"header": np.frombuffer(json.dumps(header, default=np.generic.item).encode(), np.uint8)}
-    arrays |= {name: np.asarray(getattr(recording.grid, name), kind) for name, kind in _MAP.items()}
-    # Fortran order puts an agent's frames side by side, where they compress better.
-    arrays |= {name: np.asfortranarray(getattr(recording, name), kind) for name, kind in _MATCH.items()}
+    for owner, kinds in ((recording.grid, _MAP), (recording, _MATCH)):
+        arrays |= {name: np.asarray(getattr(owner, name), kind) for name, kind in kinds.items()}
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
             member = zipfile.ZipInfo(f"{name}.npy")  # dated 1980, so the same replay gives the same file
             member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w", force_zip64=True) as stream:
-                np.lib.format.write_array(stream, array, allow_pickle=False)
+                _write_array(stream, array)
+
+
+def _write_array(stream: IO[bytes], array: NDArray[Any]) -> None:
+    """Fortran order puts an agent's frames side by side, where they compress better.
+
+    Writing it in pieces needs no second copy of a large recording, and lets Ctrl-C in.
+    """
+    facts = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": True}
+    np.lib.format.write_array_header_1_0(stream, facts)
+    for start in range(0, array.size, _ITEMS_AT_ONCE):
+        stream.write(array.T.flat[start : start + _ITEMS_AT_ONCE].tobytes())
 
 
 def read(path: Path, max_bytes: int) -> Recording:

@@ -225,3 +225,13 @@ def test_the_stored_replay_of_version_1_plays_to_its_end(watch):
     frame.wait_for_selector(f'#timeline[aria-valuenow="{replay.ticks}"]')
     assert frame.inner_text(".outcome") == "heroes won at 24.3 s · seed 7"
     assert frame.locator(".pane .legend li").first.inner_text().split() == ["goblins", "leader", "0/3"]
+
+
+def test_two_fingers_zoom(watch, replay):
+    frame = watch(replay, size=(390, 800), has_touch=True)
+    session = frame.page.context.new_cdp_session(frame.page)
+    for kind, reach in (("touchStart", 20), ("touchMove", 40), ("touchMove", 60)):
+        fingers = [{"x": 195 + side * reach, "y": 200, "id": side + 1} for side in (-1, 1)]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        settled(frame)
+    assert settled(frame, "viewer.panes[0].camera.focus.zoom") == pytest.approx(3, abs=0.2)

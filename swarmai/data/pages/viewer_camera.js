@@ -70,8 +70,12 @@ function watchGestures(camera, { onMove, onDrag, onClick, onHover }) {
     travelled += apart(before, now);
     if (travelled < DRAG_THRESHOLD) return;
     const other = [...pointers.values()].find((pointer) => pointer !== now);
-    if (other) camera.zoom((apart(now, other) + 1) / (apart(before, other) + 1), (now.x + other.x) / 2, (now.y + other.y) / 2);
-    else onDrag();
+    if (other) {
+      const factor = (apart(now, other) + 1) / (apart(before, other) + 1);
+      camera.zoom(factor, (now.x + other.x) / 2, (now.y + other.y) / 2);
+    } else {
+      onDrag();
+    }
     camera.pan((before.x - now.x) / pointers.size, (before.y - now.y) / pointers.size);
     onMove();
   });

@@ -91,8 +91,10 @@ class Viewer {
         this.redraw();
       });
     }
-    const seen = LOOK.states.filter((state, index) => state.letter && this.matches.some((match) => match.states.includes(index)));
-    byId("state-key").append(...seen.map((state) => element("li", badgeSprite(state, 7), element("span", state.name))));
+    LOOK.states.forEach((state, index) => {
+      if (!state.letter || !this.matches.some((match) => match.states.includes(index))) return;
+      byId("state-key").append(element("li", badgeSprite(state, 7), element("span", state.name)));
+    });
   }
 
   addControls() {

@@ -1,5 +1,6 @@
 // Draws one moment of a match, layer by layer.
 
+const LARGEST_RADIUS = 1000; // pixels, which bounds the memory of a sprite
 const TRAIL_SEGMENTS = 2000; // for all agents together, so that a crowd costs no more than this
 
 class Painter {
@@ -38,7 +39,8 @@ class Painter {
     const scale = `${this.camera.scale} ${devicePixelRatio}`;
     if (scale === this.spriteScale) return;
     this.spriteScale = scale;
-    this.markers = new Map(this.match.squads.map((squad) => [squad, markerSprite(squad, Math.min(this.radius(squad), 600))]));
+    const marker = (squad) => markerSprite(squad, Math.min(this.radius(squad), LARGEST_RADIUS));
+    this.markers = new Map(this.match.squads.map((squad) => [squad, marker(squad)]));
     const radius = clamp(this.camera.scale / 3, this.crowded ? 3 : 4, 8);
     this.badges = LOOK.states.map((state) => state.letter && badgeSprite(state, radius));
   }
@@ -163,7 +165,8 @@ class Painter {
       if (match.events.kind[row] !== kind || agent < 0) continue;
       const age = (this.time - match.events.tick[row]) / LOOK.rippleTicks;
       const radius = this.radius(match.squadOf[agent]) + 2 + age * cells * camera.scale;
-      this.ring(camera.x(match.x(agent, this.time)), camera.y(match.y(agent, this.time)), radius, color, this.thinLine(1.2), 1 - age);
+      const [x, y] = [camera.x(match.x(agent, this.time)), camera.y(match.y(agent, this.time))];
+      this.ring(x, y, radius, color, this.thinLine(1.2), 1 - age);
     }
   }
 

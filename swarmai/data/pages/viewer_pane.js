@@ -83,7 +83,9 @@ class Pane {
     this.progress.hidden = !scented || picture !== null;
     this.canvas.classList.toggle("zoomed", camera.focus.zoom > 1);
     match.squads.forEach((squad, index) => setText(this.counts[index], `${match.survivors(squad, frame)}/${squad.count}`));
-    if (agent !== null) inspector.update(frame, complete ? picture?.scent : null, camera.x(match.x(agent, time)) / camera.width);
+    if (agent !== null) {
+      inspector.update(frame, complete ? picture?.scent : null, camera.x(match.x(agent, time)) / camera.width);
+    }
     return complete;
   }
 }

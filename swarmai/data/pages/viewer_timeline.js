@@ -49,7 +49,8 @@ class Timeline {
     const reach = this.tickAt(LANE_MARGIN + 4);
     const rows = [...match.rows(match.events, tick - reach, tick + reach)].filter((row) => match.describe(row));
     rows.sort((a, b) => (match.events.kind[b] === KIND.kill) - (match.events.kind[a] === KIND.kill));
-    const lines = rows.slice(0, 4).sort((a, b) => a - b).map((row) => `${seconds(match.events.tick[row])} s  ${match.describe(row)}`);
+    const line = (row) => `${seconds(match.events.tick[row])} s  ${match.describe(row)}`;
+    const lines = rows.slice(0, 4).sort((a, b) => a - b).map(line);
     if (rows.length > 4) lines.push(`and ${rows.length - 4} more`);
     setText(this.tip, lines.join("\n") || `${seconds(tick)} s`);
     this.tip.hidden = false;
