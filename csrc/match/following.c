@@ -135,6 +135,7 @@ sw_status sw_follow_leader(sw_match *match, sw_squad *squad) {
     }
     sw_vec behind = station(match, squad, (sw_vec){0, squad->unit->follow_distance});
     SW_EACH_LIVING(squad, id) {
+        SW_TRY(sw_match_poll(match, id_at));
         if (id != leader && !agents->engaged[id] && !agents->jumping[id]) {
             SW_TRY(follow(match, squad, id, behind));
         }

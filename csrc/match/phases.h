@@ -11,7 +11,7 @@ sw_status sw_choose_targets(sw_match *match);
 void sw_note_grudge(sw_match *match, const sw_hit *hit);
 
 /* tactics.c: charging, standing off, courage and flight override the strategy's goal. */
-void sw_apply_tactics(sw_match *match);
+sw_status sw_apply_tactics(sw_match *match);
 
 /* steer.c: blends goal, flocking, wander and following into a heading. */
 sw_status sw_steer(sw_match *match);
@@ -22,7 +22,7 @@ sw_status sw_follow_leader(sw_match *match, sw_squad *squad);
 void sw_muster(sw_match *match, sw_squad *squad);
 
 /* attacks.c: strikes, and shots fired. */
-void sw_attack(sw_match *match);
+sw_status sw_attack(sw_match *match);
 
 /* shots.c */
 void sw_fire(sw_match *match, const sw_squad *squad, int32_t shooter, int32_t target);
@@ -33,7 +33,7 @@ void sw_queue_hit(sw_match *match, int32_t attacker, int32_t victim, float damag
 void sw_land_damage(sw_match *match);
 
 /* movement.c */
-void sw_move(sw_match *match);
+sw_status sw_move(sw_match *match);
 
 /* spawn.c */
 void sw_spawn(sw_match *match, uint64_t seed);

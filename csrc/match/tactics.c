@@ -80,7 +80,7 @@ static bool heed_fear(sw_match *match, const sw_squad *squad, int32_t id) {
     return true;
 }
 
-void sw_apply_tactics(sw_match *match) {
+sw_status sw_apply_tactics(sw_match *match) {
     sw_agents *agents = &match->agents;
     SW_EACH_SQUAD(match, squad) {
         bool hunts = squad->plan->strategy->hunts;
@@ -88,9 +88,11 @@ void sw_apply_tactics(sw_match *match) {
             continue;
         }
         SW_EACH_LIVING(squad, id) {
+            SW_TRY(sw_match_poll(match, id_at));
             bool aware = agents->nearest[id] != SW_NOBODY || agents->target[id] != SW_NOBODY;
             agents->engaged[id] =
                 (squad->fears && heed_fear(match, squad, id)) || (aware && hunts && engage(match, squad, id));
         }
     }
+    return SW_OK;
 }

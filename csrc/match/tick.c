@@ -73,15 +73,15 @@ static sw_status tick(sw_match *match) {
     sw_deliver_messages(match);
     SW_TRY(sw_choose_targets(match));
     SW_TRY(plan(match, NULL));
-    sw_apply_tactics(match);
+    SW_TRY(sw_apply_tactics(match));
     SW_TRY(sw_steer(match));
 
     /* Fight. */
-    sw_attack(match);
+    SW_TRY(sw_attack(match));
     SW_TRY(sw_fly_shots(match));
     sw_land_damage(match);
 
-    sw_move(match);
+    SW_TRY(sw_move(match));
     return observe(match);
 }
 

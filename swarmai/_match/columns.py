@@ -17,7 +17,7 @@ RawResults = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float64]]
 def to_columns(scenario: Scenario, results: RawResults) -> dict[str, NDArray[Any]]:
     """An array for each column. Outcome and winner are indices, -1 for none, and the hash is a number."""
     progress, hashes, metrics = results
-    columns = {
+    columns: dict[str, NDArray[Any]] = {
         "outcome": progress[:, 0].astype(np.int8),
         "winner": progress[:, 1].copy(),
         "ticks": progress[:, 2].astype(np.int64),

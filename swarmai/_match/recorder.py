@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 DEFAULT_LIMIT = 2 << 30
 
 # In the order of sw_log_kind.
-_ROWS = (np.dtype((np.float32, 2)), np.float32, np.uint8, EVENT, SHOT, ROUTE, np.dtype((np.int16, 2)))
+_ROWS: tuple[Any, ...] = (np.dtype((np.float32, 2)), np.float32, np.uint8, EVENT, SHOT, ROUTE, np.dtype((np.int16, 2)))
 _BYTES_A_FRAME = sum(np.dtype(row).itemsize for row in _ROWS[:3])
 
 
