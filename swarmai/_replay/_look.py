@@ -39,7 +39,8 @@ BADGES = {
 }
 
 SCENT_BANDS = 12
-_MOST_DECADES_A_BAND = 24  # the viewer works in doubles, which end 300 decades below a source
+_FEWEST_DECADES = 6
+_MOST_DECADES = 290  # the viewer works in doubles, which end 300 decades below a source
 _COST_LEVELS = 6
 
 
@@ -104,7 +105,7 @@ class SquadStyle:
 
     def scent_colors(self) -> list[Color]:
         """The bare floor, and then each band from the faintest to the strongest."""
-        shares = (0.55 * (band / SCENT_BANDS) ** 1.8 for band in range(SCENT_BANDS + 1))
+        shares = (0.42 * (band / SCENT_BANDS) ** 1.5 for band in range(SCENT_BANDS + 1))
         return [blend(rgb(_colors.FLOOR), rgb(self.color), share) for share in shares]
 
 
@@ -121,7 +122,7 @@ def scent_decades(recording: Recording, index: int) -> int:
     logs = _scent.field(recording, index, min(crossing, recording.ticks)).log_values
     depths = (math.log(_scent.STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
     deepest = float(np.quantile(depths, 0.98)) if depths.size else 0
-    return SCENT_BANDS * min(max(math.ceil(deepest / SCENT_BANDS), 1), _MOST_DECADES_A_BAND)
+    return min(max(math.ceil(deepest), _FEWEST_DECADES), _MOST_DECADES)
 
 
 def title(recording: Recording) -> str:

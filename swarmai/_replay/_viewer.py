@@ -71,5 +71,5 @@ def frame(recordings: Sequence[Recording], titles: Sequence[str]) -> str:
     """The page inside an iframe, which keeps its style and keys apart from a notebook's or a report's."""
     return (
         f'<iframe title="{html.escape(" | ".join(titles))}" srcdoc="{html.escape(page(recordings, titles))}" '
-        'style="display:block;width:100%;height:720px;border:0;border-radius:6px"></iframe>'
+        'style="display:block;width:100%;height:740px;border:0;border-radius:6px"></iframe>'
     )
