@@ -16,6 +16,10 @@ from ..plot._style import level_name
 
 _STYLE = {
     "font.size": 10.5,
+    "figure.subplot.left": 0.15,
+    "figure.subplot.right": 0.98,
+    "figure.subplot.bottom": 0.14,
+    "figure.subplot.top": 0.92,
     "axes.edgecolor": "#8b8f98",
     "xtick.color": "#444444",
     "ytick.color": "#444444",
@@ -38,12 +42,15 @@ class TextTable(NamedTuple):
     labels: int = 1
 
 
-def picture(draw: Callable[[Axes], object], title: str, caption: str = "") -> Picture:
-    """What `draw` puts on fresh axes, as an image small enough to stay legible on a phone."""
+def picture(draw: Callable[[Axes], object], title: str, caption: str = "", *, fit: bool = True) -> Picture:
+    """What `draw` puts on fresh axes, as an image small enough to stay legible on a phone.
+
+    Fitting the margins to the labels takes most of the time, so a chart with short labels can go without.
+    """
     file = io.BytesIO()
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = Figure(figsize=(5, 3.5), layout="constrained")
+        figure = Figure(figsize=(5, 3.5), layout="constrained" if fit else None)
         draw(figure.add_subplot())
         figure.savefig(file, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     return Picture("data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode(), title, caption)
@@ -65,7 +72,7 @@ def percent(share: float) -> str:
 
 
 def with_interval(value: float, low: float, high: float, form: Callable[[float], str]) -> str:
-    return form(value) + ("" if math.isnan(low) else f" ({form(low)} to {form(high)})")
+    return form(value) + ("" if math.isnan(low) else f" ({form(low)}\u00a0to\u00a0{form(high)})")
 
 
 def points(difference: float) -> str:

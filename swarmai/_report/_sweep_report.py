@@ -1,10 +1,11 @@
 """The report of any sweep."""
 
-import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from .. import plot, stats
 from .._files import PathLike, as_path, write_text
@@ -54,9 +55,11 @@ class Comparison(NamedTuple):
 
 def write_report(results: "Results", path: PathLike) -> None:
     """Writes a sweep's outcomes, plots, comparisons and one replay, as seen by its first squad's team."""
-    path, matches = as_path(path), Matches(results)
+    # Variants may have any name, such as "n". An unseen space keeps it apart from those of the statistics.
+    spaced = {name: f"{name} " for name in results.factors if "." not in name and name != "time_limit"}
+    path, matches = as_path(path), Matches(results.table.rename(columns=spaced))
     squad = results.scenario.squads[0]
-    team = str(results._scenario_of(matches.table.iloc[0])[f"{squad}.team"])
+    team = str(results._scenario_of(results.table.iloc[0])[f"{squad}.team"])
     factors = varied(matches)
     charted, binned = _binned(matches)
     cells = group_numbers(matches.table, matches.factors)
@@ -135,31 +138,50 @@ def _outcomes(matches: Matches) -> TextTable:
     return TextTable(["outcome", "matches", "share"], rows)
 
 
+def _chart(function: Callable[..., Axes], table: pd.DataFrame, title: str, **options: str) -> Picture:
+    """A plot with its legend beneath it, where that hides no data."""
+
+    def draw(ax: Axes) -> None:
+        legend = function(table, ax=ax, **options).get_legend()
+        if legend is not None:
+            labels = [text.get_text() for text in legend.get_texts()]
+            ax.figure.legend(
+                ax.lines,
+                labels,
+                title=legend.get_title().get_text(),
+                loc="outside lower center",
+                ncols=max(1, 64 // (max(map(len, labels)) + 6)),
+                frameon=False,
+                fontsize=8.5,
+                title_fontsize=8.5,
+                columnspacing=1,
+                borderpad=0,
+            )
+            legend.remove()
+
+    return picture(draw, title)
+
+
 def _win_pictures(matches: Matches, team: str) -> list[Picture]:
     table, factors = matches.table, varied(matches)
     pictures = [
-        picture(lambda ax: plot.metric(table, x=name, team=team, ax=ax), f"Win rate by {name}")  # noqa: B023
+        _chart(plot.metric, table, f"Win rate by {name}", x=name, team=team)
         for name in factors[:_MOST_FACTORS]
         if name == factors[0] or is_numeric(table[name]) or len(factors) > 2
     ]
     if len(factors) > 1 and all(table[name].nunique() <= _MOST_LEVELS for name in factors[:2]):
-        title = f"Win rate by {factors[0]} and {factors[1]}"
-        pictures.append(picture(lambda ax: plot.heatmap(table, team=team, ax=ax), title))
-    caption = "A match that the team does not win keeps the curve below 100%."
-    return [*pictures, picture(lambda ax: plot.time_to_win(table, team=team, ax=ax), "Time to win", caption)]
+        pictures.append(_chart(plot.heatmap, table, f"Win rate by {factors[0]} and {factors[1]}", team=team))
+    return [*pictures, _chart(plot.time_to_win, table, "Time to win", team=team)]
 
 
 def _metric_pictures(matches: Matches, squad: str) -> list[Picture]:
-    titles = {"duration": "Match length"} | {
-        f"{squad}.{name}": title for name, title in _SQUAD_METRICS.items()
-    }
-    table = matches.table if matches.factors else matches.table.copy(deep=False)
+    titles = {f"{squad}.{name}": title for name, title in _SQUAD_METRICS.items()}
+    table = matches.table.copy(deep=False)
     if not matches.factors:
         table.insert(0, "matches", "all")
-    draw = functools.partial(plot.metric, table)
     return [
-        picture(lambda ax: draw(metric=metric, ax=ax), title)  # noqa: B023
-        for metric, title in titles.items()
+        _chart(plot.metric, table, title, metric=metric)
+        for metric, title in {"duration": "Match length", **titles}.items()
         if table[metric].notna().any()
     ]
 
@@ -194,9 +216,9 @@ def _replay(results: "Results") -> dict[str, str]:
         scenario = results._scenario_of(row)
         agents = sum(scenario[f"{squad}.count"] for squad in scenario.squads)
         if agents * int(row["ticks"]) > _MOST_REPLAYED_AGENT_TICKS:
-            return {"viewer": "", "no_viewer": "it is too large to embed; use Results.replay"}
+            return {"viewer": "", "viewer_note": "It is too large to embed; use Results.replay."}
         replay = results.replay(row)
     except ValueError as error:
-        return {"viewer": "", "no_viewer": str(error)}
+        return {"viewer": "", "viewer_note": f"It is not shown: {error}."}
     title = ", ".join(f"{name} = {level_name(row[name])}" for name in (*results.factors, "repeat"))
-    return {"viewer": viewer_frame([replay], [title]), "no_viewer": ""}
+    return {"viewer": viewer_frame([replay], ["Replay"]), "viewer_note": title}

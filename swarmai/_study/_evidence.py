@@ -87,6 +87,7 @@ class Evidence:
             table[table["experiment"] == name] for name in ("hunt", "duel", "speed", "settings")
         )
         self.matches, self.repeats = len(table), table["seed"].nunique()
+        self.usual_speed = float(self.hunt["speed_ratio"].iloc[0])
         self.speed_ratios: list[float] = sorted(set(self.speed["speed_ratio"]))
         effects = self._effects()
         adjusted = holm(np.array([effect.p for effect in effects.values()]))

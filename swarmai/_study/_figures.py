@@ -10,6 +10,7 @@ from .._report._parts import Picture, picture
 from ..plot._charts import draw_curves, draw_estimates, estimates_by, missing_note, show_shares
 from ..plot._heatmap import draw_heatmap
 from ..plot._style import MUTED
+from ..stats._estimates import normal_quantile
 from ..stats._matches import TIME_TO_WIN, WIN_RATE, Matches
 from ._design import FOCUS_SIZE, NAMES
 from ._evidence import COST, Evidence
@@ -18,7 +19,7 @@ _LOOKS = {
     arm: (name, UNBLOCKED if arm == "unblocked" else strategy_color(arm), marker)
     for (arm, name), marker in zip(NAMES.items(), "os^D", strict=True)
 }
-_QUARTILES = "Medians and quartiles, since a busy machine inflates some clock times."
+_MEDIANS = "Medians, since a busy machine inflates some clock times."
 _AXES = {"size": "agents in the swarm", "speed_ratio": "character's speed ÷ swarm's speed"}
 
 
@@ -30,13 +31,15 @@ def figures(evidence: Evidence) -> dict[str, list[Picture]]:
             _chart(
                 hunt, TIME_TO_WIN, "Mean time to win", "game time (s)", "A hunt not won counts as the limit."
             ),
-            picture(lambda ax: _time_to_win(ax, evidence), f"Time to win with {FOCUS_SIZE} agents"),
+            picture(
+                lambda ax: _time_to_win(ax, evidence), f"Time to win with {FOCUS_SIZE} agents", fit=False
+            ),
             _chart(
                 hunt, "swarm.first_contact", "Time to contact", "game time (s)", "Among hunts with a contact."
             ),
             _chart(hunt, "duration", "Match length", "game time (s)", "Whoever wins."),
             _chart(hunt, "swarm.survivors", "Survivors", "agents alive at the end"),
-            _chart(hunt, COST, "Planner cost", "clock time a tick (µs)", _QUARTILES),
+            _chart(hunt, COST, "Planner cost", "clock time a tick (µs)", _MEDIANS),
         ],
         "cooperation": [
             _chart(hunt, "swarm.encirclement", "Encirclement", "encirclement"),
@@ -78,7 +81,7 @@ def figures(evidence: Evidence) -> dict[str, list[Picture]]:
             picture(
                 lambda ax: _settings(ax, evidence.settings, COST, "clock time a tick (µs)"),
                 "Planner cost by setting",
-                _QUARTILES,
+                _MEDIANS,
             ),
         ],
     }
@@ -87,9 +90,11 @@ def figures(evidence: Evidence) -> dict[str, list[Picture]]:
 def _estimates(matches: Matches, metric: str, team: str, by: list[str]) -> pd.DataFrame:
     if metric != COST:
         return estimates_by(matches, metric, team, by)
-    costs = matches.table.groupby(by, sort=False)[COST]
-    quartiles = {"low": costs.quantile(0.25), "value": costs.median(), "high": costs.quantile(0.75)}
-    return pd.DataFrame({"n": costs.count(), **quartiles}).reset_index()
+    records = []
+    for labels, costs in matches.table.groupby(by, sort=False)[COST]:
+        reach = min(0.5, normal_quantile(0.95) / 2 / np.sqrt(len(costs)))  # the ranks that bound a median
+        records.append((*labels, len(costs), *np.quantile(costs, [0.5, 0.5 - reach, 0.5 + reach])))
+    return pd.DataFrame(records, columns=[*by, "n", "value", "low", "high"])
 
 
 def _chart(
@@ -116,8 +121,8 @@ def _chart(
         ax.set(xlabel=_AXES[x], ylabel=unit)
         _legend_above(ax)
 
-    missing = missing_note(frame, matches).strip("\n()")
-    return picture(draw, title, f"{caption} There is {missing}." if missing else caption)
+    missing = missing_note(frame, matches)
+    return picture(draw, title, f"{caption} There is {missing}." if missing else caption, fit=False)
 
 
 def _legend_above(ax: Axes) -> None:

@@ -17,6 +17,7 @@ from ._evidence import CELLS, COST, NODES, Effect, Evidence, signs
 
 _PHRASES = {"diffusion": "Diffusion", "unblocked": "Diffusion without blocking", "flow": "The flow field"}
 _CLEARLY_CHEAPER = 1.25
+_SMALL_EFFECT = 0.2  # Cohen's convention
 
 
 class Finding(NamedTuple):
@@ -74,20 +75,26 @@ def _leaders(comparison: pd.DataFrame, column: str, where: Callable[[list[Any]],
     return "; ".join(claims) or "no difference is clear"
 
 
-def _winner(evidence: Evidence) -> Finding:
-    lead, time, small = (evidence.effects[name] for name in ("lead", "time", "small"))
+def _verdict(evidence: Evidence) -> str:
+    lead = evidence.effects["lead"]
+    better = "slightly better" if abs(lead.effect_size) < _SMALL_EFFECT else "better"
     headline = _pick(
         lead.sign,
-        "The swarm hunts better with diffusion than with A*",
+        f"The swarm hunts {better} with diffusion than with A*",
         "Neither A* nor diffusion clearly hunts better",
-        "The swarm hunts better with A* than with diffusion",
+        f"The swarm hunts {better} with A* than with diffusion",
     )
     verdicts = {
-        "the swarm's size": {*signs(evidence.by_size), small.sign},
+        "the swarm's size": {*signs(evidence.by_size), evidence.effects["small"].sign},
         "the character's speed": set(signs(evidence.by_speed)),
+        "the settings": set(signs(evidence.pairings)),
     }
-    if conditions := [name for name, found in verdicts.items() if found - {0, lead.sign}]:
-        headline += f" overall, but that depends on {_listed(conditions)}"
+    conditions = [name for name, found in verdicts.items() if found - {0, lead.sign}]
+    return f"{headline} overall, but that depends on {_listed(conditions)}" if conditions else headline
+
+
+def _winner(evidence: Evidence) -> Finding:
+    lead, time, small = (evidence.effects[name] for name in ("lead", "time", "small"))
     sizes = _leaders(evidence.by_size, "size", lambda levels: f"with {_runs(levels)} agents")
     speeds = _leaders(
         evidence.by_speed,
@@ -97,10 +104,11 @@ def _winner(evidence: Evidence) -> Finding:
     verdict = _pick(small.sign, "diffusion is ahead", "neither is clearly ahead", "A* is ahead")
     effect_size = f"h = {fixed(lead.effect_size, 2)}".replace(" ", "\u00a0")
     return Finding(
-        headline,
+        _verdict(evidence),
         [
-            f"Over swarms of {SIZES[0]} to {SIZES[-1]} agents, diffusion wins {percent(lead.mean)} of its "
-            f"hunts and A* {percent(lead.baseline_mean)}. Diffusion minus A* is {_quoted(lead)}, or Cohen's "
+            f"Over swarms of {SIZES[0]} to {SIZES[-1]} agents, against a character "
+            f"{evidence.usual_speed:.3g} times as fast, diffusion wins {percent(lead.mean)} of its hunts "
+            f"and A* {percent(lead.baseline_mean)}. Diffusion minus A* is {_quoted(lead)}, or Cohen's "
             f"{effect_size}."
         ],
         [
@@ -141,6 +149,8 @@ def _cause(evidence: Evidence) -> Finding:
     else:
         verb = _pick(blocking.sign, "helps", "neither clearly helps nor clearly hurts", "hurts")
         headline = f"Scent blocking {verb} diffusion"
+    if {evidence.effects["speed", ratio].sign for ratio in evidence.speed_ratios} - {0, blocking.sign}:
+        headline += " at this speed"
     standing = ("beats", "is not clearly different from", "trails")
     return Finding(
         headline,
@@ -149,7 +159,7 @@ def _cause(evidence: Evidence) -> Finding:
             f"diffusion wins {percent(blocking.baseline_mean)} instead of {percent(blocking.mean)}."
         ],
         [
-            f"Blocking is worth {_quoted(blocking)}.",
+            f"Blocking changes the win rate by {_quoted(blocking)}.",
             f"Without it, diffusion {_pick(rest.sign, *standing)} A*: {_quoted(rest)}.",
             f"With it, diffusion {_pick(flow.sign, *standing)} the flow field, which has perfect routes and "
             f"no cooperation: {_quoted(flow)}.",
@@ -160,13 +170,16 @@ def _cause(evidence: Evidence) -> Finding:
 def _speeds(evidence: Evidence) -> Finding:
     effects = {ratio: evidence.effects["speed", ratio] for ratio in evidence.speed_ratios}
     claims = [
-        f"{verb} against a character {_ratios(ratios)} times as fast"
+        f"{verb} at {_ratios(ratios)}"
         for sign, verb in ((1, "pays"), (-1, "hurts"))
         if (ratios := [ratio for ratio, effect in effects.items() if effect.sign == sign])
     ]
+    headline = "Blocking has no clear effect at any speed of the character"
+    if claims:
+        headline = f"Blocking {' but '.join(claims)} times the swarm's speed"
     return Finding(
-        "Blocking " + (", and ".join(claims) or "has no clear effect at any speed of the character"),
-        [f"Its effect on the win rate, over swarms of {_listed([str(size) for size in SPEED_SIZES])}:"],
+        headline,
+        [f"Its effect on the win rate by the character's speed, over swarms of {_runs(SPEED_SIZES)}:"],
         [
             f"{ratio:.1f}×: {_quoted(effect)}{'' if effect.sign else ', not clear'}"
             for ratio, effect in effects.items()
@@ -242,9 +255,7 @@ def _cost(evidence: Evidence) -> Finding:
     )
     return Finding(
         headline,
-        [
-            f"In the median hunt with {FOCUS_SIZE} agents and the default settings, a tick costs:"
-        ],
+        [f"In the median hunt with {FOCUS_SIZE} agents and the default settings, a tick costs:"],
         [
             f"A* {fixed(astar, 2)} µs, for {fixed(costs[NODES]['astar'], 0)} nodes expanded",
             f"diffusion {fixed(diffusion, 2)} µs, for {fixed(costs[CELLS]['diffusion'], 0)} cells updated",

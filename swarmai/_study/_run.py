@@ -20,6 +20,7 @@ from ._figures import figures
 from ._findings import findings
 
 _FEW_REPEATS = 30
+_ASCII = str.maketrans("–\u00a0", "- ")
 
 
 def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None = None) -> str:
@@ -75,7 +76,7 @@ def short_table(evidence: Evidence) -> str:
     """The overview and the headlines, in ASCII so that any terminal can print them."""
     headers, rows, _ = _overview(evidence)
     widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
-    lines = ["   ".join(map(str.ljust, row, widths)).rstrip().replace("–", "-") for row in (headers, *rows)]
+    lines = ["   ".join(map(str.ljust, row, widths)).rstrip().translate(_ASCII) for row in (headers, *rows)]
     headlines = [f"- {finding.headline}." for finding in findings(evidence)]
     return "\n".join([_scope(evidence), "", *lines, "", *headlines])
 

@@ -13,7 +13,7 @@ from ..stats._estimates import as_share
 from ..stats._matches import WIN_RATE, Matches, Names, Table
 from ..stats._summarize import estimates
 from . import _choices
-from ._style import Looks, axes, finish_chart, is_numeric, metric_title, note_pooling, plain, series
+from ._style import Looks, add_notes, axes, finish_chart, is_numeric, metric_title, plain, series
 
 
 def metric(
@@ -60,10 +60,10 @@ def metric(
     frame = estimates_by(matches, metric, team, [x, *by], as_share("confidence", confidence))
     ax = axes(ax)
     draw_estimates(ax, frame, x, by)
-    ax.set_ylabel(metric_title(metric, team) + missing_note(frame, matches))
+    ax.set_ylabel(metric_title(metric, team))
     if metric == WIN_RATE:
         show_shares(ax)
-    note_pooling(ax, _choices.pooled(matches, [x, *by]))
+    add_notes(ax, _choices.pooled(matches, [x, *by]), missing_note(frame, matches))
     return ax
 
 
@@ -76,7 +76,7 @@ def time_to_win(
     confidence: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """The share of matches that a team has won by each moment, with pointwise intervals.
+    """The share of matches that a team has won by each moment, with pointwise intervals from its first win.
 
     Parameters
     ----------
@@ -108,7 +108,7 @@ def time_to_win(
     if limit:
         ax.set_xlim(0, limit)
     ax.set_ylabel(f"{plain(team, 20)}: share won by then")
-    note_pooling(ax, _choices.pooled(matches, by))
+    add_notes(ax, _choices.pooled(matches, by))
     return ax
 
 
@@ -122,7 +122,7 @@ def estimates_by(
 
 def missing_note(frame: pd.DataFrame, matches: Matches) -> str:
     missing = len(matches.table) - frame["n"].sum()
-    return f"\n(no value in {missing:,} of {len(matches.table):,} matches)" if missing else ""
+    return f"no value in {missing:,} of {len(matches.table):,} matches" if missing else ""
 
 
 def show_shares(ax: Axes, axis: str = "y") -> None:
@@ -178,7 +178,8 @@ def draw_curves(ax: Axes, curves: pd.DataFrame, by: Sequence[str], looks: Looks 
         visible = np.diff(np.ceil(300 * rows["incidence"].to_numpy()), prepend=-1) > 0
         visible[-1] = True
         rows = rows[visible]
-        ax.fill_between(rows["time"], rows["low"], rows["high"], step="post", color=color, alpha=0.15, lw=0)
+        won = rows[rows["incidence"] > 0]
+        ax.fill_between(won["time"], won["low"], won["high"], step="post", color=color, alpha=0.15, lw=0)
         handles += ax.step(rows["time"], rows["incidence"], where="post", label=label, color=color, ls=dash)
     ax.set_xlim(0, min(1.1 * last_win or np.inf, curves["time"].max()) or 1)
     ax.set_xlabel("game time (s)")

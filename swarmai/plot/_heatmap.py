@@ -12,7 +12,7 @@ from ..stats._compare import comparisons
 from ..stats._matches import WIN_RATE, Matches, Table
 from . import _choices
 from ._charts import estimates_by, missing_note, name_ticks
-from ._style import axes, is_numeric, metric_title, note_pooling, plain
+from ._style import add_notes, axes, is_numeric, metric_title, plain
 
 _MOST_CELLS = 1_000_000
 
@@ -64,17 +64,17 @@ def heatmap(
     title = metric_title(metric, team)
     if factor is None:
         frame = estimates_by(matches, metric, team, [x, y])
-        title += missing_note(frame, matches)
+        missing = missing_note(frame, matches)
     else:
         if (count := matches.column(factor).nunique(dropna=False)) != 2:
             raise ValueError(f"{show(factor)} must have 2 levels, not {count}; filter the table first")
         frame = comparisons(matches, team, factor, baseline, [x, y], metric)
         title += " (points)" if metric == WIN_RATE else ""
         title += f"\n{plain(frame[factor].iloc[0], 20)} − {plain(baseline, 20)}"
-        title += f" ({frame['dropped'].sum():,} pairs left out)" if frame["dropped"].any() else ""
+        missing = f"incomplete pairs left out: {frame['dropped'].sum():,}" if frame["dropped"].any() else ""
     ax = axes(ax)
     draw_heatmap(ax, frame, x, y, title, shares=metric == WIN_RATE)
-    note_pooling(ax, _choices.pooled(matches, [x, y, *compared]))
+    add_notes(ax, _choices.pooled(matches, [x, y, *compared]), missing)
     return ax
 
 

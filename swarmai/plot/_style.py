@@ -56,7 +56,7 @@ def level_name(level: object) -> str:
 
 def plain(value: object, width: int = 60) -> str:
     """A label that Matplotlib shows as it is, rather than as mathematics."""
-    text = "".join(letter if letter.isprintable() else " " for letter in level_name(value))
+    text = "".join(letter if letter.isprintable() else " " for letter in level_name(value)).strip()
     if len(text) > width:
         text = f"{text[: width // 2]}…{text[-(width // 2 - 1) :]}"
     return text.replace("$", r"\$")
@@ -80,7 +80,8 @@ def series(frame: pd.DataFrame, by: Sequence[str], looks: Looks | None = None) -
     for group in range(groups.max() + 1):
         rows, first = frame[groups == group], int(np.argmax(groups == group))
         label = ", ".join(plain(rows[name].iloc[0], 30) for name in by)
-        color, marker = colors[hues[first]], _MARKERS[hues[first] % len(_MARKERS)]
+        shape = dashes[first] if len(by) > 1 else hues[first]
+        color, marker = colors[hues[first]], _MARKERS[shape % len(_MARKERS)]
         if looks and label in looks:
             label, color, marker = looks[label]
         yield Series(rows, label, color, marker, _DASHES[dashes[first] % len(_DASHES)])
@@ -100,10 +101,11 @@ def finish_chart(ax: Axes, handles: Sequence[Artist], by: Sequence[str]) -> None
     if by:
         title = ", ".join(plain(name, 30) for name in by)
         labels = [str(handle.get_label()) for handle in handles]
-        ax.legend(handles, labels, title=title, fontsize="small", title_fontsize="small", edgecolor="none")
+        ax.legend(handles, labels, title=title, fontsize="small", title_fontsize="small", edgecolor="#cccccc")
 
 
-def note_pooling(ax: Axes, pooled: Sequence[str]) -> None:
-    if pooled:
-        note = textwrap.shorten("pooled over " + ", ".join(map(plain, pooled)), 60, placeholder=" …")
-        ax.set_title(note, loc="right", fontsize="small", color=MUTED)
+def add_notes(ax: Axes, pooled: Sequence[str], missing: str = "") -> None:
+    """Says above the plot which factors it pools and what it leaves out."""
+    pooling = textwrap.shorten("pooled over " + ", ".join(map(plain, pooled)), 60, placeholder=" …")
+    if notes := [note for note in (pooling if pooled else "", missing) if note]:
+        ax.set_title("\n".join(notes), loc="right", fontsize="small", color=MUTED)

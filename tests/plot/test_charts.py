@@ -39,8 +39,7 @@ def test_pooling_and_missing_values_are_stated(table):
     table.loc[:9, "duration"] = np.nan
     ax = sw.plot.metric(table, metric="duration", x="red.strategy", by=[])
     assert [label.get_text() for label in ax.get_xticklabels()] == ["flow", "astar"]
-    assert ax.get_title("right") == "pooled over size"
-    assert "no value in 10 of 120 matches" in ax.get_ylabel()
+    assert ax.get_title("right") == "pooled over size\nno value in 10 of 120 matches"
 
 
 def test_curves_end_at_the_win_rate(table):

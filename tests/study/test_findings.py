@@ -50,7 +50,7 @@ def test_astar_wins_and_blocking_hurts():
     assert "taken together, A* is ahead" in text["winner"]
     assert text["cause"].startswith("Scent blocking hurts diffusion")
     assert "diffusion trails A*" in text["cause"]
-    assert text["speeds"].startswith("Blocking hurts against a character 0.8, 1.0, 1.1, 1.2 and 1.4 times")
+    assert text["speeds"].startswith("Blocking hurts at 0.8, 1.0, 1.1, 1.2 and 1.4 times")
     assert text["duels"].startswith("In duels between equal swarms, A* beats diffusion")
     assert text["cooperation"].startswith("Blocking lowers encirclement and does not clearly change route")
     assert text["settings"].startswith("A* is clearly ahead in all 4")
@@ -98,16 +98,19 @@ def test_mixed_results_are_told_as_mixed():
     text = words(study_table(rate, planner_seconds={"astar": 2}))
     assert text["winner"].startswith("The swarm hunts better with diffusion than with A* overall, but")
     assert "diffusion is clearly ahead with 6 to 20 agents; A* is clearly ahead with 2 to 5" in text["winner"]
-    assert "depends on the swarm's size and the character's speed" in text["winner"]
+    assert "depends on the swarm's size, the character's speed and the settings" in text["winner"]
     assert "A* is clearly ahead against a character 0.8 times as fast" in text["winner"]
+    assert "diffusion's lead at this speed." in text["cause"]
     assert "Diffusion reaches 50% at 5.5 agents" in text["winner"]
-    assert text["speeds"].startswith(
-        "Blocking pays against a character 1.2 and 1.4 times as fast, and hurts against a character 0.8 times"
-    )
+    assert text["speeds"].startswith("Blocking pays at 1.2 and 1.4 but hurts at 0.8 times")
     assert re.findall(r"([\d.]+)×[^×]*not clear", text["speeds"]) == ["1.0", "1.1"]
     assert text["settings"].startswith("Which side wins depends on the settings")
     assert "transmit 0), diffusion wins 10%" in text["settings"]
     assert text["cost"].startswith("On this machine, diffusion takes less planner time")
+
+
+def test_a_clear_but_small_lead_is_called_slight():
+    assert by_arm(0.5, 0.55, 0.5)["winner"].startswith("The swarm hunts slightly better with diffusion")
 
 
 def test_a_difference_that_only_an_uncorrected_test_finds_is_not_claimed():
