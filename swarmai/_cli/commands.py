@@ -3,15 +3,15 @@
 import contextlib
 import sys
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import swarmai as sw
 
 from .._files import as_path
+from .cluster import connected
 from .errors import plain_errors
 from .summaries import match_summary, sweep_summary
 from .values import parse_factors, parse_settings
@@ -23,8 +23,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-_CONNECT_SECONDS = 10
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A TOML file, or hunt, duel, pacman or warband.")
@@ -115,7 +113,7 @@ def sweep(
     for key in changes.keys() & factors.keys():
         raise ValueError(f"{key} is in both --set and --vary; keep it in one")
     loaded = sw.Scenario.load(scenario).replace(changes)
-    with _cluster(scheduler) as client:
+    with contextlib.nullcontext() if scheduler is None else connected(scheduler) as client:
         results = sw.sweep(
             loaded,
             factors,
@@ -142,27 +140,3 @@ def report(
     path = out or folder / "report.html"
     sw.Results.load(folder).report(path)
     print(f"Wrote {path}")
-
-
-@contextlib.contextmanager
-def _cluster(address: str | None) -> Iterator[Any]:
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise ValueError("--scheduler needs Dask; install it with `pip install distributed`") from None
-    if not address.strip():
-        raise ValueError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise ConnectionError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        try:
-            yield client
-        except (KilledWorker, ImportError) as error:
-            failure = ConnectionError(f"the cluster could not play the matches: {error}")
-            failure.__notes__ = getattr(error, "__notes__", [])
-            raise failure from None

@@ -18,6 +18,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import fuzzy
+from .._grid import Grid
+from .._scenario import Scenario
+from ..fuzzy import _fll
+
 _MAX_DEPTH = 20
 
 
@@ -72,7 +77,6 @@ class _Walk:
         while isinstance(strategy, functools.partial):
             strategy = strategy.func
         self._modules = {"__main__", getattr(strategy, "__module__", None)}
-        self._modules.add(getattr(getattr(strategy, "__code__", None), "co_filename", None))
         self._open: list[int] = []
         self._known: dict[int, tuple[object, str]] = {}
 
@@ -112,8 +116,13 @@ class _Walk:
             return value.__name__
         if isinstance(value, type):
             return self._class_contents(value)
+        if isinstance(value, Grid | Scenario):
+            return value._to_document()
+        if isinstance(value, fuzzy.System):
+            return _fll.dumps(value)
         if hasattr(value, "__array__"):
-            array = np.asarray(value)
+            # A PyTorch weight will not turn into an array by itself.
+            array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
             data = self.text(array.tolist()) if array.dtype.hasobject else _digest(array.tobytes())
             return array.dtype.str, array.shape, data
         if isinstance(value, functools.partial | MethodType) or self._is_own(value):

@@ -143,7 +143,7 @@ def _progress_bar(progress: bool | str, rows: Rows) -> Iterator[Any]:
         from tqdm.auto import tqdm
     title = None if progress is True else progress
     with tqdm(
-        desc=title, total=rows.design.size, initial=rows.count, unit=" matches", mininterval=0.25
+        desc=title, total=rows.design.size, initial=rows.count, unit=" matches", mininterval=0.25, smoothing=0
     ) as bar:
         yield bar
 

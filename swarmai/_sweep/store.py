@@ -32,12 +32,12 @@ def _piece_paths(folder: Path) -> list[Path]:
 
 
 def _read_rows(
-    folder: Path, identity: str, stored: Experiment, design: Design
+    paths: list[Path], identity: str, stored: Experiment, design: Design
 ) -> tuple[Rows, dict[Path, str]]:
-    """The folder's rows that belong to `design`, and what is wrong with each piece that could not be read."""
+    """The pieces' rows that belong to `design`, and what is wrong with each piece that could not be read."""
     rows = Rows(design, stored.seed, stored.columns)
     damaged = {}
-    if paths := _piece_paths(folder):
+    if paths:
         stored_keys = CellKeys(identity, stored.design)
         keys = stored_keys if design is stored.design else CellKeys(identity, design)
         for path in paths:
@@ -62,8 +62,10 @@ def load_folder(folder: Path) -> tuple[Experiment, Rows]:
         problem = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         hint = f"; there are sweeps in {', '.join(inner[:10])}" if inner else ""
         raise FileNotFoundError(f"{folder} is not a sweep's folder: {problem}{hint}")
+    # Pieces are listed first, so that the manifest knows all their cells even if the sweep grows meanwhile.
+    paths = _piece_paths(folder)
     identity, stored = read_manifest(folder / MANIFEST)
-    rows, damaged = _read_rows(folder, identity, stored, stored.design)
+    rows, damaged = _read_rows(paths, identity, stored, stored.design)
     problems = [_damage_report(damaged)] if damaged else []
     if rows.count < stored.design.size:
         problems.append(
@@ -121,7 +123,7 @@ def open_store(
         ) from None
     try:
         identity, combined = _combine(folder, wanted, strategies_used)
-        rows, damaged = _read_rows(folder, identity, combined, wanted.design)
+        rows, damaged = _read_rows(_piece_paths(folder), identity, combined, wanted.design)
         write_manifest(folder / MANIFEST, identity, combined)
         _tidy(folder, damaged)
         yield Store(folder, identity, rows)
@@ -139,7 +141,7 @@ def _combine(
     identity, stored = read_manifest(folder / MANIFEST)
     if differences(stored, wanted) and not differences(dataclasses.replace(stored, strategies={}), wanted):
         # A strategy that failed before it finished a match may be mended.
-        used = strategies_used(_read_rows(folder, identity, stored, stored.design)[0])
+        used = strategies_used(_read_rows(_piece_paths(folder), identity, stored, stored.design)[0])
         kept = {name: hashes for name, hashes in stored.strategies.items() if name in used}
         stored = dataclasses.replace(stored, strategies=kept)
     if found := differences(stored, wanted):

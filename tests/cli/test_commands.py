@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import swarmai as sw
-from swarmai._cli import commands, main
+from swarmai._cli import cluster, main
 from tests.sweep.helpers import assert_same, pieces, start_python, sweep
 
 FACTORS = "--vary swarm.strategy=astar,diffusion --vary swarm.count=2..5:3"
@@ -125,7 +125,7 @@ def test_a_malformed_command_gets_its_usage(swarmai, command):
 
 def test_a_scheduler_that_is_not_there_gets_one_message(swarmai, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(commands, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

@@ -9,6 +9,7 @@ from tests.sweep.helpers import run_python
 MODULE = """
 import dataclasses, functools, logging, threading
 import numpy as np
+import swarmai as sw
 
 GAIN = 2
 OPTIONS = {"names": {"a", "b", "c"}, "weights": np.array([1.0, 2.0])}
@@ -48,13 +49,17 @@ class Slotted:
         return self.size
 
 closure = make(20)
+on_a_grid = make(sw.Grid.from_text("..#"))
+level = sw.fuzzy.Variable((0, 1), {"low": sw.fuzzy.Triangle(0, 0.25, 1)})
+rules = ["if x is low then y is low"]
+by_rules = make(sw.fuzzy.System(inputs={"x": level}, outputs={"y": level}, rules=rules))
 partial = functools.partial(plain, bias=40)
 instance = Planner(50)
 method = instance.plan
 slotted = Slotted()
 anonymous, repeats = (lambda view: view in {"x", "y", "z"} and 60), 100
 """
-NAMES = ["plain", "closure", "partial", "instance", "method", "slotted", "anonymous"]
+NAMES = ["plain", "closure", "on_a_grid", "by_rules", "partial", "instance", "method", "slotted", "anonymous"]
 
 
 @pytest.fixture
@@ -79,6 +84,8 @@ def fingerprint_in(tmp_path):
         ("plain", "return 70", "return 71", "`cached`"),
         ("plain", "1.0, 2.0", "1.0, 2.5", "`OPTIONS`"),
         ("closure", "make(20)", "make(21)", "`turn`"),
+        ("on_a_grid", "..#", ".#.", "`turn`"),
+        ("by_rules", "0.25", "0.75", "`turn`"),
         ("partial", "bias=40", "bias=41", "arguments"),
         ("instance", "Planner(50)", "Planner(51)", "attributes"),
         ("instance", "+ 30", "+ 31", "source"),
