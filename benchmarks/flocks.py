@@ -57,7 +57,7 @@ def against_numba(count: int) -> Row:
     ours, peer = best_times(
         lambda: ends.update(ours=fly(positions, velocities, side, STEPS)),
         lambda: ends.update(peer=numba_flock(positions, velocities, side, RADIUS, STEPS)),
-        rounds=min(max(100_000 // count, 2), 25),
+        rounds=min(max(100_000 // count, 3), 100),
     )
     difference = local_order(*ends["ours"], side) - local_order(*ends["peer"], side)
     require(abs(difference) < 0.02, f"the order of {count} boids")
@@ -73,7 +73,7 @@ def scaling(work: str, count: int, *, side: float | None = None, **options: Any)
         if side is not None:
             positions *= side / world
         flocks.append(sw.Flock(positions, velocities, size=(world, world), workers=1, **options))
-    small, large = best_times(flocks[0].step, flocks[1].step, rounds=10)
+    small, large = best_times(flocks[0].step, flocks[1].step, rounds=15)
     work = f"{work}, {10 * count:,} agents against {count:,}"
     return Row(work, f"{duration(large)} against {duration(small)}", "", large / small, at_most=15)
 

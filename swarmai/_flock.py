@@ -103,11 +103,14 @@ class Flock:
         }
         if settings["min_speed"] > settings["max_speed"]:
             raise ValueError(f"min_speed must be at most max_speed, {show(max_speed)}, not {show(min_speed)}")
-        worker_count(workers)
+        if workers is not None:
+            workers = worker_count(workers)
         places = _vectors("positions", positions)
         if not settings["wrap"]:
             _require_inside(places, settings["size"])
-        speeds = np.broadcast_to(_per_agent("velocities", velocities, len(places)), places.shape)
+        speeds = _per_agent("velocities", velocities, len(places))
+        if len(speeds) != len(places):
+            speeds = speeds.repeat(len(places), axis=0)
         self.__setstate__(
             {
                 "settings": settings,
@@ -121,7 +124,7 @@ class Flock:
 
     @property
     def positions(self) -> NDArray[np.float32]:
-        """Where the agents are: a read-only (n, 2) array in the order given, which later steps leave alone."""
+        """Where the agents are: a read-only (n, 2) array in the order given, which never changes."""
         return self._read("positions")
 
     @property
@@ -234,7 +237,8 @@ def _size(size: ArrayLike) -> tuple[float, float]:
 
 
 def _packed(array: NDArray[Any]) -> NDArray[np.float32]:
-    return np.require(array, np.float32, "CA")
+    packed = np.ascontiguousarray(array, np.float32)
+    return packed if packed.flags.aligned else packed.copy()
 
 
 def _vectors(name: str, value: ArrayLike) -> NDArray[np.float32]:

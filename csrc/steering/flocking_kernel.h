@@ -11,7 +11,7 @@
 /* Separation is strongest at this distance. */
 #define CLOSEST 0.01F
 #define CLOSEST_SQUARED 0.0001F
-#define CANDIDATES_BETWEEN_CHECKS 200000
+#define CANDIDATES_BETWEEN_CHECKS (1 << 17)
 /* A capped search asks whether every lane is full after this many draws. */
 #define DRAWS 16
 /* A group's own run is summed in one loop if it is shorter than this. */
@@ -22,6 +22,8 @@ typedef struct flocking_pass {
     const sw_neighbors *neighbors;
     sw_flocking_rules rules;
     sw_reach reach;
+    const sw_interrupt *interrupt;
+    uint64_t salt;
     int32_t cap;
     bool folds;
 } flocking_pass;
@@ -102,8 +104,7 @@ SW_SIMD_INLINE void add_push(neighbor_sums *sums, sw_i8 close, lane_pairs offset
 
 enum { PULLS = 1, PUSHES = 2 };
 
-/* Without PUSHES, returns whether any were left out. Pulls are the prepared ones, measured from the origin.
- */
+/* Pulls are the prepared ones, measured from the origin. Returns whether any push was left out. */
 SW_SIMD_INLINE bool add_run(neighbor_sums *sums, const flocking_pass *pass, const agent_group *group,
                             const sw_run *run, int rules) {
     const sw_neighbors *neighbors = pass->neighbors;
@@ -222,57 +223,70 @@ SW_SIMD_INLINE void add_candidate(neighbor_sums *sums, const flocking_pass *pass
     }
 }
 
+/* Adds the next DRAWS candidates in shuffled order. `ends` holds the running total of the runs' lengths. */
+SW_SIMD_INLINE void add_draws(neighbor_sums *sums, const flocking_pass *pass, const agent_group *group,
+                              parting_points *own, const sw_candidates *candidates, const int32_t *ends,
+                              const sw_shuffle *shuffle, uint32_t place) {
+    int32_t drawn[DRAWS], runs[DRAWS] = {0}, kept[DRAWS], count = 0;
+    for (uint32_t i = 0; i < DRAWS; i++) {
+        drawn[i] = (int32_t)sw_shuffle_at(shuffle, place + i);
+    }
+    for (int32_t run = 0; run < candidates->run_count; run++) {
+        for (int32_t i = 0; i < DRAWS; i++) {
+            runs[i] += drawn[i] >= ends[run];
+        }
+    }
+    for (int32_t i = 0; i < DRAWS; i++) { /* the shuffle also yields numbers past the last candidate */
+        kept[count] = i;
+        count += runs[i] < candidates->run_count;
+    }
+    for (int32_t i = 0; i < count; i++) {
+        int32_t draw = kept[i];
+        const sw_run *run = &candidates->runs[runs[draw]];
+        add_candidate(sums, pass, group, own, run, run->slots.last - (ends[runs[draw]] - drawn[draw]));
+    }
+}
+
 /* Every case. Candidates come in random order, and an agent takes neighbours until it has its cap. That
  * favours no direction, and in a clump it ends after a few draws. */
-static SW_NOINLINE SW_SIMD_TARGET void sum_sample(neighbor_sums *result, const flocking_pass *pass,
-                                                  const agent_group *group, const sw_candidates *candidates,
-                                                  uint64_t salt) {
+static SW_NOINLINE SW_SIMD_TARGET sw_status sum_sample(neighbor_sums *result, const flocking_pass *pass,
+                                                       const agent_group *group,
+                                                       const sw_candidates *candidates) {
     int32_t ends[SW_MAX_RUNS];
     for (int32_t i = 0, total = 0; i < candidates->run_count; i++) {
         total += candidates->runs[i].slots.last - candidates->runs[i].slots.first;
         ends[i] = total;
     }
-    sw_shuffle shuffle = sw_shuffle_of(candidates->total, sw_random_stream(salt, (uint64_t)group->first));
+    sw_shuffle shuffle =
+        sw_shuffle_of(candidates->total, sw_random_stream(pass->salt, (uint64_t)group->first));
     neighbor_sums sums = no_neighbors();
     parting_points own = {.known = false};
-    for (uint32_t place = 0;
-         place <= shuffle.mask && any_lane(group, sw_i8_less(sums.count, sw_i8_splat(pass->cap)));
+    sw_i8 cap = sw_i8_splat(pass->cap);
+    for (uint32_t place = 0; place <= shuffle.mask && any_lane(group, sw_i8_less(sums.count, cap));
          place += DRAWS) {
-        int32_t drawn[DRAWS], runs[DRAWS] = {0}, kept[DRAWS], count = 0;
-        for (uint32_t i = 0; i < DRAWS; i++) {
-            drawn[i] = (int32_t)sw_shuffle_at(&shuffle, place + i);
-        }
-        for (int32_t run = 0; run < candidates->run_count; run++) {
-            for (int32_t i = 0; i < DRAWS; i++) {
-                runs[i] += drawn[i] >= ends[run];
-            }
-        }
-        for (int32_t i = 0; i < DRAWS; i++) {
-            kept[count] = i;
-            count += runs[i] < candidates->run_count;
-        }
-        for (int32_t i = 0; i < count; i++) {
-            int32_t draw = kept[i];
-            const sw_run *run = &candidates->runs[runs[draw]];
-            add_candidate(&sums, pass, group, &own, run, run->slots.last - (ends[runs[draw]] - drawn[draw]));
+        add_draws(&sums, pass, group, &own, candidates, ends, &shuffle, place);
+        if ((place + DRAWS) % CANDIDATES_BETWEEN_CHECKS == 0 && sw_interrupted(pass->interrupt)) {
+            return SW_INTERRUPTED;
         }
     }
     *result = sums;
+    return SW_OK;
 }
 
-SW_SIMD_INLINE neighbor_sums sum_neighbors(const flocking_pass *pass, const agent_group *group,
-                                           const sw_candidates *candidates, uint64_t salt) {
+SW_SIMD_INLINE sw_status sum_neighbors(neighbor_sums *sums, const flocking_pass *pass,
+                                       const agent_group *group, const sw_candidates *candidates) {
     /* Among few candidates a cap is seldom reached, so the usual case is worth a try. */
     if (!pass->folds && (candidates->total - 64) / 4 <= pass->cap) {
-        neighbor_sums sums = sum_all(pass, group, candidates);
-        sw_i8 over_cap = sw_i8_less(sw_i8_splat(pass->cap), sums.count);
-        if (!any_lane(group, sw_i8_or(over_cap, sw_i8_less(sw_i8_splat(0), sums.coincident)))) {
-            return sums;
+        *sums = sum_all(pass, group, candidates);
+        sw_i8 over_cap = sw_i8_less(sw_i8_splat(pass->cap), sums->count);
+        if (!any_lane(group, sw_i8_or(over_cap, sw_i8_less(sw_i8_splat(0), sums->coincident)))) {
+            return SW_OK;
         }
     }
-    neighbor_sums sample;
-    sum_sample(&sample, pass, group, candidates, salt);
-    return sample;
+    neighbor_sums sample; /* apart from `sums`, which can then stay in registers */
+    SW_TRY(sum_sample(&sample, pass, group, candidates));
+    *sums = sample;
+    return SW_OK;
 }
 
 SW_SIMD_INLINE lane_pairs steering_of(const flocking_pass *pass, const neighbor_sums *sums) {
@@ -298,7 +312,9 @@ SW_SIMD_INLINE void write_steering(const sw_flocking_job *job, const agent_group
     }
 }
 
-SW_SIMD_INLINE flocking_pass pass_of(const sw_neighbors *neighbors, sw_flocking_rules rules) {
+SW_SIMD_INLINE flocking_pass pass_of(const sw_flocking_job *job, const sw_interrupt *interrupt) {
+    const sw_neighbors *neighbors = job->neighbors;
+    sw_flocking_rules rules = *job->rules;
     if (rules.separation_radius > rules.radius) {
         rules.separation_radius = rules.radius;
     }
@@ -312,6 +328,8 @@ SW_SIMD_INLINE flocking_pass pass_of(const sw_neighbors *neighbors, sw_flocking_
         .neighbors = neighbors,
         .rules = rules,
         .reach = reach,
+        .interrupt = interrupt,
+        .salt = job->salt,
         .cap = rules.max_neighbors > 0 ? rules.max_neighbors : INT32_MAX,
         .folds = reach.across.fold < INFINITY || reach.down.fold < INFINITY,
     };
@@ -319,7 +337,7 @@ SW_SIMD_INLINE flocking_pass pass_of(const sw_neighbors *neighbors, sw_flocking_
 
 SW_SIMD_INLINE sw_status run_job(const sw_flocking_job *job, const sw_interrupt *interrupt) {
     const sw_neighbors *neighbors = job->neighbors;
-    const flocking_pass pass = pass_of(neighbors, *job->rules);
+    const flocking_pass pass = pass_of(job, interrupt);
     bool must_search = neighbors->wrap || !sw_bins_is_single(neighbors);
     sw_candidates candidates;
     candidates.total = neighbors->count;
@@ -335,7 +353,8 @@ SW_SIMD_INLINE sw_status run_job(const sw_flocking_job *job, const sw_interrupt 
         if (must_search) {
             sw_candidates_find(&candidates, neighbors, &pass.reach, box_around(&group));
         }
-        neighbor_sums sums = sum_neighbors(&pass, &group, &candidates, job->salt);
+        neighbor_sums sums;
+        SW_TRY(sum_neighbors(&sums, &pass, &group, &candidates));
         write_steering(job, &group, steering_of(&pass, &sums));
         slot += group.size;
         work += candidates.total;
