@@ -12,7 +12,7 @@ import swarmai as sw
 
 from .harness import SHARED
 
-BENCHMARKS = ("matches", "paths", "diffusion", "flocks", "fuzzy", "tactics", "sweeps")
+BENCHMARKS = ("matches", "paths", "diffusion", "flocks", "fuzzy", "tactics", "learning", "sweeps")
 LIBRARIES = [
     "numpy",
     "scipy",

@@ -9,6 +9,7 @@ from .diffusion import *  # noqa: F403
 from .flock import *  # noqa: F403
 from .fuzzy import *  # noqa: F403
 from .grid import *  # noqa: F403
+from .learning import *  # noqa: F403
 from .match import *  # noqa: F403
 from .paths import *  # noqa: F403
 

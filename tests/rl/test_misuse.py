@@ -1,0 +1,229 @@
+"""Bad input, threads, interrupts and leaks."""
+
+import contextlib
+import gc
+import re
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import swarmai as sw
+from swarmai import _core
+from tests.rl.episodes import arena, stand, steps
+
+
+def started(**options):
+    env = sw.rl.parallel_env("pacman", squads="runner", **options)
+    env.reset(seed=0)
+    return env
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"squads": ["swram"]}, ValueError, 'did you mean "swarm"'),
+        ({"squads": []}, ValueError, "at least one of swarm, character"),
+        ({"squads": None}, TypeError, "squad's name or a list"),
+        ({"reward": 1}, TypeError, "reward must be a function"),
+        ({"ticks_per_step": 0}, ValueError, "ticks_per_step must be at least 1"),
+        ({"neighbors": 65}, ValueError, "neighbors must be at most 64"),
+        ({"record": "no"}, TypeError, "True or False"),
+        ({"render_mode": "human"}, ValueError, "rgb_array"),
+        ({"strategies": [len]}, TypeError, "map names to functions"),
+    ],
+)
+def test_bad_options_are_refused(options, error, message):
+    with pytest.raises(error, match=message):
+        sw.rl.parallel_env("hunt", **{"squads": "swarm"} | options)
+
+
+def test_an_opponents_strategy_must_be_known_and_not_be_called_learner():
+    scenario = sw.Scenario.load("duel").replace({"blue.strategy": "learner"})
+    with pytest.raises(ValueError, match=r"blue\.strategy: unknown strategy"):
+        sw.rl.parallel_env(scenario, squads="red")
+    with pytest.raises(ValueError, match="give yours another name"):
+        sw.rl.parallel_env(scenario, squads="red", strategies={"learner": len})
+
+
+@pytest.mark.parametrize(
+    ("actions", "error", "message"),
+    [
+        ({}, ValueError, 'no action for "runner_0"'),
+        ({"runner_1": (0, 0)}, ValueError, 'unknown agent "runner_1"'),
+        ({"runner_0": (0, 0), "ghosts_0": (0, 0)}, ValueError, 'unknown agent "ghosts_0"'),
+        ({"runner_0": (0, np.nan)}, ValueError, '"runner_0" must be a finite direction'),
+        ({"runner_0": 3}, ValueError, "finite direction (x, y), not 3"),
+        ({"runner_0": (1, 2, 3)}, ValueError, "finite direction"),
+        ({"runner_0": ("1", "2")}, TypeError, "must hold real numbers"),
+        ({"runner_0": (1j, 0)}, TypeError, "must hold real numbers"),
+        ({"runner_0": None}, TypeError, "must hold real numbers"),
+        ([(0, 0)], TypeError, "must map each agent's name"),
+    ],
+)
+def test_a_bad_action_is_refused_before_anything_moves(actions, error, message):
+    env = started()
+    with pytest.raises(error, match=re.escape(message)):
+        env.step(actions)
+    assert env.match.tick == 0
+
+
+def test_actions_for_agents_that_have_finished_are_ignored():
+    env = sw.rl.parallel_env("duel", squads="red", ticks_per_step=5)
+    list(steps(env, 0, stand))
+    expected = env.match.metrics["state_hash"]
+    everyone = dict.fromkeys(env.possible_agents, (0, 0))
+    assert len({len(step[0]) for step in steps(env, 0, lambda *_: everyone)}) > 1
+    assert env.match.metrics["state_hash"] == expected
+
+
+@pytest.mark.parametrize(
+    "direction",
+    [
+        [1, 0],
+        (True, False),
+        np.array([1, 0], ">f4"),
+        np.array([0.0, 1])[::-1],
+        np.array([1, 0], object),
+        (1e300, 0),
+    ],
+)
+def test_any_form_of_a_direction_moves_alike(direction):
+    env, plain = started(), started()
+    np.testing.assert_equal(env.step({"runner_0": direction}), plain.step({"runner_0": (1.0, 0.0)}))
+
+
+@given(
+    rows=st.sampled_from([".", "..#\n.~.", "....\n....\n...."]),
+    counts=st.tuples(st.integers(1, 50), st.integers(1, 50)),
+    unit=st.sampled_from(["swarmer", "gunner", "goblin", "archer", "troll"]),
+    speed=st.sampled_from([0, 3, 240]),
+    sight=st.sampled_from([0, 1e-44, 1e-20, 2, 1000]),
+    neighbors=st.integers(0, 64),
+    direction=st.tuples(*[st.floats(allow_nan=False, allow_infinity=False)] * 2),
+)
+def test_any_scenario_keeps_observations_in_their_space(
+    rows, counts, unit, speed, sight, neighbors, direction
+):
+    squad = {"unit": unit, "speed": speed, "sight": sight, "spawn": "anywhere"}
+    scenario = arena(rows, me=squad | {"count": counts[0]}, foe=squad | {"count": counts[1]}, time_limit=0.5)
+    env = sw.rl.parallel_env(scenario, squads="me", neighbors=neighbors, ticks_per_step=4)
+    for observations, rewards, *_ in steps(env, 0, lambda env, _: dict.fromkeys(env.agents, direction)):
+        assert np.abs(list(observations.values())).max() <= 1
+        assert all(-1 <= reward <= 2 + 1e-6 for reward in rewards.values())
+        assert env.state_space.contains(env.state())
+
+
+@pytest.mark.parametrize(
+    ("result", "error", "message"),
+    [
+        ([1, 2], ValueError, "each of the 1 agents"),
+        (np.inf, ValueError, "runner_0 is inf"),
+        (None, TypeError, "real"),
+    ],
+)
+def test_a_bad_reward_is_refused(result, error, message):
+    with pytest.raises(error, match=message):
+        started(reward=lambda step: result).step({"runner_0": (0, 0)})
+
+
+def test_calls_out_of_order_say_what_to_do():
+    env = sw.rl.parallel_env("hunt", squads="swarm", render_mode="rgb_array")
+    for call in (env.state, env.render, lambda: env.step({})):
+        with pytest.raises(RuntimeError, match=r"call env\.reset"):
+            call()
+    with pytest.raises(ValueError, match="seed must be at least 0"):
+        env.reset(seed=-1)
+    with pytest.raises(ValueError, match='unknown agent "swarm_8"'):
+        env.action_space("swarm_8")
+    with pytest.raises(RuntimeError, match=r"advance it with env\.step"):
+        started().match.step()
+
+
+def test_an_opponent_that_calls_back_into_the_environment_is_refused():
+    scenario = sw.Scenario.load("duel").replace({"blue.strategy": "meddle"})
+    env = sw.rl.parallel_env(
+        scenario, squads="red", strategies={"meddle": lambda view: env.step(stand(env, None))}
+    )
+    env.reset(seed=0)
+    with pytest.raises(RuntimeError, match="in use"):
+        env.step(stand(env, None))
+
+
+def test_the_binding_refuses_foreign_matches_and_ids():
+    match, other = (sw.Match(name)._core for name in ("hunt", "duel"))
+    learners = _core.Learners(match, 4)
+    for target, ids in ((other, [0]), (match, [9]), (match, [-1]), (match, [0] * 10)):
+        with pytest.raises(ValueError, match="out of range"):
+            learners.observe(target, np.array(ids, np.int32))
+    with pytest.raises(ValueError, match="out of range"):
+        learners.step(match, np.zeros(1, np.int32), np.zeros((1, 2)), 1, ())
+    with pytest.raises(ValueError, match="out of range"):
+        _core.Learners(match, 65)
+    assert learners.observe(match, np.zeros(1, np.int32))[0].any()
+
+
+@pytest.mark.threads
+def test_one_environment_survives_two_threads():
+    env = sw.rl.parallel_env("hunt", squads="swarm", ticks_per_step=5)
+    actions = dict.fromkeys(env.possible_agents, (1, 1))
+
+    def hammer(_):
+        for turn in range(300):
+            with contextlib.suppress(RuntimeError, ValueError):
+                env.step(actions) if turn % 50 else env.reset(seed=turn)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(hammer, range(2)))
+    fresh = sw.rl.parallel_env("hunt", squads="swarm")
+    np.testing.assert_equal(env.reset(seed=1), fresh.reset(seed=1))
+
+
+def test_a_long_step_can_be_interrupted_and_the_episode_goes_on():
+    env = sw.rl.parallel_env(
+        arena("...", me={"count": 50}, time_limit=1e7), squads="me", ticks_per_step=2**40
+    )
+    env.reset(seed=0)
+    cancel = threading.Event()
+    cancel.set()
+    _core.set_cancel_event(cancel)
+    try:
+        ticks = []
+        for _ in range(2):
+            with pytest.raises(KeyboardInterrupt):
+                env.step(stand(env, None))
+            ticks.append(env.match.tick)
+    finally:
+        _core.set_cancel_event(None)
+    assert 0 < ticks[0] < ticks[1]
+
+
+def test_episodes_leak_nothing():
+    scenario = sw.Scenario.load("hunt").replace({"time_limit": 0.2})
+
+    def traced_after(episodes):
+        for seed in range(episodes):
+            list(steps(sw.rl.parallel_env(scenario, squads="swarm"), seed))
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        settled = traced_after(20)
+        assert traced_after(100) - settled < 5000
+    finally:
+        tracemalloc.stop()
+
+
+def test_without_pettingzoo_the_error_says_how_to_install_the_extra():
+    code = "import sys; sys.modules['pettingzoo'] = None; import swarmai; swarmai.play('hunt'); swarmai.rl"
+    root = Path(sw.__file__).parents[1]
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=root)
+    assert run.stderr.strip().endswith('pip install ".[rl]"')
