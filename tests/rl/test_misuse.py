@@ -212,12 +212,14 @@ def test_episodes_leak_nothing():
         for seed in range(episodes):
             list(steps(sw.rl.parallel_env(scenario, squads="swarm"), seed))
         gc.collect()
+        # The interpreter's method cache keeps temporary names alive.
+        (sys._clear_internal_caches if sys.version_info >= (3, 13) else sys._clear_type_cache)()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
-        settled = traced_after(20)
-        assert traced_after(100) - settled < 5000
+        settled = traced_after(10)
+        assert traced_after(60) - settled < 3000
     finally:
         tracemalloc.stop()
 
