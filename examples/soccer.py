@@ -1,8 +1,8 @@
 """Repenning's soccer: the balls, the goals and both teams have a scent, and nobody plans a route.
 
 Players climb the scent of the balls, and kick to where the goal smells strongest. Those who also heed the
-teams' scents spread out, and kick towards mates and away from opponents. Red heeds them, and blue does not unless
-asked to. The rules are our own, built on his idea. Writes soccer.png.
+teams' scents spread out, and kick towards mates and away from opponents. Red heeds them, and blue does not
+unless asked to. The rules are our own, built on his idea. Writes soccer.png.
 """
 
 import argparse

@@ -44,7 +44,7 @@ def _box(size: int) -> Box:
     return Box(-1, 1, (size,), np.float32)
 
 
-class Environment(ParallelEnv[str, NDArray[np.float32], Any]):
+class Environment(ParallelEnv[str, NDArray[np.float32], Any]):  # type: ignore[misc]
     """A scenario as a PettingZoo parallel environment. `parallel_env` makes one."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):
         self._roster = Roster(scenario, squads)
         self._match: Match | None = None
         self._acting: list[str] = []  # `agents` is a copy, which wrappers and users are free to change
-        self.agents = []
+        self.agents: list[str] = []
         self.possible_agents = list(self._roster.names)
         self.render_mode = render_mode
         self.metadata = {
@@ -74,11 +74,11 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):
         }
 
     @cached_property
-    def observation_spaces(self) -> dict[str, Box]:  # type: ignore[override]
+    def observation_spaces(self) -> dict[str, Box]:
         return dict.fromkeys(self._roster.names, _box(_core.observation_size(self._neighbors)))
 
     @cached_property
-    def action_spaces(self) -> dict[str, Box]:  # type: ignore[override]
+    def action_spaces(self) -> dict[str, Box]:
         # One each, so that each can be seeded.
         return {agent: _box(2) for agent in self._roster.names}
 
@@ -123,7 +123,7 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):
         match = Match(self._scenario, seed=seed, record=self._record, strategies=self._strategies)
         self._match, self._acting, self.agents = match, [], []
         for name in _OF_THE_MATCH:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         agents, ids = self._roster.names, self._roster.ids
         rows, standing = self._learners.observe(match._core, ids)
         self._carry_on(agents, ids, rows, standing)
@@ -225,8 +225,8 @@ def parallel_env(
 ) -> Environment:
     """A PettingZoo parallel environment in which some squads learn, and the others keep their strategies.
 
-    An action is a direction, as a strategy written in Python returns, and attacks stay automatic. The manual's
-    page on reinforcement learning gives the observation entry by entry.
+    An action is a direction, as a strategy written in Python returns, and attacks stay automatic. The
+    manual's page on reinforcement learning gives the observation entry by entry.
 
     Parameters
     ----------

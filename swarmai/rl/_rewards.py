@@ -55,7 +55,7 @@ Reward = Callable[[Transition], ArrayLike]
 
 
 def default_reward(step: Transition) -> NDArray[np.float64]:
-    """An agent answers only for its own losses: if it shared its team's, an early death would spare it them."""
+    """An agent pays for its own losses alone: if it shared its team's, dying early would spare it those."""
     return step.damage_dealt - step.damage_taken + step.won
 
 

@@ -1,7 +1,5 @@
 """Small scenarios, and ways to play them."""
 
-import numpy as np
-
 import swarmai as sw
 
 ROUTE = slice(9, 11)
