@@ -26,23 +26,47 @@ typedef struct tally {
 
 typedef struct panel {
     double area, moment; /* the moment is about the middle */
-    double middle_height, error;
+    double error;
+    sw_fuzzy_sample middle;
 } panel;
 
-static panel integrate(sw_fuzzy_outline *outline, double x0, double y0, double x1, double y1) {
-    const double outer = 0.816496580927726, inner = 0.4472135954999579; /* the roots of 2/3 and 1/5 */
+/* On a panel from -1 to 1. The inner ones are the roots of 2/3 and 1/5. */
+#define NODE_COUNT 7
+static const double nodes[NODE_COUNT] = {
+    -1, -0.816496580927726, -0.4472135954999579, 0, 0.4472135954999579, 0.816496580927726, 1};
+
+/* How far the outline's rival might cross it between two nodes, where neither rule would see it. A parabola
+ * dips below its nodes by a twentieth of its bend from the chord; this allows five times that. */
+static double unseen_crossing(const sw_fuzzy_sample *at) {
+    double first = fabs(at[0].height - at[0].rival), last = fabs(at[6].height - at[6].rival);
+    double closest = INFINITY, bend = 0, highest_rival = 0;
+    for (int i = 0; i < NODE_COUNT; i++) {
+        double gap = fabs(at[i].height - at[i].rival);
+        closest = sw_fuzzy_min(gap, closest);
+        bend = sw_fuzzy_max(fabs(gap - (first + (last - first) * (nodes[i] + 1) / 2)), bend);
+        highest_rival = sw_fuzzy_max(at[i].rival, highest_rival);
+    }
+    return sw_fuzzy_clamp(bend / 4 - closest, 0, highest_rival);
+}
+
+static panel integrate(sw_fuzzy_outline *outline, double x0, sw_fuzzy_sample y0, double x1,
+                       sw_fuzzy_sample y1) {
     double radius = (x1 - x0) / 2, middle = x0 + radius;
-    double a = sw_fuzzy_curve_height(outline, middle - outer * radius);
-    double b = sw_fuzzy_curve_height(outline, middle - inner * radius);
-    double c = sw_fuzzy_curve_height(outline, middle);
-    double d = sw_fuzzy_curve_height(outline, middle + inner * radius);
-    double e = sw_fuzzy_curve_height(outline, middle + outer * radius);
-    double area = (77 * (y0 + y1) + 432 * (a + e) + 625 * (b + d) + 672 * c) / 1470;
-    double moment = (77 * (y1 - y0) + 432 * outer * (e - a) + 625 * inner * (d - b)) / 1470;
+    sw_fuzzy_sample at[NODE_COUNT] = {[0] = y0, [6] = y1};
+    for (int i = 1; i < 6; i++) {
+        at[i] = sw_fuzzy_curve_sample(outline, middle + nodes[i] * radius);
+    }
+    double even[3], odd[3]; /* from the ends inwards */
+    for (int i = 0; i < 3; i++) {
+        even[i] = at[6 - i].height + at[i].height;
+        odd[i] = (at[6 - i].height - at[i].height) * nodes[6 - i];
+    }
+    double area = (77 * even[0] + 432 * even[1] + 625 * even[2] + 672 * at[3].height) / 1470;
+    double moment = (77 * odd[0] + 432 * odd[1] + 625 * odd[2]) / 1470;
     /* A corner can make the two areas agree by chance, but not the two moments as well. */
-    double error =
-        fabs(area - (y0 + y1 + 5 * (b + d)) / 6) + fabs(moment - (y1 - y0 + 5 * inner * (d - b)) / 6);
-    return (panel){area * radius, moment * radius * radius, c, error * radius};
+    double error = fabs(area - (even[0] + 5 * even[2]) / 6) + fabs(moment - (odd[0] + 5 * odd[2]) / 6);
+    error = sw_fuzzy_max(unseen_crossing(at) / 4, error);
+    return (panel){area * radius, moment * radius * radius, error * radius, at[3]};
 }
 
 /* Adds a piece that ends at `x1`. Returns the area still wanted if half is reached inside it, else 0. */
@@ -76,28 +100,29 @@ static void add_line(void *context, double x0, double y0, double x1, double y1) 
 }
 
 /* The x in a panel up to which the area is `wanted`: Newton's method, kept inside a shrinking bracket. */
-static double reach(sw_fuzzy_outline *outline, double x0, double y0, double x1, double wanted) {
+static double reach(sw_fuzzy_outline *outline, double x0, sw_fuzzy_sample y0, double x1, double wanted) {
     double low = x0, high = x1, x = x0 + (x1 - x0) / 2;
     for (int step = 0; step < MAX_DEPTH; step++) {
-        double y = sw_fuzzy_curve_height(outline, x), miss = integrate(outline, x0, y0, x, y).area - wanted;
+        sw_fuzzy_sample y = sw_fuzzy_curve_sample(outline, x);
+        double miss = integrate(outline, x0, y0, x, y).area - wanted;
         if (fabs(miss) <= HALF_TOLERANCE * wanted) {
             break;
         }
         *(miss < 0 ? &low : &high) = x;
-        x = y > 0 ? x - miss / y : low;
+        x = y.height > 0 ? x - miss / y.height : low;
         x = x > low && x < high ? x : low + (high - low) / 2;
     }
     return x;
 }
 
-static void add_panels(tally *sum, sw_fuzzy_outline *outline, double x0, double y0, double x1, double y1,
-                       int depth) {
+static void add_panels(tally *sum, sw_fuzzy_outline *outline, double x0, sw_fuzzy_sample y0, double x1,
+                       sw_fuzzy_sample y1, int depth) {
     panel part = integrate(outline, x0, y0, x1, y1);
     double middle = x0 + (x1 - x0) / 2;
     if (part.error > sum->tolerance && depth < MAX_DEPTH && sum->splits_left > 0) {
         sum->splits_left--;
-        add_panels(sum, outline, x0, y0, middle, part.middle_height, depth + 1);
-        add_panels(sum, outline, middle, part.middle_height, x1, y1, depth + 1);
+        add_panels(sum, outline, x0, y0, middle, part.middle, depth + 1);
+        add_panels(sum, outline, middle, part.middle, x1, y1, depth + 1);
         return;
     }
     sum->doubt = sw_fuzzy_max(part.error, sum->doubt);
@@ -111,7 +136,7 @@ static void add_panels(tally *sum, sw_fuzzy_outline *outline, double x0, double 
 static void add_curve(void *context, sw_fuzzy_outline *outline, double x0, double x1) {
     tally *sum = context;
     sum->splits_left = MAX_SPLITS;
-    add_panels(sum, outline, x0, sw_fuzzy_curve_height(outline, x0), x1, sw_fuzzy_curve_height(outline, x1),
+    add_panels(sum, outline, x0, sw_fuzzy_curve_sample(outline, x0), x1, sw_fuzzy_curve_sample(outline, x1),
                0);
 }
 

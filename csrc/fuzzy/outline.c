@@ -79,19 +79,23 @@ static double strand_height(const sw_fuzzy_outline *outline, const sw_fuzzy_stra
                             membership(outline, &strand->cut, x));
 }
 
-double sw_fuzzy_curve_height(sw_fuzzy_outline *outline, double x) {
-    if (!spend(outline, outline->strand_count)) {
-        return 0;
-    }
+sw_fuzzy_sample sw_fuzzy_curve_sample(sw_fuzzy_outline *outline, double x) {
     int aggregation = outline->output->aggregation;
-    double height = 0;
-    for (size_t i = 0; i < outline->strand_count; i++) {
-        const sw_fuzzy_strand *strand = &outline->strands[i];
-        if (aggregation != SW_FUZZY_MAX || strand->top > height) {
-            height = sw_fuzzy_combine(aggregation, height, strand_height(outline, strand, x));
+    bool bounded = aggregation == SW_FUZZY_BOUNDED_SUM;
+    size_t count = spend(outline, outline->strand_count) ? outline->strand_count : 0;
+    double height = 0, rival = 0;
+    for (const sw_fuzzy_strand *strand = outline->strands; strand < outline->strands + count; strand++) {
+        if (aggregation != SW_FUZZY_MAX) {
+            height = sw_fuzzy_combine(bounded ? SW_FUZZY_SUM : aggregation, height,
+                                      strand_height(outline, strand, x));
+        } else if (strand->top > rival) {
+            double own = strand_height(outline, strand, x);
+            rival = sw_fuzzy_max(sw_fuzzy_min(own, height), rival);
+            height = sw_fuzzy_max(own, height);
         }
     }
-    return height;
+    return bounded ? (sw_fuzzy_sample){sw_fuzzy_min(height, 1), sw_fuzzy_max(height, 1)}
+                   : (sw_fuzzy_sample){height, rival};
 }
 
 /* The upper envelope of straight strands. Each turn is onto a strand that ends higher, so the loop ends. */

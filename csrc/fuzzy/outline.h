@@ -41,8 +41,17 @@ typedef struct sw_fuzzy_visitor {
 
 void sw_fuzzy_walk(sw_fuzzy_outline *outline, const sw_fuzzy_visitor *visitor, void *context);
 
+typedef struct sw_fuzzy_sample {
+    double height;
+    double rival; /* what a maximum, or the minimum in a bounded sum, passed over; otherwise 0 */
+} sw_fuzzy_sample;
+
 /* Only for a visitor's `curve`. It gives 0 once the walk is interrupted, so that searches end soon. */
-double sw_fuzzy_curve_height(sw_fuzzy_outline *outline, double x);
+sw_fuzzy_sample sw_fuzzy_curve_sample(sw_fuzzy_outline *outline, double x);
+
+static inline double sw_fuzzy_curve_height(sw_fuzzy_outline *outline, double x) {
+    return sw_fuzzy_curve_sample(outline, x).height;
+}
 
 /* The height anywhere, outside a walk. */
 double sw_fuzzy_outline_height(const sw_fuzzy_outline *outline, double x);

@@ -12,8 +12,9 @@
     X(TRAPEZOID)                                                                                             \
     X(POINTS)                                                                                                \
     X(GAUSSIAN)                                                                                              \
-    X(GAUSSIAN_PRODUCT) X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE) X(COSINE)    \
-        X(SPIKE) X(CONCAVE) X(LINEAR)
+    X(GAUSSIAN_PRODUCT)                                                                                      \
+    X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE) X(COSINE) X(SPIKE) X(CONCAVE)    \
+        X(LINEAR)
 
 enum { SW_FUZZY_SHAPES(SW_FUZZY_ENUMERATOR) };
 

@@ -1,3 +1,4 @@
+import hashlib
 import math
 
 import numpy as np
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmai import fuzzy
-from swarmai.fuzzy._operators import AGGREGATIONS, IMPLICATIONS
+from swarmai.fuzzy._operators import AGGREGATIONS, IMPLICATIONS, MAMDANI_DEFUZZIFIERS
 from tests.fuzzy import plain
 from tests.fuzzy.systems import CURVES, IDENTITY, LINES, cut_system, defuzzify, levels, straight_shapes
 
@@ -79,6 +80,31 @@ def test_no_peak_is_too_narrow(deviation):
 @pytest.mark.parametrize("defuzzifier", ["centroid", "bisector", "mean_of_maximum"])
 def test_a_very_weak_rule_still_counts(term, defuzzifier):
     assert defuzzify([(term, 1e-200)], defuzzifier=defuzzifier) == pytest.approx(4, abs=1e-9)
+
+
+def test_a_ceiling_that_is_touched_only_between_the_nodes_is_noticed():
+    cuts = [
+        (fuzzy.Cosine(3.09627, 3.01705), 0.982477),
+        (fuzzy.Trapezoid(-0.368627, 2.92484, 3.52047, 6.52308), 0.373298),
+        (fuzzy.Cosine(3.0163, 11.8465), 0.15987),
+        (fuzzy.Gaussian(6.9121, 1.92259), 0.498674),
+        (fuzzy.Bell(8.8549, 0.424997, 2.71901), 0.530091),
+    ]
+    centroid, *_ = plain.sampled(cuts, "min", "bounded_sum")
+    assert defuzzify(cuts, aggregation="bounded_sum") == pytest.approx(centroid, abs=10 * ERROR_BOUND)
+
+
+def test_results_have_the_same_bits_on_every_platform():
+    digest = hashlib.sha256()
+    x = np.arange(1, 68) / 67
+    systems = [cut_system([(term, 0.9), (LINES[0], 0.4)]) for term in CURVES + LINES]
+    for implication, aggregation in zip(IMPLICATIONS * 2, AGGREGATIONS, strict=False):
+        cuts = [(CURVES[0], 0.8), (CURVES[3], 0.5), (LINES[6], 0.7)]
+        systems.append(cut_system(cuts, implication=implication, aggregation=aggregation))
+    for system in systems:
+        for defuzzifier in MAMDANI_DEFUZZIFIERS:
+            digest.update(system.evaluate({"x": x}, defuzzifier=defuzzifier)["y"].astype("<f8").tobytes())
+    assert digest.hexdigest()[:16] == "970525c68228b89c"
 
 
 def test_added_curves_peak_between_their_own_peaks():
