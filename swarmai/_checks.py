@@ -107,5 +107,5 @@ def pairs(name: str, value: ArrayLike) -> NDArray[Any]:
 
 def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     """The same array, made read-only."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array

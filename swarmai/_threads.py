@@ -5,10 +5,12 @@ KeyboardInterrupt once it is set. Pools last for one call, so a forked child nev
 """
 
 import contextlib
+import itertools
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from typing import Any
 
 from . import _core
 from ._checks import integer
@@ -37,6 +39,15 @@ def thread_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
+def finish(futures: Sequence[Future[Any]]) -> None:
+    """Waits for them all, and raises the first error. It wakes often, since a signal may land on a worker."""
+    while futures:
+        done, waiting = wait(futures, timeout=0.05, return_when=FIRST_EXCEPTION)
+        for future in done:
+            future.result()
+        futures = list(waiting)
+
+
 def run_in_slices(work: Callable[[int, int], object], count: int, workers: int, *, smallest: int) -> None:
     """Calls `work(first, last)` over slices that cover `range(count)`.
 
@@ -48,4 +59,4 @@ def run_in_slices(work: Callable[[int, int], object], count: int, workers: int, 
         return
     edges = [count * index // slices for index in range(slices + 1)]
     with thread_pool(min(workers, slices)) as pool:
-        list(pool.map(work, edges[:-1], edges[1:]))
+        finish([pool.submit(work, first, last) for first, last in itertools.pairwise(edges)])

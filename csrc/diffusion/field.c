@@ -109,8 +109,8 @@ static sw_status weigh_floor(sw_field *field, const sw_interrupt *interrupt) {
     return SW_OK;
 }
 
-sw_status sw_field_create_interruptibly(const sw_grid *grid, sw_field_settings settings,
-                                        const sw_interrupt *interrupt, sw_field **field) {
+sw_status sw_field_create(const sw_grid *grid, sw_field_settings settings, const sw_interrupt *interrupt,
+                          sw_field **field) {
     *field = NULL;
     float rate = settings.rate, decay = settings.decay;
     if (!(rate >= 0 && rate <= SW_FIELD_MAX_RATE && decay >= 0 && decay <= 1) ||
@@ -134,11 +134,6 @@ sw_status sw_field_create_interruptibly(const sw_grid *grid, sw_field_settings s
     sw_field *made;
     SW_TRY(allocate_like(&model, &made));
     return hand_over(made, weigh_floor(made, interrupt), field);
-}
-
-sw_status sw_field_create(const sw_grid *grid, float rate, float decay, sw_precision precision,
-                          sw_field **field) {
-    return sw_field_create_interruptibly(grid, (sw_field_settings){rate, decay, precision}, NULL, field);
 }
 
 /* Gives `to` this much room, and the marks of `from`, which may be the same. */
@@ -174,15 +169,11 @@ static sw_status copy_contents(sw_field *twin, const sw_field *field, const sw_i
     return SW_OK;
 }
 
-sw_status sw_field_copy_interruptibly(const sw_field *field, const sw_interrupt *interrupt, sw_field **copy) {
+sw_status sw_field_copy(const sw_field *field, const sw_interrupt *interrupt, sw_field **copy) {
     *copy = NULL;
     sw_field *twin;
     SW_TRY(allocate_like(field, &twin));
     return hand_over(twin, copy_contents(twin, field, interrupt), copy);
-}
-
-sw_status sw_field_copy(const sw_field *field, sw_field **copy) {
-    return sw_field_copy_interruptibly(field, NULL, copy);
 }
 
 void sw_field_destroy(sw_field *field) {

@@ -20,16 +20,12 @@ typedef struct sw_field_settings {
 
 typedef struct sw_field sw_field;
 
-/* SW_INVALID unless `rate` is from 0 to SW_FIELD_MAX_RATE and `decay` from 0 to 1. */
-sw_status sw_field_create(const sw_grid *grid, float rate, float decay, sw_precision precision,
+/* SW_INVALID unless `rate` is from 0 to SW_FIELD_MAX_RATE and `decay` from 0 to 1. On the largest maps
+ * creating and copying take seconds, most of it for the system to map fresh memory. */
+sw_status sw_field_create(const sw_grid *grid, sw_field_settings settings, const sw_interrupt *interrupt,
                           sw_field **field);
-sw_status sw_field_copy(const sw_field *field, sw_field **copy);
+sw_status sw_field_copy(const sw_field *field, const sw_interrupt *interrupt, sw_field **copy);
 void sw_field_destroy(sw_field *field);
-
-/* The same. On the largest maps they take seconds, most of it for the system to map fresh memory. */
-sw_status sw_field_create_interruptibly(const sw_grid *grid, sw_field_settings settings,
-                                        const sw_interrupt *interrupt, sw_field **field);
-sw_status sw_field_copy_interruptibly(const sw_field *field, const sw_interrupt *interrupt, sw_field **copy);
 
 /* Has the system map all of a large field's memory, so that later calls are brief. Stepping does it first. */
 sw_status sw_field_map_memory(sw_field *field, const sw_interrupt *interrupt);

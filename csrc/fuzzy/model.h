@@ -10,8 +10,8 @@
     X(CENTROID)                                                                                              \
     X(BISECTOR)                                                                                              \
     X(MEAN_OF_MAXIMUM)                                                                                       \
-    X(SMALLEST_OF_MAXIMUM) X(LARGEST_OF_MAXIMUM) X(AVERAGE_OF_MAXIMA) X(WEIGHTED_AVERAGE) X(WEIGHTED_SUM)    \
-        X(STRONGEST)
+    X(SMALLEST_OF_MAXIMUM)                                                                                   \
+    X(LARGEST_OF_MAXIMUM) X(AVERAGE_OF_MAXIMA) X(WEIGHTED_AVERAGE) X(WEIGHTED_SUM) X(STRONGEST)
 
 /* The steps of a stack machine. PUSH takes a term as its operand, and COMBINE an operator. */
 #define SW_FUZZY_ACTIONS(X) X(PUSH) X(COMBINE) X(NOT) X(POWER) X(EXTREMELY) X(SELDOM) X(ANY)
@@ -73,8 +73,8 @@ typedef struct sw_fuzzy_conclusion {
     X(sw_fuzzy_term, term)                                                                                   \
     X(sw_fuzzy_input, input)                                                                                 \
     X(sw_fuzzy_output, output)                                                                               \
-    X(sw_fuzzy_band, band) X(int, need) X(sw_fuzzy_step, step) X(sw_fuzzy_conclusion, conclusion)            \
-        X(sw_fuzzy_rule, rule)
+    X(sw_fuzzy_band, band)                                                                                   \
+    X(int, need) X(sw_fuzzy_step, step) X(sw_fuzzy_conclusion, conclusion) X(sw_fuzzy_rule, rule)
 
 typedef struct sw_fuzzy_model {
 #define SW_FUZZY_TABLE(type, name)                                                                           \

@@ -13,8 +13,8 @@
     X(POINTS)                                                                                                \
     X(GAUSSIAN)                                                                                              \
     X(GAUSSIAN_PRODUCT)                                                                                      \
-    X(BELL) X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE) X(COSINE) X(SPIKE) X(CONCAVE)    \
-        X(LINEAR)
+    X(BELL)                                                                                                  \
+    X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE) X(COSINE) X(SPIKE) X(CONCAVE) X(LINEAR)
 
 enum { SW_FUZZY_SHAPES(SW_FUZZY_ENUMERATOR) };
 

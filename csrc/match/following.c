@@ -106,8 +106,9 @@ static sw_status follow(sw_match *match, sw_squad *squad, int32_t id, sw_vec beh
     sw_vec force = sw_add_scaled(clear_the_way(match, squad, position),
                                  sw_arrive(position, behind, SLOWING_DISTANCE), unit->follow);
     if (unit->formation > 0) {
-        sw_vec pull = sw_truncate(sw_add(pace, sw_scale(sw_subtract(place, position), 1 / SLOWING_DISTANCE)));
-        force = sw_add_scaled(force, pull, unit->formation);
+        /* Matching the leader's pace is what lets a follower sit on its place, and not trail it. */
+        force = sw_add_scaled(force, pace, sw_lesser(unit->formation, 1));
+        force = sw_add_scaled(force, sw_arrive(position, place, SLOWING_DISTANCE), unit->formation);
     }
     agents->steer_x[id] += force.x;
     agents->steer_y[id] += force.y;

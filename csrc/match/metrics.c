@@ -1,20 +1,15 @@
 #include "match/metrics.h"
 
+#include "steering/bearings.h"
+
 #define ENCIRCLEMENT_RADIUS 10.0F
 
-static void measure_around(sw_match *match, sw_squad *hunters, sw_vec target) {
-    int32_t count = sw_neighbors_within(hunters->index, target.x, target.y, ENCIRCLEMENT_RADIUS, match->found,
-                                        match->found_distances);
-    if (count < 2) {
-        return;
+static void measure_around(sw_squad *hunters, sw_vec target) {
+    sw_bearings around = sw_bearings_around(hunters->index, target, ENCIRCLEMENT_RADIUS);
+    if (around.count >= 2) {
+        hunters->state->tally.encirclement += sw_greater(1 - sw_length(around.sum) / (float)around.count, 0);
+        hunters->state->tally.encirclement_samples++;
     }
-    sw_vec sum = {0, 0};
-    for (int32_t i = 0; i < count; i++) {
-        float distance = sw_greater(sqrtf(match->found_distances[i]), 1e-6F);
-        sum = sw_add_scaled(sum, sw_subtract(sw_position(match, match->found[i]), target), 1 / distance);
-    }
-    hunters->state->tally.encirclement += sw_greater(1 - sw_length(sum) / (float)count, 0);
-    hunters->state->tally.encirclement_samples++;
 }
 
 sw_status sw_measure_encirclement(sw_match *match) {
@@ -24,9 +19,9 @@ sw_status sw_measure_encirclement(sw_match *match) {
         }
         SW_TRY(sw_match_poll(match, (int32_t)(squad - match->squads)));
         SW_EACH_ENEMY(match, squad, enemy) {
-            SW_EACH_LIVING(enemy, id) {
+            SW_EACH_BY_PLACE(enemy, id) {
                 SW_TRY(sw_match_poll(match, id_at));
-                measure_around(match, squad, sw_position(match, id));
+                measure_around(squad, sw_position(match, id));
             }
         }
     }

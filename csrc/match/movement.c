@@ -55,7 +55,27 @@ static inline void step_axes(const sw_grid *grid, int32_t *cell, axis *major, ax
     advance(grid, cell, minor, major, play);
 }
 
+/* For the neighbours that a body reaches into (bits: east, south, west, north): the moves that must be legal.
+ */
+static const uint8_t NEEDED_MOVES[16] = {0x00, 0x01, 0x02, 0x13, 0x04, 0x05, 0x26, 0x37,
+                                         0x08, 0x89, 0x0a, 0x9b, 0x4c, 0xcd, 0x6e, 0xff};
+
+/* The usual case, decided without a branch: the box round both ends of the step is all floor. */
+static inline bool is_unhindered(uint8_t moves, sw_vec position, sw_vec step, float play) {
+    sw_vec from = {position.x - centre_line(position.x), position.y - centre_line(position.y)};
+    sw_vec to = sw_add(from, step);
+    float limit = play + SW_WALL_MARGIN / 4;
+    int reached = (sw_greater(from.x, to.x) > limit) | (sw_greater(from.y, to.y) > limit) << 1 |
+                  (sw_lesser(from.x, to.x) < -limit) << 2 | (sw_lesser(from.y, to.y) < -limit) << 3;
+    return (NEEDED_MOVES[reached] & ~moves) == 0;
+}
+
 static inline sw_vec walk(const sw_grid *grid, int32_t *cell, sw_vec position, sw_vec step, float play) {
+    if (is_unhindered(grid->moves[*cell], position, step, play)) {
+        position = sw_add(position, step);
+        *cell = sw_cell_at(grid, position);
+        return position;
+    }
     axis x = {position.x, step.x, 1}, y = {position.y, step.y, grid->stride};
     if (fabsf(step.x) >= fabsf(step.y)) {
         step_axes(grid, cell, &x, &y, play);

@@ -24,7 +24,7 @@ static sw_status sense_enemy_squad(sw_match *match, sw_squad *squad, const sw_sq
     sw_agents *agents = &match->agents;
     float contact = squad->unit->radius + enemy->unit->radius;
     float range = sw_greater(contact, squad->awareness);
-    SW_EACH_LIVING(squad, id) {
+    SW_EACH_BY_PLACE(squad, id) {
         SW_TRY(sw_match_poll(match, id_at));
         float squared = range * range;
         int32_t nearest = sw_neighbors_nearest(enemy->index, agents->x[id], agents->y[id], &squared);

@@ -93,8 +93,8 @@ static sw_status make_kernels(sw_match *match, sw_squad *squad) {
     SW_TRY(sw_neighbors_create(squad->plan->count, (float)grid->width, (float)grid->height,
                                unit->flock_radius, false, &squad->index));
     if (strategy->needs_field) {
-        SW_TRY(sw_field_create(grid, unit->diffusion_rate, unit->diffusion_decay, SW_PRECISION_AUTO,
-                               &squad->field));
+        sw_field_settings settings = {unit->diffusion_rate, unit->diffusion_decay, SW_PRECISION_AUTO};
+        SW_TRY(sw_field_create(grid, settings, match->caller_interrupt, &squad->field));
         SW_TRY(sw_field_reserve(squad->field, match->agent_count - squad->plan->count, squad->plan->count));
     }
     if (strategy->needs_distances) {
@@ -139,7 +139,7 @@ static sw_status allocate(sw_match *match) {
     }
     lay_out(match, &(arena){.block = match->arena});
     SW_EACH_SQUAD(match, squad) {
-        SW_TRY(make_kernels(match, squad));
+        SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : make_kernels(match, squad));
     }
     return SW_OK;
 }
@@ -154,9 +154,10 @@ sw_status sw_match_create(const sw_scenario *scenario, uint64_t seed, sw_recordi
     made->grid = scenario->grid;
     made->squad_count = scenario->squad_count;
     made->recording = recording;
+    made->caller_interrupt = interrupt;
     sw_status status = allocate(made);
     if (status == SW_OK) {
-        status = sw_match_begin(made, seed, interrupt);
+        status = sw_match_begin(made, seed);
     }
     if (status != SW_OK) {
         sw_match_destroy(made);

@@ -199,11 +199,17 @@ typedef struct sw_controller {
 /* The squads of other teams that still have agents. */
 #define SW_EACH_ENEMY(match, squad, enemy)                                                                   \
     SW_EACH_SQUAD(match, enemy)                                                                              \
-    if ((enemy)->plan->team != (squad)->plan->team && (enemy)->state->alive > 0)
+        if ((enemy)->plan->team != (squad)->plan->team && (enemy)->state->alive > 0)
 
-#define SW_EACH_LIVING(squad, id)                                                                            \
-    for (int32_t id##_at = 0, id##_end = (squad)->state->alive, id = 0; /* NOLINT */                         \
-         id##_at < id##_end && ((id) = (squad)->living[id##_at], true); id##_at++)
+/* Declares `id`, and its place in the list as `id`_at. */
+#define SW_EACH_OF(ids, count, id)                                                                           \
+    for (int32_t id##_at = 0, id##_end = (count), id = 0; /* NOLINT(bugprone-macro-parentheses) */           \
+         id##_at < id##_end && ((id) = (ids)[id##_at], true); id##_at++)
+
+#define SW_EACH_LIVING(squad, id) SW_EACH_OF((squad)->living, (squad)->state->alive, id)
+
+/* The same agents with neighbours together, so that queries about them stay in the cache. */
+#define SW_EACH_BY_PLACE(squad, id) SW_EACH_OF(sw_neighbors_ids((squad)->index), (squad)->state->alive, id)
 
 static inline sw_vec sw_position(const sw_match *match, int32_t id) {
     return (sw_vec){match->agents.x[id], match->agents.y[id]};

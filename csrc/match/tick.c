@@ -85,9 +85,8 @@ static sw_status tick(sw_match *match) {
     return observe(match);
 }
 
-sw_status sw_match_begin(sw_match *match, uint64_t seed, const sw_interrupt *interrupt) {
+sw_status sw_match_begin(sw_match *match, uint64_t seed) {
     match->interrupt = (sw_interrupt){tick_must_stop, match};
-    match->caller_interrupt = interrupt;
     *match->now = (sw_progress){.outcome = SW_PLAYING, .winner = SW_NOBODY};
     SW_TRY(sw_record_reserve(match));
     sw_spawn(match, seed);

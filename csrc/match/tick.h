@@ -4,4 +4,4 @@
 #include "match/state.h"
 
 /* Brings a match whose memory is laid out to tick 0. */
-sw_status sw_match_begin(sw_match *match, uint64_t seed, const sw_interrupt *interrupt);
+sw_status sw_match_begin(sw_match *match, uint64_t seed);

@@ -66,7 +66,7 @@ static PyObject *field_new(PyTypeObject *Py_UNUSED(type), PyObject *arguments, P
     sw_py_call call;
     sw_py_release_gil(&call);
     sw_field_settings settings = {rate, decay, (sw_precision)precision};
-    sw_status status = sw_field_create_interruptibly(grid, settings, &call.interrupt, &field);
+    sw_status status = sw_field_create(grid, settings, &call.interrupt, &field);
     sw_py_acquire_gil(&call);
     return status == SW_OK ? sw_py_wrap_field(grid_owner, field) : sw_py_raise(status);
 }
@@ -81,7 +81,7 @@ static PyObject *field_copy(field_object *self, PyObject *Py_UNUSED(arguments)) 
     sw_py_call call;
     sw_field *copy;
     if (!begin_work(self, &call) ||
-        !end_work(self, &call, sw_field_copy_interruptibly(self->field, &call.interrupt, &copy))) {
+        !end_work(self, &call, sw_field_copy(self->field, &call.interrupt, &copy))) {
         return NULL;
     }
     return sw_py_wrap_field(self->grid_owner, copy);

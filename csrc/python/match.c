@@ -152,7 +152,12 @@ static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
         return sw_py_raise(SW_INVALID);
     }
     sw_field *copy;
-    sw_status status = sw_field_copy(self->match->squads[index].field, &copy);
+    sw_py_call call;
+    self->busy = true;
+    sw_py_release_gil(&call);
+    sw_status status = sw_field_copy(self->match->squads[index].field, &call.interrupt, &copy);
+    sw_py_acquire_gil(&call);
+    self->busy = false;
     return status == SW_OK ? sw_py_wrap_field(self->scenario->grid, copy) : sw_py_raise(status);
 }
 

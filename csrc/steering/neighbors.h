@@ -58,6 +58,11 @@ void sw_neighbors_build(sw_neighbors *neighbors, const sw_motion *motion, const 
 /* The same, for the first `count` staged agents. Staging a snapshot and sorting it gives the same one. */
 void sw_neighbors_sort(sw_neighbors *neighbors, int32_t count);
 
+/* The agents of the snapshot, with those that are near each other together. */
+static inline const int32_t *sw_neighbors_ids(const sw_neighbors *neighbors) {
+    return neighbors->sorted.ids;
+}
+
 /* In a bounded world: writes the id and squared distance of every agent closer than `radius`, in an order
  * fixed by the snapshot, and returns their number. Both arrays have room for capacity + 8. */
 int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, float radius, int32_t *ids,

@@ -159,8 +159,9 @@ class Match:
     def __getstate__(self) -> tuple[Any, ...]:
         import cloudpickle  # it also carries strategies that were defined in a notebook
 
+        saved = self._core.save()
         start = self._scenario, self._seed, self._limit, cloudpickle.dumps(self._directors)
-        return MODEL_VERSION, *start, self._core.save(), self._all_logs()
+        return MODEL_VERSION, *start, saved, self._all_logs()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         import cloudpickle

@@ -149,7 +149,7 @@ def test_metrics_agree_with_the_recording(name):
     offsets = ours[:, None].astype(float) - theirs[:, :, None]
     distances = np.linalg.norm(offsets, axis=-1)
     near = distances < 10
-    sums = np.where(near[..., None], offsets / distances[..., None], 0).sum(axis=2)
+    sums = np.where(near[..., None], offsets / np.maximum(distances[..., None], 1e-6), 0).sum(axis=2)
     counted = near.sum(axis=2) >= 2
     encirclement = 1 - np.linalg.norm(sums[counted], axis=-1) / near.sum(axis=2)[counted]
     assert metrics[f"{squad}.encirclement"] == pytest.approx(encirclement.mean(), abs=1e-4)

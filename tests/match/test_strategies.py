@@ -59,7 +59,7 @@ def test_astar_agents_without_a_route_follow_those_with_one():
     )
     replay = record(stage("city", 10, swarm=swarm, prey=DUMMY | {"spawn": "bottom-right"}))
     assert len(replay._recording.routes) == 1
-    assert np.linalg.norm(replay.positions[-1, :6] - replay.positions[0, :6], axis=1).min() > 15
+    assert np.linalg.norm(replay.positions[-1, :6] - replay.positions[0, :6], axis=1).min() > 10
 
 
 @pytest.mark.parametrize("strategy", [*HUNTERS, "leader"])
