@@ -12,7 +12,7 @@ import swarmai as sw
 
 from .harness import SHARED
 
-BENCHMARKS = ("matches", "paths", "diffusion", "flocks", "fuzzy", "tactics", "learning", "sweeps")
+BENCHMARKS = ("matches", "paths", "diffusion", "flocks", "fuzzy", "tactics", "learning", "sweeps", "replays")
 LIBRARIES = [
     "numpy",
     "scipy",
