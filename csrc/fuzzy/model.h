@@ -5,13 +5,19 @@
 #include "fuzzy/terms.h"
 
 /* AS_DECLARED stands for each output's own. STRONGEST gives the largest confidence, to check coverage. */
-#define SW_FUZZY_DEFUZZIFIERS(X)                                                                             \
-    X(AS_DECLARED)                                                                                           \
-    X(CENTROID)                                                                                              \
-    X(BISECTOR)                                                                                              \
-    X(MEAN_OF_MAXIMUM)                                                                                       \
-    X(SMALLEST_OF_MAXIMUM)                                                                                   \
-    X(LARGEST_OF_MAXIMUM) X(AVERAGE_OF_MAXIMA) X(WEIGHTED_AVERAGE) X(WEIGHTED_SUM) X(STRONGEST)
+/* clang-format off */
+#define SW_FUZZY_DEFUZZIFIERS(X) \
+    X(AS_DECLARED) \
+    X(CENTROID) \
+    X(BISECTOR) \
+    X(MEAN_OF_MAXIMUM) \
+    X(SMALLEST_OF_MAXIMUM) \
+    X(LARGEST_OF_MAXIMUM) \
+    X(AVERAGE_OF_MAXIMA) \
+    X(WEIGHTED_AVERAGE) \
+    X(WEIGHTED_SUM) \
+    X(STRONGEST)
+/* clang-format on */
 
 /* The steps of a stack machine. PUSH takes a term as its operand, and COMBINE an operator. */
 #define SW_FUZZY_ACTIONS(X) X(PUSH) X(COMBINE) X(NOT) X(POWER) X(EXTREMELY) X(SELDOM) X(ANY)
@@ -34,8 +40,7 @@ typedef struct sw_fuzzy_input {
 
 typedef struct sw_fuzzy_output {
     int first_term, term_count;
-    int first_knot,
-        knot_count; /* in `numbers`, across the range; between two, each term is smooth and monotone */
+    int first_knot, knot_count; /* in `numbers`; between two knots, each term is smooth and monotone */
     int first_band, band_count; /* none unless the centroid can be had from bands */
     int implication, aggregation, defuzzifier;
     double fallback;  /* the value when no rule fires */
@@ -43,8 +48,8 @@ typedef struct sw_fuzzy_output {
 } sw_fuzzy_output;
 
 /* A horizontal slice of a term, or of the overlap of two, which then counts negatively. Filled to a depth t
- * by the lesser confidence, it has area t (area[0] + t area[1]), and likewise a moment about the first knot.
- */
+ * by the lesser confidence, it has area t (area[0] + t area[1]), and likewise a moment about the first
+ * knot. */
 typedef struct sw_fuzzy_band {
     int terms[2];
     double bottom, depth;
@@ -68,13 +73,18 @@ typedef struct sw_fuzzy_conclusion {
 } sw_fuzzy_conclusion;
 
 /* The terms of inputs come before those of outputs. A need is the index of an input's term. */
-#define SW_FUZZY_TABLES(X)                                                                                   \
-    X(double, number)                                                                                        \
-    X(sw_fuzzy_term, term)                                                                                   \
-    X(sw_fuzzy_input, input)                                                                                 \
-    X(sw_fuzzy_output, output)                                                                               \
-    X(sw_fuzzy_band, band)                                                                                   \
-    X(int, need) X(sw_fuzzy_step, step) X(sw_fuzzy_conclusion, conclusion) X(sw_fuzzy_rule, rule)
+/* clang-format off */
+#define SW_FUZZY_TABLES(X) \
+    X(double, number) \
+    X(sw_fuzzy_term, term) \
+    X(sw_fuzzy_input, input) \
+    X(sw_fuzzy_output, output) \
+    X(sw_fuzzy_band, band) \
+    X(int, need) \
+    X(sw_fuzzy_step, step) \
+    X(sw_fuzzy_conclusion, conclusion) \
+    X(sw_fuzzy_rule, rule)
+/* clang-format on */
 
 typedef struct sw_fuzzy_model {
 #define SW_FUZZY_TABLE(type, name)                                                                           \

@@ -3,15 +3,24 @@
 
 #include "base/compiler.h"
 
-#define SW_FUZZY_OPERATORS(X)                                                                                \
-    X(MIN)                                                                                                   \
-    X(PRODUCT)                                                                                               \
-    X(EINSTEIN_PRODUCT)                                                                                      \
-    X(HAMACHER_PRODUCT)                                                                                      \
-    X(BOUNDED_DIFFERENCE)                                                                                    \
-    X(DRASTIC_PRODUCT)                                                                                       \
-    X(NILPOTENT_MINIMUM) X(MAX) X(SUM) X(BOUNDED_SUM) X(PROBABILISTIC_SUM) X(EINSTEIN_SUM) X(HAMACHER_SUM)   \
-        X(DRASTIC_SUM) X(NILPOTENT_MAXIMUM)
+/* clang-format off */
+#define SW_FUZZY_OPERATORS(X) \
+    X(MIN) \
+    X(PRODUCT) \
+    X(EINSTEIN_PRODUCT) \
+    X(HAMACHER_PRODUCT) \
+    X(BOUNDED_DIFFERENCE) \
+    X(DRASTIC_PRODUCT) \
+    X(NILPOTENT_MINIMUM) \
+    X(MAX) \
+    X(SUM) \
+    X(BOUNDED_SUM) \
+    X(PROBABILISTIC_SUM) \
+    X(EINSTEIN_SUM) \
+    X(HAMACHER_SUM) \
+    X(DRASTIC_SUM) \
+    X(NILPOTENT_MAXIMUM)
+/* clang-format on */
 
 /* Each list of this kind gives an enumeration here, and the same names to Python. */
 #define SW_FUZZY_ENUMERATOR(name) SW_FUZZY_##name,

@@ -8,13 +8,22 @@
 
 /* Parameters are in the order of the Python classes. POINTS has x, y, x, y... with x ascending.
  * LINEAR is a Sugeno output, with a coefficient for each input and then a constant. */
-#define SW_FUZZY_SHAPES(X)                                                                                   \
-    X(TRAPEZOID)                                                                                             \
-    X(POINTS)                                                                                                \
-    X(GAUSSIAN)                                                                                              \
-    X(GAUSSIAN_PRODUCT)                                                                                      \
-    X(BELL)                                                                                                  \
-    X(SIGMOID) X(SIGMOID_DIFFERENCE) X(SIGMOID_PRODUCT) X(PI_SHAPE) X(COSINE) X(SPIKE) X(CONCAVE) X(LINEAR)
+/* clang-format off */
+#define SW_FUZZY_SHAPES(X) \
+    X(TRAPEZOID) \
+    X(POINTS) \
+    X(GAUSSIAN) \
+    X(GAUSSIAN_PRODUCT) \
+    X(BELL) \
+    X(SIGMOID) \
+    X(SIGMOID_DIFFERENCE) \
+    X(SIGMOID_PRODUCT) \
+    X(PI_SHAPE) \
+    X(COSINE) \
+    X(SPIKE) \
+    X(CONCAVE) \
+    X(LINEAR)
+/* clang-format on */
 
 enum { SW_FUZZY_SHAPES(SW_FUZZY_ENUMERATOR) };
 
@@ -42,8 +51,7 @@ double sw_fuzzy_membership_inside(const sw_fuzzy_term *term, const double *numbe
 SW_INLINE double sw_fuzzy_trapezoid(const double corners[4], double height, double x) {
     double rising = sw_fuzzy_min(height * ((x - corners[0]) / (corners[1] - corners[0])), height);
     double falling = height * ((corners[3] - x) / (corners[3] - corners[2]));
-    /* Against a literal zero, gcc compiles the maximum to a branch, which doubles the time of an inference.
-     */
+    /* Against a literal zero, gcc compiles the maximum to a branch, which doubles an inference's time. */
     double zero = height - height; /* NOLINT(misc-redundant-expression) */
     return sw_fuzzy_max(sw_fuzzy_min(falling, rising), zero);
 }
