@@ -1,6 +1,6 @@
 """Recorded matches: their data, their file, and the ways to watch them."""
 
-from ._recording import EVENT, ROUTE, SHOT, Recording, ScentInfo, SquadInfo
-from ._replay import Replay, viewer_frame
+from .recording import EVENT, ROUTE, SHOT, Recording, ScentInfo, SquadInfo
+from .replay import Replay, viewer_frame
 
 __all__ = ["EVENT", "ROUTE", "SHOT", "Recording", "Replay", "ScentInfo", "SquadInfo", "viewer_frame"]

@@ -1,5 +1,5 @@
 """Reports: HTML files that hold all their figures and need no network."""
 
-from ._sweep_report import write_report
+from .sweep import write_report
 
 __all__ = ["write_report"]

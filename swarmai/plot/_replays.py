@@ -14,7 +14,7 @@ from .._checks import choice, show
 from .._colors import squad_colors
 from .._match import MatchResult
 from .._replay import Replay
-from .._replay._recording import TICKS_PER_SECOND
+from .._replay.recording import TICKS_PER_SECOND
 from ..stats._matches import Names, as_names
 from ._maps import add_scale, draw_cells, draw_terrain
 from ._style import MUTED, plain

@@ -4,7 +4,7 @@ from PIL import Image, ImageSequence
 
 import swarmai as sw
 from swarmai._colors import strategy_color
-from swarmai._replay._look import LAYERS, rgb
+from swarmai._replay.look import LAYERS, rgb
 
 from .made_up import made_up
 

@@ -6,7 +6,7 @@ import pytest
 
 import swarmai as sw
 from swarmai._study import run_study
-from swarmai._study._design import experiments
+from swarmai._study.design import experiments
 from tests.report.browser import check_in_browser
 
 

@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .. import _checks, _colors
 from .._files import replacing
-from . import _look
-from ._look import blend, rgb
-from ._picture import Picture, draw_marker, font
-from ._recording import TICKS_PER_SECOND, Recording
+from . import look
+from .look import blend, rgb
+from .picture import Picture, draw_marker, font
+from .recording import TICKS_PER_SECOND, Recording
 
 _FRAME_MILLISECONDS = 70
 _LAST_FRAME_MILLISECONDS = 2000
@@ -67,17 +67,17 @@ class _Pane:
             x, y = left * zoom, (row + 0.5) * self.row * zoom
             draw_marker(draw, self.picture.styles[index], x + text / 2, y, text * 0.33)
             count = f"{(living == index).sum()}/{self.recording.squads[index].count}"
-            draw.text((x + 1.3 * text, y), f"{label} {count}", _look.INK, font(text), anchor="lm")
+            draw.text((x + 1.3 * text, y), f"{label} {count}", look.INK, font(text), anchor="lm")
         clock = f"{time // TICKS_PER_SECOND:.0f} s" + (f" · {speed:g}×" if speed != 1 else "")
-        draw.text((image.width, self.row * zoom / 2), clock, _look.QUIET, font(text), anchor="rm")
+        draw.text((image.width, self.row * zoom / 2), clock, look.QUIET, font(text), anchor="rm")
         return image.reduce(zoom)
 
     def _announce(self, draw: ImageDraw.ImageDraw) -> None:
         face = font(self.text, bold=True)
-        outcome = _fitted(_look.outcome(self.recording), face, self.width - 2 * self.text)
+        outcome = _fitted(look.outcome(self.recording), face, self.width - 2 * self.text)
         half, top = face.getlength(outcome) / 2 + self.text * 0.7, self.row * 1.3
         box = (self.width / 2 - half, top, self.width / 2 + half, top + self.row * 1.1)
-        draw.rounded_rectangle(box, self.text / 4, _look.INK)
+        draw.rounded_rectangle(box, self.text / 4, look.INK)
         draw.text((self.width / 2, top + self.row * 0.55), outcome, _WHITE, face, anchor="mm")
 
     def image(self, time: float, speed: float) -> Image.Image:
@@ -87,7 +87,7 @@ class _Pane:
         image.paste(self.picture.image(time), ((self.width - width) // 2, self.row))
         image.paste(self._legend(time, speed), (0, self.row + height + self.text // 4))
         draw = ImageDraw.Draw(image)
-        draw.text((0, self.row * 0.4), self.title, _look.INK, font(self.text, bold=True), anchor="lm")
+        draw.text((0, self.row * 0.4), self.title, look.INK, font(self.text, bold=True), anchor="lm")
         if time == self.recording.ticks:
             self._announce(draw)
         return image
@@ -97,10 +97,10 @@ def _palette(panes: Sequence[_Pane]) -> Image.Image:
     """One small palette for all frames, so that what stands still is stored once and does not flicker."""
     floor = rgb(_colors.FLOOR)
     squads = [rgb(style.color) for pane in panes for style in pane.picture.styles]
-    signs = [rgb(color) for color in (_look.RED, _look.GREEN, _look.GOLD, _look.LOST_HEALTH)]
-    colors = [_WHITE, *squads, *signs, *(rgb(color) for _, color in _look.BADGES.values())]
-    colors += [blend(floor, (red, green, blue), alpha / 255) for red, green, blue, alpha in _look.TERRAIN]
-    colors += [blend(_WHITE, rgb(_look.INK), step / 6) for step in range(7)]
+    signs = [rgb(color) for color in (look.RED, look.GREEN, look.GOLD, look.LOST_HEALTH)]
+    colors = [_WHITE, *squads, *signs, *(rgb(color) for _, color in look.BADGES.values())]
+    colors += [blend(floor, (red, green, blue), alpha / 255) for red, green, blue, alpha in look.TERRAIN]
+    colors += [blend(_WHITE, rgb(look.INK), step / 6) for step in range(7)]
     colors += [color for pane in panes for color in pane.picture.ground.colors]
     colors += [blend(floor, color, step / 4) for color in squads + signs for step in (1, 2, 3)]
     palette = Image.new("P", (1, 1))

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _look
-from ._recording import LEADER_BIT, STATES, Recording
+from . import look
+from .recording import LEADER_BIT, STATES, Recording
 
 _MOST_STEPS_PER_CELL = 128
 _MOST_SCENT_CELLS = 1024 * 1024  # beyond this a browser cannot keep up with the clock
@@ -45,7 +45,7 @@ def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, ND
     events, shots, routes = recording.events, recording.shots, recording.routes
     velocities = np.round(recording.shot_velocities() * 64) / 64
     return {
-        "map": {"terrain": _look.terrain(recording)},
+        "map": {"terrain": look.terrain(recording)},
         "agents": {"death": recording.deaths().astype(np.uint32)},
         "tracks": _tracks(recording, steps_per_cell),
         "events": {
@@ -76,11 +76,11 @@ def _lacking_layers(recording: Recording) -> dict[str, str]:
 
 def _squads(recording: Recording, *, scent: bool) -> list[dict[str, Any]]:
     squads = []
-    for index, style in enumerate(_look.squad_styles(recording)):
+    for index, style in enumerate(look.squad_styles(recording)):
         squad = dataclasses.asdict(recording.squads[index]) | dataclasses.asdict(style)
         if scent and squad["scent"]:
             squad["scent"]["colors"] = [(*color, 255) for color in style.scent_colors()]
-            squad["scent"]["decades"] = _look.scent_decades(recording, index)
+            squad["scent"]["decades"] = look.scent_decades(recording, index)
         else:
             squad["scent"] = None
         squads.append(squad)
@@ -95,7 +95,7 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
     states = recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)
     return {
         "title": title,
-        "outcome": _look.outcome(recording),
+        "outcome": look.outcome(recording),
         "seed": str(recording.seed),  # JavaScript would round a large one
         "ticks": recording.ticks,
         "width": grid.width,

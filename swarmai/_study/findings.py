@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from .._report._parts import fixed, p_value, percent, plural, points
-from ._design import ARMS, FOCUS_SIZE, SIZES, SMALL_SIZES, SPEED_SIZES, THESIS
-from ._evidence import CELLS, COST, NODES, Effect, Evidence, signs
+from .._report.parts import fixed, p_value, percent, plural, points
+from .design import ARMS, FOCUS_SIZE, SIZES, SMALL_SIZES, SPEED_SIZES, THESIS
+from .evidence import CELLS, COST, NODES, Effect, Evidence, signs
 
 _PHRASES = {"diffusion": "Diffusion", "unblocked": "Diffusion without blocking", "flow": "The flow field"}
 _CLEARLY_CHEAPER = 1.25

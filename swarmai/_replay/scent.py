@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _checks
-from ._recording import Recording
+from .recording import Recording
 
 if TYPE_CHECKING:
     from .._diffusion import DiffusionField
@@ -38,7 +38,7 @@ def _cells(recording: Recording, positions: NDArray[np.float32]) -> NDArray[np.i
     return cells[recording.grid.passable[cells[:, 1], cells[:, 0]]]
 
 
-def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
+def fields_by_frame(recording: Recording, index: int) -> Iterator[DiffusionField]:
     """One field, which holds the scent of squad `index` at each frame in turn."""
     from .._diffusion import DiffusionField
 
@@ -57,5 +57,5 @@ def fields(recording: Recording, index: int) -> Iterator[DiffusionField]:
         yield field
 
 
-def field(recording: Recording, index: int, frame: int) -> DiffusionField:
-    return next(itertools.islice(fields(recording, index), frame, None))
+def field_at(recording: Recording, index: int, frame: int) -> DiffusionField:
+    return next(itertools.islice(fields_by_frame(recording, index), frame, None))

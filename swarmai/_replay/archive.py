@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from .. import _checks
 from .._files import replacing
-from . import _validation
-from ._recording import EVENT, ROUTE, SHOT, Recording
+from . import validation
+from .recording import EVENT, ROUTE, SHOT, Recording
 
 FORMAT = "swarmai replay"
 VERSION = 1
@@ -105,11 +105,11 @@ def _read_archive(archive: zipfile.ZipFile, file_size: int, max_bytes: int) -> R
         raise ValueError(f"its header has {length:,} bytes, and the limit is {_LARGEST_HEADER:,}")
     header = json.loads(_array(archive, "header").tobytes())
     _check_version(header)
-    squads = _validation.squads(header)
+    squads = validation.squads(header)
 
     kinds = _MAP | _MATCH
     shapes = {name: _shape(archive, name, kind, file_size) for name, kind in kinds.items()}
-    _validation.check_shapes(shapes, squads)
+    validation.check_shapes(shapes, squads)
     needed = sum(math.prod(shapes[name]) * kind.itemsize for name, kind in kinds.items())
     if needed > max_bytes:
         raise _RefusedError(
@@ -121,10 +121,10 @@ def _read_archive(archive: zipfile.ZipFile, file_size: int, max_bytes: int) -> R
         seed=_checks.integer("seed", header.get("seed"), 0, 2**64 - 1),
         model_version=_checks.integer("model_version", header.get("model_version")),
         squads=squads,
-        metrics=_validation.metrics(header),
+        metrics=validation.metrics(header),
         **{name: _array(archive, name) for name in _MATCH},
     )
-    _validation.check_values(recording)
+    validation.check_values(recording)
     return recording
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _checks
-from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, Recording, ScentInfo, SquadInfo
+from .recording import DETAILS, KINDS, LEADER_BIT, STATES, Recording, ScentInfo, SquadInfo
 
 _MOST_AGENTS = 1_000_000
 _MOST_ITERATIONS = 10_000

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _checks, _colors
-from . import _scent
-from ._recording import TICKS_PER_SECOND, Recording
+from .recording import TICKS_PER_SECOND, Recording
+from .scent import STRENGTH, field_at
 
 Color = tuple[int, int, int]
 
@@ -119,8 +119,8 @@ def scent_decades(recording: Recording, index: int) -> int:
     scent = recording.squads[index].scent
     assert scent is not None
     crossing = (recording.grid.width + recording.grid.height) * 2 // scent.iterations
-    logs = _scent.field(recording, index, min(crossing, recording.ticks)).log_values
-    depths = (math.log(_scent.STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
+    logs = field_at(recording, index, min(crossing, recording.ticks)).log_values
+    depths = (math.log(STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
     deepest = float(np.quantile(depths, 0.98)) if depths.size else 0
     return min(max(math.ceil(deepest), _FEWEST_DECADES), _MOST_DECADES)
 

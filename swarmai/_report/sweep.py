@@ -16,7 +16,7 @@ from ..plot._choices import MOST_LINES, varied
 from ..plot._style import is_numeric, level_name
 from ..stats._compare import comparisons
 from ..stats._matches import Matches, group_numbers
-from ._parts import (
+from .parts import (
     Picture,
     TextTable,
     comparison_table,

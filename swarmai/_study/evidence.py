@@ -11,7 +11,7 @@ from .. import stats
 from ..stats._compare import comparisons
 from ..stats._estimates import holm, paired_rate_estimate, sign_flip_p_value
 from ..stats._matches import TIME_TO_WIN, WIN_RATE, Matches
-from ._design import ARMS, FOCUS_SIZE, SMALL_SIZES
+from .design import ARMS, FOCUS_SIZE, SMALL_SIZES
 
 ALPHA = 0.05
 COST, NODES, CELLS = "microseconds a tick", "nodes a tick", "cells a tick"

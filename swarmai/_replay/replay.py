@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from .. import _checks
 from .._files import PathLike, as_path
-from . import _archive, _look, _scent, _showing
-from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+from . import archive, look, showing
+from .recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+from .scent import field_at, scented_squad
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +63,7 @@ class Replay:
             A file whose arrays need more memory than this is refused.
         """
         max_bytes = _checks.integer("max_bytes", max_bytes)
-        return cls._from_recording(_archive.read(as_path(path), max_bytes))
+        return cls._from_recording(archive.read(as_path(path), max_bytes))
 
     @property
     def grid(self) -> Grid:
@@ -169,10 +170,10 @@ class Replay:
         >>> float(replay.field("swarm", 30).values.max())
         1000.0
         """
-        index = _scent.scented_squad(self._recording, squad)
+        index = scented_squad(self._recording, squad)
         frames = self.ticks + 1
         frame = _checks.integer("tick", tick, -frames, self.ticks) % frames
-        return _scent.field(self._recording, index, frame)
+        return field_at(self._recording, index, frame)
 
     def save(
         self,
@@ -220,12 +221,12 @@ class Replay:
             "start": start,
             "stop": stop,
         }
-        if _showing.file_kind(path, (".html", ".gif", ".npz"), **options) == ".npz":
-            _archive.write(path, self._recording)
+        if showing.file_kind(path, (".html", ".gif", ".npz"), **options) == ".npz":
+            archive.write(path, self._recording)
         else:
-            _showing.save(path, [self._recording], [_look.title(self._recording)], **options)
+            showing.save(path, [self._recording], [look.title(self._recording)], **options)
 
-    def beside(self, other: Replay, *, titles: Iterable[str] | None = None) -> _showing.SideBySide:
+    def beside(self, other: Replay, *, titles: Iterable[str] | None = None) -> showing.SideBySide:
         """This replay and another on one clock, to show in a notebook or ``.save`` as .html or .gif.
 
         Parameters
@@ -244,10 +245,10 @@ class Replay:
         """
         if not isinstance(other, Replay):
             raise TypeError(f"other must be a Replay, not {_checks.show(other)}")
-        return _showing.SideBySide([self._recording, other._recording], titles)
+        return showing.SideBySide([self._recording, other._recording], titles)
 
     def _repr_html_(self) -> str:
-        return _showing.inline([self._recording], [_look.title(self._recording)])
+        return showing.inline([self._recording], [look.title(self._recording)])
 
     def __repr__(self) -> str:
         squads = ", ".join(
@@ -258,4 +259,4 @@ class Replay:
 
 def viewer_frame(replays: Sequence[Replay], titles: Sequence[str]) -> str:
     """HTML that plays one replay, or two side by side, inside another page."""
-    return _showing.inline([replay._recording for replay in replays], titles)
+    return showing.inline([replay._recording for replay in replays], titles)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from .. import _colors, _html
 from .._files import DATA
-from . import _look, _payload, _scent
-from ._recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+from . import look, payload
+from .recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+from .scent import STRENGTH
 
 _SCRIPTS = ("data", "sprites", "scent", "camera", "painter", "inspector", "pane", "timeline", "main")
 
@@ -16,22 +17,22 @@ def _source(name: str) -> str:
 
 
 def _look_data() -> dict[str, object]:
-    badges = [(state, *_look.BADGES.get(state, (None, None))) for state in STATES]
+    badges = [(state, *look.BADGES.get(state, (None, None))) for state in STATES]
     return {
         "floor": _colors.FLOOR,
-        "terrain": _look.TERRAIN,
-        "firstPassable": _look.FIRST_PASSABLE,
-        "ink": _look.INK,
-        "quiet": _look.QUIET,
-        "red": _look.RED,
-        "green": _look.GREEN,
-        "gold": _look.GOLD,
-        "lostHealth": _look.LOST_HEALTH,
-        "lowHealth": _look.LOW_HEALTH,
-        "smallestRadius": _look.SMALLEST_RADIUS,
-        "crowd": _look.CROWD,
-        "trailTicks": _look.TRAIL_TICKS,
-        "rippleTicks": _look.RIPPLE_TICKS,
+        "terrain": look.TERRAIN,
+        "firstPassable": look.FIRST_PASSABLE,
+        "ink": look.INK,
+        "quiet": look.QUIET,
+        "red": look.RED,
+        "green": look.GREEN,
+        "gold": look.GOLD,
+        "lostHealth": look.LOST_HEALTH,
+        "lowHealth": look.LOW_HEALTH,
+        "smallestRadius": look.SMALLEST_RADIUS,
+        "crowd": look.CROWD,
+        "trailTicks": look.TRAIL_TICKS,
+        "rippleTicks": look.RIPPLE_TICKS,
         "states": [
             {"name": name.replace("_", " "), "letter": letter, "color": color}
             for name, letter, color in badges
@@ -43,7 +44,7 @@ def page(
     recordings: Sequence[Recording],
     titles: Sequence[str],
     *,
-    layers: Sequence[str] = _look.DEFAULT_LAYERS,
+    layers: Sequence[str] = look.DEFAULT_LAYERS,
     speed: float = 1,
 ) -> str:
     data = {
@@ -51,16 +52,16 @@ def page(
         "kinds": KINDS,
         "messages": DETAILS["message"],
         "leaderBit": LEADER_BIT,
-        "strength": _scent.STRENGTH,
+        "strength": STRENGTH,
         "look": _look_data(),
         "shown": layers,
         "speed": speed,
-        "matches": [_payload.pack(*pair) for pair in zip(recordings, titles, strict=True)],
+        "matches": [payload.pack(*pair) for pair in zip(recordings, titles, strict=True)],
     }
     return _html.render(
         "viewer.html",
         titles=titles,
-        layers=_look.LAYERS,
+        layers=look.LAYERS,
         data=data,
         style=_source("viewer.css"),
         script="\n".join(_source(f"viewer_{name}.js") for name in _SCRIPTS),

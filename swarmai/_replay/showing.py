@@ -5,8 +5,8 @@ from pathlib import Path
 
 from .. import _checks
 from .._files import PathLike, as_path, write_text
-from . import _look
-from ._recording import Recording
+from . import look
+from .recording import Recording
 
 # Agents × frames. Each takes about a byte of the page, and nine of the browser's memory.
 _MOST_IN_A_NOTEBOOK = 20_000_000
@@ -43,25 +43,25 @@ def save(
     start: int | None,
     stop: int | None,
 ) -> None:
-    shown = _look.chosen_layers(layers)
+    shown = look.chosen_layers(layers)
     speed = None if speed is None else _checks.number("speed", speed, 0.01, 1000)
     if file_kind(path, (".html", ".gif"), width=width, start=start, stop=stop) == ".gif":
-        from . import _gif
+        from . import gif
 
-        _gif.write(path, recordings, titles, layers=shown, speed=speed, width=width, start=start, stop=stop)
+        gif.write(path, recordings, titles, layers=shown, speed=speed, width=width, start=start, stop=stop)
         return
-    from . import _viewer
+    from . import viewer
 
     if _size(recordings) > _MOST_IN_A_PAGE:
         raise ValueError(
             f"{_size(recordings):,} agents × frames is more than the {_MOST_IN_A_PAGE:,} that a browser can "
             "hold; save a .gif or an .npz instead"
         )
-    write_text(path, _viewer.page(recordings, titles, layers=shown, speed=speed or 1))
+    write_text(path, viewer.page(recordings, titles, layers=shown, speed=speed or 1))
 
 
 def inline(recordings: Sequence[Recording], titles: Sequence[str]) -> str:
-    from . import _viewer
+    from . import viewer
 
     if _size(recordings) > _MOST_IN_A_NOTEBOOK:
         return (
@@ -69,7 +69,7 @@ def inline(recordings: Sequence[Recording], titles: Sequence[str]) -> str:
             f'is {_MOST_IN_A_NOTEBOOK:,}. Use <code>.save("replay.html")</code> or a .gif.</p>'
         )
     # IPython warns about HTML that is nothing but an iframe.
-    return f"<div>{_viewer.frame(recordings, titles)}</div>"
+    return f"<div>{viewer.frame(recordings, titles)}</div>"
 
 
 class SideBySide:
@@ -77,7 +77,7 @@ class SideBySide:
 
     def __init__(self, recordings: Sequence[Recording], titles: Iterable[str] | None) -> None:
         self._recordings = tuple(recordings)
-        given = map(_look.title, recordings) if titles is None else titles
+        given = map(look.title, recordings) if titles is None else titles
         self._titles = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else ()
         if len(self._titles) != 2 or not all(isinstance(title, str) for title in self._titles):
             raise ValueError(f"titles must be two strings, one for each replay, not {_checks.show(titles)}")

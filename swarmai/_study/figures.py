@@ -6,14 +6,14 @@ from matplotlib.axes import Axes
 
 from .. import stats
 from .._colors import UNBLOCKED, strategy_color
-from .._report._parts import Picture, picture
+from .._report.parts import Picture, picture
 from ..plot._charts import draw_curves, draw_estimates, estimates_by, missing_note, show_shares
 from ..plot._heatmap import draw_heatmap
 from ..plot._style import MUTED
 from ..stats._estimates import normal_quantile
 from ..stats._matches import TIME_TO_WIN, WIN_RATE, Matches
-from ._design import FOCUS_SIZE, NAMES
-from ._evidence import COST, Evidence
+from .design import FOCUS_SIZE, NAMES
+from .evidence import COST, Evidence
 
 _LOOKS = {
     arm: (name, UNBLOCKED if arm == "unblocked" else strategy_color(arm), marker)

@@ -10,14 +10,14 @@ from .. import stats
 from .._files import PathLike, as_path, write_text
 from .._html import render
 from .._replay import viewer_frame
-from .._report._parts import TextTable, comparison_table, fixed, percent, plural, summary_table, with_interval
+from .._report.parts import TextTable, comparison_table, fixed, percent, plural, summary_table, with_interval
 from .._scenario import Scenario
 from .._sweep import Results, sweep, write_csv
 from .._version import MODEL_VERSION, __version__
-from ._design import ARMS, FOCUS_SIZE, NAMES, SIZES, combine, experiments
-from ._evidence import Evidence
-from ._figures import figures
-from ._findings import findings
+from .design import ARMS, FOCUS_SIZE, NAMES, SIZES, combine, experiments
+from .evidence import Evidence
+from .figures import figures
+from .findings import findings
 
 _FEW_REPEATS = 30
 _ASCII = str.maketrans("–\u00a0", "- ")

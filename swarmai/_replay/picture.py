@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from .. import _colors
-from . import _look, _scent
-from ._look import rgb
-from ._recording import KINDS, LEADER_BIT, STATES, Recording, SquadInfo
+from . import look
+from .look import rgb
+from .recording import KINDS, LEADER_BIT, STATES, Recording, SquadInfo
+from .scent import STRENGTH, fields_by_frame
 
 
 @functools.lru_cache(maxsize=8)
@@ -25,9 +26,7 @@ def font(size: float, *, bold: bool = False) -> ImageFont.FreeTypeFont:
     )
 
 
-def draw_marker(
-    draw: ImageDraw.ImageDraw, style: _look.SquadStyle, x: float, y: float, radius: float
-) -> None:
+def draw_marker(draw: ImageDraw.ImageDraw, style: look.SquadStyle, x: float, y: float, radius: float) -> None:
     for reach, color in ((radius + min(max(radius / 3, 1), 5), "#ffffff"), (radius, style.color)):
         draw.polygon([(x + dx * reach, y + dy * reach) for dx, dy in style.marker], fill=color)
 
@@ -37,16 +36,16 @@ class _Ground:
 
     def __init__(self, recording: Recording, size: tuple[int, int], *, scent: bool) -> None:
         self.size = size
-        terrain = Image.fromarray(np.array(_look.TERRAIN, np.uint8)[_look.terrain(recording)])
+        terrain = Image.fromarray(np.array(look.TERRAIN, np.uint8)[look.terrain(recording)])
         enlarged = size[0] >= terrain.width
         self.terrain = terrain.resize(size, Image.Resampling.NEAREST if enlarged else Image.Resampling.BOX)
         self.colors = [rgb(_colors.FLOOR)]
         self.fields = None
         index = next((index for index, squad in enumerate(recording.squads) if scent and squad.scent), None)
         if index is not None:
-            self.colors = _look.squad_styles(recording)[index].scent_colors()
-            self.decades = _look.scent_decades(recording, index)
-            self.fields = enumerate(_scent.fields(recording, index))
+            self.colors = look.squad_styles(recording)[index].scent_colors()
+            self.decades = look.scent_decades(recording, index)
+            self.fields = enumerate(fields_by_frame(recording, index))
             self.frame, self.field = next(self.fields)
             self.weights = np.maximum(self._resized(recording.grid.passable), 1e-6)
 
@@ -60,8 +59,8 @@ class _Ground:
             return np.zeros(self.size[::-1], np.uint8)
         while self.frame < frame:
             self.frame, self.field = next(self.fields)
-        depths = (math.log(_scent.STRENGTH) - self.field.log_values) / (self.decades * math.log(10))
-        levels = np.clip((1 - depths) * _look.SCENT_BANDS, 0, _look.SCENT_BANDS - 1e-3)
+        depths = (math.log(STRENGTH) - self.field.log_values) / (self.decades * math.log(10))
+        levels = np.clip((1 - depths) * look.SCENT_BANDS, 0, look.SCENT_BANDS - 1e-3)
         # Walls carry no weight, or every street would have dark edges.
         return np.asarray(np.ceil(self._resized(levels) / self.weights), np.uint8)
 
@@ -83,14 +82,14 @@ class Picture:
         self.recording = recording
         self.layers = layers
         self.size = (max(round(grid.width * scale), 1), max(round(grid.height * scale), 1))
-        self.styles = _look.squad_styles(recording)
+        self.styles = look.squad_styles(recording)
         self.ground = _Ground(recording, self.size, scent="scent" in layers)
         self._scale = scale * self.OVERSAMPLING
         self._squads = recording.squad_indices()
-        crowded = len(self._squads) > _look.CROWD
+        crowded = len(self._squads) > look.CROWD
         self._line = round(1 if crowded else min(max(scale / 9, 1.5), 3) * self.OVERSAMPLING)
-        self._trail_ticks = _look.TRAIL_TICKS // (3 if crowded else 1)
-        smallest = (1.5 if crowded else _look.SMALLEST_RADIUS) * self.OVERSAMPLING
+        self._trail_ticks = look.TRAIL_TICKS // (3 if crowded else 1)
+        smallest = (1.5 if crowded else look.SMALLEST_RADIUS) * self.OVERSAMPLING
         self._radii = [max(squad.radius * self._scale, smallest) for squad in recording.squads]
         self._deaths = recording.deaths()
         self._velocities = recording.shot_velocities()
@@ -176,14 +175,14 @@ class Picture:
             draw_marker(self._draw, self.styles[self._squads[agent]], x, y, self._radius(agent))
         for agent in self._living:
             if self.recording.states[self._frame, agent] >= LEADER_BIT:
-                self._ring(agent, self._radius(agent) * 1.3 + 7, _look.GOLD)
+                self._ring(agent, self._radius(agent) * 1.3 + 7, look.GOLD)
 
     def _ripples(self, kind: str, column: str, color: str, cells: float) -> None:
         events = self.recording.events
-        first, end = np.searchsorted(events["tick"], [self._time - _look.RIPPLE_TICKS, self._frame + 0.5])
+        first, end = np.searchsorted(events["tick"], [self._time - look.RIPPLE_TICKS, self._frame + 0.5])
         recent = events[first:end]
         for event in recent[(recent["kind"] == KINDS.index(kind)) & (recent[column] >= 0)]:
-            age = (self._time - event["tick"]) / _look.RIPPLE_TICKS
+            age = (self._time - event["tick"]) / look.RIPPLE_TICKS
             self._ring(
                 event[column], self._radius(event[column]) + 5 + age * cells * self._scale, color, 1 - age
             )
@@ -198,7 +197,7 @@ class Picture:
             self._draw.ellipse(
                 [*(head - reach), *(head + reach)], self.styles[self._squads[shot["agent"]]].color
             )
-        self._ripples("hit", "other", _look.RED, 0.6)
+        self._ripples("hit", "other", look.RED, 0.6)
 
     def _health(self) -> None:
         for agent in self._living:
@@ -208,17 +207,17 @@ class Picture:
             (x, y), radius, share = self._places[agent], self._radius(agent), health / full
             width, height = 3.2 * radius, min(max(radius / 2, 3), 10)
             left, top = x - width / 2, y - radius * 1.3 - height - 6
-            color = _look.GREEN if share > _look.LOW_HEALTH else _look.RED
+            color = look.GREEN if share > look.LOW_HEALTH else look.RED
             self._draw.rectangle((left - 2, top - 2, left + width + 2, top + height + 2), "#ffffff")
-            self._draw.rectangle((left, top, left + width, top + height), _look.LOST_HEALTH)
+            self._draw.rectangle((left, top, left + width, top + height), look.LOST_HEALTH)
             self._draw.rectangle((left, top, left + width * share, top + height), color)
 
     def _states(self) -> None:
         reach = min(max(self._scale / 3, 10), 16)
         for agent in self._living:
-            badge = _look.BADGES.get(STATES[self.recording.states[self._frame, agent] & (LEADER_BIT - 1)])
+            badge = look.BADGES.get(STATES[self.recording.states[self._frame, agent] & (LEADER_BIT - 1)])
             if badge:
                 x, y = (place + self._radius(agent) + 5 for place in self._places[agent])
                 self._draw.ellipse((x - reach, y - reach, x + reach, y + reach), badge[1], "#ffffff", 2)
                 self._draw.text((x, y), badge[0], "#ffffff", font(reach * 1.3, bold=True), anchor="mm")
-        self._ripples("message", "agent", _look.GOLD, 2)
+        self._ripples("message", "agent", look.GOLD, 2)
