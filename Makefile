@@ -1,27 +1,45 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-CORE := pyproject.toml setup.py $(wildcard csrc/*/*.[ch])
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+CORE := pyproject.toml setup.py $(wildcard csrc/*/*.[ch] csrc/*/*/*.[ch])
+C_FILES := $(filter %.c %.h,$(CORE)) $(wildcard tests/*/*.[ch])
 
-.PHONY: study test lint bench clean
+.PHONY: study test test-builds asan tsan lint golden api bench clean
 
 study: $(VENV)/.core
 	$(BIN)/swarmai study
 
-test: $(VENV)/.dev $(VENV)/.core
-	$(BIN)/python -m pytest -n auto
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest -n auto --dist worksteal
+
+test-builds: $(VENV)/.dev
+	$(BIN)/python -m pytest -n auto --dist worksteal -m builds -rsP tests/release
+
+asan: $(VENV)/.dev
+	PYTHON=$(abspath $(BIN))/python .ci/sanitize address -n auto --dist worksteal
+
+tsan: $(VENV)/.dev
+	PYTHON=$(abspath $(BIN))/python .ci/sanitize thread
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	git ls-files '*.c' '*.h' | xargs clang-format --dry-run --Werror
-	git ls-files '*.c' | xargs -P 2 -I FILE clang-tidy --quiet FILE -- -std=c11 -Icsrc $(INCLUDES)
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P $$(getconf _NPROCESSORS_ONLN) -I FILE clang-tidy --quiet FILE -- -std=c11 -Icsrc $(INCLUDES)
+
+golden: $(VENV)/.dev
+	$(BIN)/python -m tests.release.golden
+
+api: $(VENV)/.dev
+	$(BIN)/python -m tests.release.api
 
 # pyfuzzylite pins NumPy 1 but runs on NumPy 2.
 bench: $(VENV)/.core
-	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
-	$(BIN)/pip install --quiet --no-deps pyfuzzylite
+	$(INSTALL) -r benchmarks/requirements.txt
+	$(INSTALL) --no-deps pyfuzzylite
 	$(BIN)/python -m benchmarks $(ONLY)
 
 clean:
@@ -30,13 +48,14 @@ clean:
 INCLUDES = $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
 
-$(BIN)/python:
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("swarmai needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.core: $(CORE) | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+$(VENV)/.core: $(CORE) | $(BIN)/pip
+	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(VENV)/.dev: $(CORE) | $(BIN)/pip
+	$(INSTALL) --editable '.[dev]'
 	touch $@ $(VENV)/.core

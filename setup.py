@@ -2,7 +2,9 @@
 
 import os
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy
 from setuptools import Extension, setup
@@ -15,20 +17,35 @@ MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
 
 
 class BuildCore(build_ext):
-    """Picks flags by compiler. SWARMAI_CFLAGS come last, so they can override ours."""
+    """Picks flags by compiler, and compiles on every core. SWARMAI_CFLAGS come last, to override ours."""
 
-    def build_extensions(self) -> None:
-        flags = MSVC_FLAGS if self.compiler.compiler_type == "msvc" else GCC_FLAGS + GCC_WARNINGS
-        for extension in self.extensions:
-            extension.extra_compile_args = flags + shlex.split(os.environ.get("SWARMAI_CFLAGS", ""))
-        super().build_extensions()
+    def build_extension(self, extension: Extension) -> None:
+        extra = shlex.split(os.environ.get("SWARMAI_CFLAGS", ""))
+        if self.compiler.compiler_type == "msvc":
+            extension.extra_compile_args = MSVC_FLAGS + extra
+        else:
+            extension.extra_compile_args = GCC_FLAGS + GCC_WARNINGS + extra
+            extension.extra_link_args = extra
+        compile_in_turn = self.compiler.compile
+
+        # setuptools builds several extensions at once, but the files of one only in turn.
+        def compile_at_once(sources: list[str], **options: Any) -> list[str]:
+            def compile_one(source: str) -> str:
+                return compile_in_turn([source], **options)[0]
+
+            first = compile_one(sources[0])  # alone, since MSVC looks for its tools in the first call
+            with ThreadPoolExecutor(self.parallel or os.cpu_count()) as pool:
+                return [first, *pool.map(compile_one, sources[1:])]
+
+        self.compiler.compile = compile_at_once
+        super().build_extension(extension)
 
 
 def files(pattern: str) -> list[str]:
     return sorted(path.as_posix() for path in Path("csrc").rglob(pattern))
 
 
-core = Extension(
-    "swarmai._core", files("*.c"), depends=files("*.h"), include_dirs=["csrc", numpy.get_include()]
-)
-setup(ext_modules=[core], cmdclass={"build_ext": BuildCore})
+if __name__ == "__main__":
+    includes = ["csrc", numpy.get_include()]
+    core = Extension("swarmai._core", files("*.c"), depends=files("*.h"), include_dirs=includes)
+    setup(ext_modules=[core], cmdclass={"build_ext": BuildCore})

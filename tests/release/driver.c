@@ -1,0 +1,89 @@
+/* Plays the golden matches on the core alone, so that it can be tried where there is no Python.
+ * Its argument is "avx2" or "baseline". It prints the kernels in use, and then the lines of golden.txt. */
+#include "driver.h"
+
+#include "base/dispatch.h"
+#include "base/memory.h"
+#include "match/match.h"
+#include "match/strategy.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void check(sw_status status) {
+    if (status != SW_OK) {
+        fprintf(stderr, "the core returned status %d\n", status);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void *allocate(size_t count, size_t size) {
+    void *memory = sw_allocate(count, size);
+    check(memory == NULL ? SW_NO_MEMORY : SW_OK);
+    return memory;
+}
+
+static sw_decision make_decision(const decision_data *data) {
+    sw_decision decision = data->wiring;
+    if (data->model != NULL) {
+        sw_fuzzy_system *system;
+        check(sw_fuzzy_create(data->model, &system));
+        decision.system = system;
+    }
+    return decision;
+}
+
+static void make_plan(const squad_data *data, const sw_grid *grid, sw_squad_plan *plan) {
+    int32_t *cells = allocate(data->spawn_count, sizeof *cells);
+    for (int32_t i = 0; i < data->spawn_count; i++) {
+        cells[i] = sw_grid_cell(grid, data->spawn[i][0], data->spawn[i][1]);
+    }
+    *plan = (sw_squad_plan){
+        .strategy = sw_strategies[data->strategy],
+        .team = data->team,
+        .count = data->count,
+        .key = sw_hash_bytes(0, data->name, strlen(data->name)),
+        .spawn_cells = cells,
+        .spawn_cell_count = data->spawn_count,
+        .target_choice = make_decision(&data->target_choice),
+        .attack_choice = make_decision(&data->attack_choice),
+    };
+    check(sw_unit_from_values(data->parameters, &plan->unit));
+}
+
+/* What it makes lasts until the process ends. */
+static sw_scenario make_scenario(const scenario_data *data) {
+    sw_grid *grid;
+    check(sw_grid_create(data->width, data->height, data->passable, data->transparent, data->cost, NULL,
+                         &grid));
+    sw_squad_plan *plans = allocate(data->squad_count, sizeof *plans);
+    for (int32_t i = 0; i < data->squad_count; i++) {
+        make_plan(&data->squads[i], grid, &plans[i]);
+    }
+    return (sw_scenario){
+        .grid = grid,
+        .tick_limit = sw_ticks_from_seconds(data->seconds),
+        .squad_count = data->squad_count,
+        .team_count = data->team_count,
+        .squads = plans,
+    };
+}
+
+int main(int count, char **arguments) {
+    sw_dispatch_select(count > 1 && strcmp(arguments[1], "avx2") == 0);
+    puts(sw_dispatch_avx2() ? "avx2" : "baseline");
+    for (const scenario_data *data = scenarios; data < scenarios + scenario_count; data++) {
+        sw_scenario scenario = make_scenario(data);
+        for (const uint64_t *seed = seeds; seed < seeds + seed_count; seed++) {
+            sw_match *match;
+            check(sw_match_create(&scenario, *seed, NULL, NULL, &match));
+            check(sw_match_step(match, INT64_MAX, NULL, NULL));
+            printf("%s %" PRIu64 " %" PRId32 " %016" PRIx64 "\n", data->name, *seed, match->now->tick,
+                   sw_match_hash(match));
+            sw_match_destroy(match);
+        }
+    }
+    return EXIT_SUCCESS;
+}

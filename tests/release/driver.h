@@ -1,0 +1,33 @@
+/* What driver.c plays. transcribe.py writes these constants from what the Python layer hands to the core. */
+#pragma once
+
+#include "match/scenario.h"
+
+typedef struct decision_data {
+    const sw_fuzzy_model *model; /* NULL for none */
+    sw_decision wiring;          /* all but the system */
+} decision_data;
+
+typedef struct squad_data {
+    const char *name;
+    int32_t team, count;
+    int32_t strategy; /* an index into sw_strategies */
+    double parameters[SW_PARAMETER_COUNT];
+    const int32_t (*spawn)[2];
+    int32_t spawn_count;
+    decision_data target_choice, attack_choice;
+} squad_data;
+
+typedef struct scenario_data {
+    const char *name;
+    int32_t width, height;
+    const uint8_t *passable, *transparent;
+    const double *cost;
+    double seconds;
+    int32_t team_count, squad_count;
+    const squad_data *squads;
+} scenario_data;
+
+extern const scenario_data scenarios[];
+extern const uint64_t seeds[];
+extern const size_t scenario_count, seed_count;
