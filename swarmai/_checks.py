@@ -92,6 +92,13 @@ def numeric_array(name: str, value: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def table_shape(value: object) -> tuple[int, int] | None:
+    """The rows and columns of a list of rows, going by the first. Converting it could take seconds."""
+    if isinstance(value, list | tuple) and value and isinstance(value[0], list | tuple | np.ndarray):
+        return (len(value), len(value[0])) if getattr(value[0], "ndim", 1) else None
+    return None
+
+
 def pairs(name: str, value: ArrayLike) -> NDArray[Any]:
     """An (n, 2) array of finite (x, y) pairs, in any layout. One pair, or an empty list, will do."""
     array = numeric_array(name, value)

@@ -2,15 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import wait
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._checks import flag, frozen, integer, number, numeric_array, pairs, show
-from ._threads import thread_pool, worker_count
+from ._checks import flag, frozen, integer, number, numeric_array, pairs, show, table_shape
+from ._threads import finish, thread_pool, worker_count
 
 MAX_AGENTS = 10_000_000
 
@@ -217,12 +216,7 @@ class Flock:
         parts = min(4 * threads, self._count // _AGENTS_PER_THREAD)
         with thread_pool(threads) as pool:
             for _ in range(steps):
-                shares = [pool.submit(self._core.move, part, parts, forces) for part in range(parts)]
-                # A signal that lands on a worker is noticed only when this thread wakes.
-                while wait(shares, timeout=0.05).not_done:
-                    pass
-                for share in shares:
-                    share.result()
+                finish([pool.submit(self._core.move, part, parts, forces) for part in range(parts)])
                 self._core.commit()
 
 
@@ -242,10 +236,10 @@ def _packed(array: NDArray[Any]) -> NDArray[np.float32]:
 
 
 def _vectors(name: str, value: ArrayLike) -> NDArray[np.float32]:
-    array = numeric_array(name, value)
-    if array.ndim == 2 and len(array) > MAX_AGENTS:
-        raise ValueError(f"a flock holds at most {MAX_AGENTS:,} agents, but {name} has {len(array):,} rows")
-    array = pairs(name, array)
+    shape = table_shape(value) or (value := numeric_array(name, value)).shape
+    if len(shape) == 2 and shape[0] > MAX_AGENTS:
+        raise ValueError(f"a flock holds at most {MAX_AGENTS:,} agents, but {name} has {shape[0]:,} rows")
+    array = pairs(name, value)
     if array.size and max(float(array.max()), -float(array.min())) > _LONGEST:
         row = int(np.argmax((np.abs(array.astype(np.longdouble)) > _LONGEST).any(axis=1)))
         raise ValueError(

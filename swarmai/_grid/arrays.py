@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._checks import numeric_array, show
+from .._checks import numeric_array, show, table_shape
 from . import text
 from .lines import Line
 from .terrain import CHASM, FLOOR, Terrain, check_shape, first_cell, is_cost, to_numbers
 
 
 def _layer(name: str, value: ArrayLike, shape: tuple[int, ...] | None) -> NDArray[Any]:
+    if listed := table_shape(value):
+        check_shape(name, listed)
     array = numeric_array(name, value)
     if shape is None:
         check_shape(name, array.shape)

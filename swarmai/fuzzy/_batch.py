@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._checks import show, unknown
-from .._threads import thread_pool
+from .._threads import finish, thread_pool
 from ._terms import floats
 
 _CHUNK = 65_536
@@ -64,5 +64,5 @@ def evaluate(
             work(first)
     else:
         with thread_pool(workers) as pool:
-            list(pool.map(work, range(0, count, size)))
+            finish([pool.submit(work, first) for first in range(0, count, size)])
     return outputs

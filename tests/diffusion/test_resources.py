@@ -1,14 +1,8 @@
 """Memory, threads and interrupts."""
 
-import _thread
 import contextlib
 import copy
-import gc
 import pickle
-import subprocess
-import sys
-import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -16,100 +10,67 @@ import pytest
 
 import swarmai as sw
 from tests.diffusion.reference import PRECISIONS, exact, fed, open_grid
-
-
-@contextlib.contextmanager
-def tracing():
-    tracemalloc.start()
-    try:
-        yield
-    finally:
-        tracemalloc.stop()
+from tests.resources import assert_no_leak, in_own_process, spare_memory, stopped_by_ctrl_c, traced
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)
 def test_a_field_and_its_three_arrays_take_at_most_40_bytes_a_cell(precision):
     grid = open_grid(257, 200)
     fed(grid, (0, 0), 1)
-    with tracing():
+
+    def step_and_read():
         field = fed(grid, (0, 0), 200, precision=precision)
-        arrays = field.values, field.log_values, field.sign
-        peak = tracemalloc.get_traced_memory()[1]
-    assert sum(array.nbytes for array in arrays) + 12 * 257 * 200 < peak <= 40 * 257 * 200
+        return field.values, field.log_values, field.sign
+
+    assert 25 < traced(step_and_read).peak / (257 * 200) <= 40
 
 
 def test_stepping_allocates_nothing_even_to_widen():
     field = fed(open_grid(300, 30), (0, 0), 1)
-    with tracing():
-        field.step(200)
-        peak = tracemalloc.get_traced_memory()[1]
+    assert traced(lambda: field.step(200)).peak < 4000
     assert field._core.is_wide()
-    assert peak < 4000
-
-
-def test_repeated_calls_leak_neither_memory_nor_references():
-    grid = open_grid(5, 4)
-    cells, values = np.int32([[0, 0], [1, 1]]), np.float32([1, 0.5])
-
-    def use(rounds):
-        for _ in range(rounds):
-            field = sw.DiffusionField(grid)
-            field._core.set_sources(cells, values)
-            field._core.set_blockers(cells, values)
-            field.step(2)
-            twin = copy.copy(field)
-            twin._core.load(field._core.save()[0])
-            _ = twin.values, twin.log_values, twin.sign, twin.climb((2, 1)), repr(twin)
-            with contextlib.suppress(ValueError):
-                twin._core.set_blockers(cells, 2 * values)
-        gc.collect()
-        # The interpreter's method cache keeps up to some thousands of temporary names alive.
-        (sys._clear_internal_caches if sys.version_info >= (3, 13) else sys._clear_type_cache)()
-
-    with tracing():
-        use(100)
-        memory, references = (
-            tracemalloc.get_traced_memory()[0],
-            list(map(sys.getrefcount, (grid._core, cells, values))),
-        )
-        use(2000)
-        assert tracemalloc.get_traced_memory()[0] - memory < 16_000
-    assert list(map(sys.getrefcount, (grid._core, cells, values))) == references
 
 
 @pytest.mark.memory
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the size of the process from /proc")
+def test_repeated_calls_leak_neither_memory_nor_references():
+    grid = open_grid(5, 4)
+    cells, values = np.int32([[0, 0], [1, 1]]), np.float32([1, 0.5])
+    field = sw.DiffusionField(grid)
+
+    def hunt():
+        field._core.set_sources(cells, values)
+        field.step()
+        return field._core.values(), field.climb((2, 1))
+
+    def use_every_way():
+        sw.DiffusionField(grid)._core.set_blockers(cells, values)
+        twin = copy.copy(field)
+        twin._core.load(field._core.save()[0])
+        with contextlib.suppress(ValueError):
+            twin._core.set_blockers(cells, 2 * values)
+        return twin.values, twin.log_values, twin.sign, repr(twin)
+
+    assert_no_leak(hunt, field._core, cells, values)
+    assert_no_leak(use_every_way, grid._core, cells, values, times=2000)
+
+
+@in_own_process
 def test_a_failed_allocation_raises_memory_error():
-    script = """
-import copy, pickle, resource, numpy as np, swarmai as sw
-grid = sw.Grid(np.ones((2000, 3000), bool))
-field = sw.DiffusionField(grid)
-read = getattr, field, "log_values"
-size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (size + 2**24, size + 2**24))
-for call in (sw.DiffusionField, grid), (copy.copy, field), (pickle.dumps, field), read:
-    try:
-        call[0](*call[1:])
-    except MemoryError:
-        print("refused")
-field.set_sources([(0, 0)])
-field.step()
-print(field.climb((1, 0)).tolist())
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert output.splitlines() == ["refused"] * 4 + ["[[1, 0], [0, 0]]"]
+    field = sw.DiffusionField(open_grid(3000, 2000))
+    with spare_memory(16):
+        for use in (lambda f: sw.DiffusionField(f.grid), copy.copy, pickle.dumps, lambda f: f.log_values):
+            with pytest.raises(MemoryError):
+                use(field)
+        field.set_sources([(0, 0)])
+        field.step()
+        assert field.climb((1, 0)).tolist() == [[1, 0], [0, 0]]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (300, 200)])
 def test_ctrl_c_stops_an_endless_step_and_the_field_goes_on(shape):
     field = fed(open_grid(*shape), (0, 0), 1, decay=0.5)
-
-    def step_until_interrupted():
-        threading.Timer(0.05, _thread.interrupt_main).start()
+    with stopped_by_ctrl_c():
         field.step(2**62)
-
-    with pytest.raises(KeyboardInterrupt):
-        step_until_interrupted()
     field.step(3000)
     assert exact(field) == exact(fed(field.grid, (0, 0), 3000, decay=0.5))  # both have settled
 

@@ -1,11 +1,6 @@
 """Interrupts, limits and memory."""
 
-import contextlib
 import copy
-import signal
-import subprocess
-import sys
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,20 +8,15 @@ import pytest
 
 import swarmai as sw
 from tests.flock.reference import scatter, state
-
-
-@contextlib.contextmanager
-def signal_soon(handler):
-    """Calls `handler` after 50 ms of this process's own CPU time, however busy the machine is."""
-    if not hasattr(signal, "setitimer"):
-        pytest.skip("this platform has no interval timer")
-    previous = signal.signal(signal.SIGPROF, handler)
-    signal.setitimer(signal.ITIMER_PROF, 0.05)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
+from tests.resources import (
+    assert_no_leak,
+    in_own_process,
+    refused_at_once,
+    signal_after,
+    spare_memory,
+    stopped_by_ctrl_c,
+    traced,
+)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +26,7 @@ def test_ctrl_c_leaves_a_whole_step(count, workers):
     side = 8 * count**0.5 + 1
     flock = sw.Flock(*scatter(count, side), size=(side, side), workers=workers)
     twin = copy.copy(flock)
-    with pytest.raises(KeyboardInterrupt), signal_soon(signal.default_int_handler):
+    with stopped_by_ctrl_c():
         flock.step(10**15)
     twin.step(flock._core.steps() + 1)
     flock.step()
@@ -46,7 +36,7 @@ def test_ctrl_c_leaves_a_whole_step(count, workers):
 @pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.threads)])
 def test_ctrl_c_stops_a_step_that_would_take_minutes(workers):
     flock = sw.Flock(np.ones((500_000, 2)), (1, 0), size=(100, 100), workers=workers)
-    with pytest.raises(KeyboardInterrupt), signal_soon(signal.default_int_handler):
+    with stopped_by_ctrl_c():
         flock.step()
     assert (flock.positions == 1).all()
 
@@ -56,7 +46,7 @@ def test_ctrl_c_stops_a_step_that_would_take_minutes(workers):
 )
 def test_a_signal_handler_cannot_use_a_flock_in_mid_step(use):
     flock = sw.Flock(*scatter(300, 100), size=(100, 100))
-    with pytest.raises(RuntimeError, match="in use"), signal_soon(lambda *_: use(flock)):
+    with pytest.raises(RuntimeError, match="in use"), signal_after(0.05, lambda *_: use(flock)):
         flock.step(10**15)
     flock.step()
 
@@ -91,61 +81,48 @@ def test_a_damaged_pickle_cannot_crash(value):
     assert np.array_equal(np.sort(flock._core.order()), np.arange(200))
 
 
+@in_own_process
 def test_more_than_ten_million_agents_are_refused_before_any_copy():
     too_many = np.broadcast_to(1.0, (10**12, 2))
-    with pytest.raises(ValueError, match="at most 10,000,000 agents, but positions has 1,000,000,000,000"):
+    with refused_at_once("at most 10,000,000 agents, but positions has 1,000,000,000,000"):
         sw.Flock(too_many, too_many, size=(10, 10))
-    with pytest.raises(ValueError, match="positions has 10,000,001"):
-        sw.Flock(too_many[:10_000_001], (0, 0), size=(10, 10))
+    for positions in too_many[:10_000_001], [(1, 1)] * 10_000_001:
+        with refused_at_once("positions has 10,000,001"):
+            sw.Flock(positions, (0, 0), size=(10, 10))
 
 
-OUT_OF_MEMORY = """
-import resource, numpy as np, swarmai as sw
-positions, Flock = np.zeros((10_000_000, 2), np.float32), sw.Flock
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 200_000_000,) * 2)
-try:
-    Flock(positions, positions, size=(10, 10))
-except MemoryError:
-    print("refused", len(Flock(positions[:2_000_000], positions[:2_000_000], size=(10, 10))))
-"""
-
-
-@pytest.mark.memory
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@in_own_process
 def test_a_failed_allocation_raises_memory_error_and_frees_the_rest():
-    assert subprocess.check_output([sys.executable, "-c", OUT_OF_MEMORY], text=True) == "refused 2000000\n"
-
-
-@pytest.fixture
-def traced():
-    tracemalloc.start()
-    yield tracemalloc.get_traced_memory
-    tracemalloc.stop()
+    many = np.zeros((10_000_000, 2), np.float32)
+    fewer = many[:2_000_000]
+    with spare_memory(200):
+        with pytest.raises(MemoryError):
+            sw.Flock(many, many, size=(10, 10))
+        assert len(sw.Flock(fewer, fewer, size=(10, 10))) == len(fewer)
 
 
 @pytest.mark.parametrize("side", [100, 1e9])
-def test_an_agent_takes_at_most_100_bytes_in_a_world_of_any_size(side, traced):
+def test_an_agent_takes_at_most_100_bytes_in_a_world_of_any_size(side):
     positions, velocities = (array.astype(float) for array in scatter(20_000, side))
     sw.Flock([], [], size=(1, 1))
-    tracemalloc.reset_peak()
-    before = traced()[0]
-    flock = sw.Flock(positions, velocities, size=(side, side), radius=1, workers=1)
-    flock.step(2, forces=velocities)
-    state_size = flock.positions.nbytes + flock.velocities.nbytes
-    assert 2 * state_size < traced()[1] - before <= 100 * len(flock)
+
+    def step_and_read():
+        flock = sw.Flock(positions, velocities, size=(side, side), radius=1, workers=1)
+        flock.step(2, forces=velocities)
+        return flock.positions, flock.velocities
+
+    assert 32 < traced(step_and_read).peak / 20_000 <= 100
 
 
-def test_repeated_calls_leak_neither_memory_nor_references(traced):
-    positions, forces = scatter(40, 30)
+@pytest.mark.memory
+def test_repeated_calls_leak_neither_memory_nor_references():
+    positions, forces = scatter(10, 30)
+    core = sw.Flock(positions, forces, size=(30, 30))._core
 
-    def use(times):
-        for _ in range(times):
-            flock = copy.copy(sw.Flock(positions, forces, size=(30, 30)))
-            flock.step(forces=forces)
-            state(flock)
-        return traced()[0], sys.getrefcount(positions), sys.getrefcount(forces)
+    def use_every_way():
+        flock = copy.copy(sw.Flock(positions, forces, size=(30, 30)))
+        flock.step(forces=forces)
+        return state(flock)
 
-    before, after = use(300), use(1500)
-    assert after[0] - before[0] < 12_000
-    assert after[1:] == before[1:]
+    assert_no_leak(lambda: (core.step(1, forces), core.positions()), core, forces)
+    assert_no_leak(use_every_way, positions, forces, times=1500)

@@ -1,9 +1,6 @@
 import itertools
-import signal
 import subprocess
 import sys
-import time
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +11,7 @@ from hypothesis import strategies as st
 from swarmai import _core, fuzzy
 from swarmai.fuzzy._compile import Tables
 from tests.fuzzy.systems import CURVES, ROCKET_RULES, cut_system, rocket
+from tests.resources import assert_no_leak, in_own_process, spare_memory, stopped_by_ctrl_c, traced
 
 ROCKET = rocket()
 
@@ -31,21 +29,10 @@ def test_threads_share_a_system_and_change_no_bit(defuzzifier):
             np.testing.assert_array_equal(result, evaluate(1))
 
 
-def traced(work):
-    """The bytes that remain after the work, and the most that were in use."""
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-
-
 @pytest.mark.memory
 def test_twelve_million_rows_need_no_memory_beyond_the_output():
     inputs = {"distance": np.linspace(0, 400, 4000, dtype=np.float32)[:, None], "ammo": np.arange(3000) % 40}
-    _, peak = traced(lambda: ROCKET.evaluate(inputs, workers=2))
-    assert 96e6 <= peak < 100e6
+    assert 96e6 <= traced(lambda: ROCKET.evaluate(inputs, workers=2)).peak < 100e6
 
 
 @pytest.mark.memory
@@ -54,40 +41,30 @@ def test_repeated_calls_leak_nothing():
     inputs, names = {"distance": value, "ammo": 8}, (*ROCKET.inputs, *ROCKET.outputs)
     columns = (np.ones(2), np.ones(2), np.ones(2))
 
-    def work(calls):
-        for _ in range(calls):
-            ROCKET.evaluate(inputs)
-            ROCKET._core.evaluate(columns, 0)
-        for _ in range(calls // 200):
-            _core.FuzzySystem(tables, names)
-
-    work(1000)
-    watched = (value, names, names[2], columns[0], tables.rules[0])
-    references = [sys.getrefcount(item) for item in watched]
-    assert traced(lambda: work(100_000))[0] < 10_000
-    assert [sys.getrefcount(item) for item in watched] == references
+    assert_no_leak(lambda: ROCKET.evaluate(inputs), value, inputs, names[2])
+    assert_no_leak(lambda: ROCKET._core.evaluate(columns, 0), columns, *columns)
+    assert_no_leak(lambda: _core.FuzzySystem(tables, names), names, tables.rules, tables.rules[0], times=2000)
+    assert_no_leak(lambda: ROCKET.explain(inputs), ROCKET._core, times=500)
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 @pytest.mark.parametrize(("rules", "rows", "workers"), [(5, 10**7, 1), (5, 10**7, 2), (12_000, 1, 1)])
 def test_an_interrupt_stops_a_long_batch_or_one_long_row(rules, rows, workers):
     levels = np.linspace(0.001, 0.999, rules).tolist()
     system = cut_system(list(zip(itertools.cycle(CURVES), levels)), aggregation="hamacher_sum")
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    start = time.process_time()
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.05)
-        with pytest.raises(KeyboardInterrupt):
-            system.evaluate({"x": np.broadcast_to(1.0, rows)}, workers=workers)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
-    assert time.process_time() - start < 1
+    with stopped_by_ctrl_c():
+        system.evaluate({"x": np.broadcast_to(1.0, rows)}, workers=workers)
 
 
-def test_an_output_too_large_for_memory_raises():
-    with pytest.raises(MemoryError):
-        ROCKET.evaluate({"distance": np.broadcast_to(1.0, 2**55), "ammo": 1})
+@in_own_process
+def test_a_failed_allocation_raises_memory_error():
+    tables = Tables(ROCKET.inputs, ROCKET.outputs, ROCKET.rules)
+    tables.numbers += [0.0] * 8_000_000
+    names = (*ROCKET.inputs, *ROCKET.outputs)
+    with spare_memory(96):  # enough for the rows as a tuple, but not for the core's table of them too
+        with pytest.raises(MemoryError):
+            _core.FuzzySystem(tables, names)
+        with pytest.raises(MemoryError):
+            ROCKET.evaluate({"distance": np.broadcast_to(1.0, 10**8), "ammo": 1})
 
 
 DAMAGED = rocket([*ROCKET_RULES, "if not (ammo is low or desirability is V) then desirability is very D"])

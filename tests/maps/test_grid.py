@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import tomllib
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -21,6 +20,7 @@ import swarmai as sw
 from swarmai import _colors
 from swarmai._grid import as_grid
 from tests.maps.strategies import grids
+from tests.resources import assert_no_leak
 
 SMALL = sw.Grid.from_text("..#\n.~3")
 
@@ -240,14 +240,4 @@ def test_threads_may_share_a_new_grid():
 
 @pytest.mark.memory
 def test_making_and_dropping_grids_leaks_nothing():
-    def traced_after(count):
-        for _ in range(count):
-            sw.Grid([[1, 1]], cost=[[1, 2]]).visible((0, 0), (1, 0))
-        return tracemalloc.get_traced_memory()[0]
-
-    tracemalloc.start()
-    try:
-        before = traced_after(200)
-        assert traced_after(2000) - before < 16_000
-    finally:
-        tracemalloc.stop()
+    assert_no_leak(lambda: sw.Grid([[1, 1]], cost=[[1, 2]]).visible((0, 0), (1, 0)), times=2000)

@@ -1,25 +1,12 @@
 import io
 import struct
-import subprocess
-import sys
 import zlib
 
 import numpy as np
 import pytest
 
 import swarmai as sw
-
-LOAD_UNDER_A_CAP = """
-import resource, sys, time
-resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-import swarmai as sw
-for path in sys.argv[1:]:
-    start = time.process_time()
-    try:
-        sw.Grid.load(path)
-    except ValueError as error:
-        print(time.process_time() - start, error)
-"""
+from tests.resources import in_own_process, refused_at_once
 
 
 def png(width, height, pixels=b""):
@@ -35,9 +22,8 @@ def npy_header(shape):
     return file.getvalue()
 
 
-@pytest.mark.memory
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
-def test_oversized_maps_are_refused_at_once(tmp_path, monkeypatch):
+@in_own_process
+def test_oversized_maps_are_refused_at_once(tmp_path):
     files = {
         "claims.map": (b"type octile\nheight 2000000000\nwidth 2000000000\nmap\n", "8,192"),
         "claims.png": (png(2**31 - 1, 2**31 - 1), "8,192"),
@@ -56,13 +42,20 @@ def test_oversized_maps_are_refused_at_once(tmp_path, monkeypatch):
         (tmp_path / name).write_bytes(content)
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(3 << 30)
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # each thread reserves address space
-    command = [sys.executable, "-c", LOAD_UNDER_A_CAP, *(str(tmp_path / name) for name in files)]
-    answers = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    for (name, (_, cause)), answer in zip(files.items(), answers, strict=True):
-        assert name in answer
-        assert cause in answer
-        assert float(answer.split()[0]) < 1, answer
+    for name, (_, cause) in files.items():
+        with refused_at_once(f"{name}.*{cause}"):
+            sw.Grid.load(tmp_path / name)
+
+
+@in_own_process
+def test_oversized_arrays_texts_and_generated_maps_are_refused_at_once():
+    for passable in np.broadcast_to(True, (10**6, 10**6)), [[1] * 8193] * 8193, [[1] * 8192] * 10**6:
+        with refused_at_once("8,192"):
+            sw.Grid(passable)
+    with refused_at_once("8,192"):
+        sw.Grid.from_text(".\n" * 10**7)
+    with refused_at_once("8,192"):
+        sw.maps.city(10**6, 10**6)
 
 
 @pytest.mark.parametrize("suffix", [".map", ".txt", ".csv", ".npy", ".png"])

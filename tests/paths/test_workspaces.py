@@ -1,16 +1,15 @@
 """What a grid keeps between calls: reuse, threads, interrupts and memory."""
 
-import subprocess
-import sys
 import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 
 import swarmai as sw
 from swarmai import _core
+from tests.resources import assert_no_leak, in_own_process, spare_memory, stopped_by_ctrl_c, traced
 
 both_engines = pytest.mark.parametrize("weighted", [False, True], ids=["uniform", "weighted"])
 
@@ -71,7 +70,19 @@ def test_no_route_is_known_without_a_search():
     passable[150] = False
     grid = sw.Grid(passable)
     grid.visible((0, 0), (0, 0))
-    assert bytes_kept(lambda: sw.find_path(grid, (0, 0), (299, 299))) < passable.size
+    assert traced(lambda: sw.find_path(grid, (0, 0), (299, 299))).kept < passable.size
+
+
+@both_engines
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.threads)])
+def test_ctrl_c_stops_a_batch_and_its_grid_can_be_used_again(weighted, diagonal, workers):
+    grid = scattered(300, weighted)
+    starts = random_cells(grid, 100_000)
+    before = sw.find_path(grid, (0, 0), (299, 299), diagonal=diagonal)
+    with stopped_by_ctrl_c(after=0.1):
+        sw.path_costs(grid, starts, (299, 299), diagonal=diagonal, workers=workers)
+    assert sw.find_path(grid, (0, 0), (299, 299), diagonal=diagonal) == before
 
 
 @pytest.fixture
@@ -80,19 +91,6 @@ def cancel():
     _core.set_cancel_event(event)
     yield event
     _core.set_cancel_event(None)
-
-
-@both_engines
-@pytest.mark.parametrize("diagonal", [False, True])
-def test_a_batch_can_be_stopped_and_its_grid_used_again(cancel, weighted, diagonal):
-    grid = scattered(300, weighted)
-    starts = random_cells(grid, 100_000)
-    before = sw.find_path(grid, (0, 0), (299, 299), diagonal=diagonal)
-    cancel.set()
-    with pytest.raises(KeyboardInterrupt):
-        sw.path_costs(grid, starts, (299, 299), diagonal=diagonal, workers=1)
-    cancel.clear()
-    assert sw.find_path(grid, (0, 0), (299, 299), diagonal=diagonal) == before
 
 
 def test_one_long_search_can_be_stopped(cancel):
@@ -108,15 +106,6 @@ def test_one_long_search_can_be_stopped(cancel):
     assert sw.find_path(grid, (0, 0), (1, 0)) == near
 
 
-def bytes_kept(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[0]
-    finally:
-        tracemalloc.stop()
-
-
 def use_every_way(grid):
     for method in ("astar", "auto"):
         sw.find_path(grid, (0, 0), (grid.width - 1, 0), method=method)
@@ -128,46 +117,25 @@ def use_every_way(grid):
 def test_searches_keep_at_most_forty_bytes_a_cell(weighted):
     grid = scattered(256, weighted)
     grid.visible((0, 0), (0, 0))
-    assert 8 < bytes_kept(lambda: use_every_way(grid)) / 256**2 <= 40
-
-
-@both_engines
-def test_repeated_calls_leak_nothing(weighted):
-    grid, cell = scattered(8, weighted), (7, 7)
-
-    def work(repeats):
-        for _ in range(repeats):
-            use_every_way(sw.Grid(grid.passable, cost=grid.cost))
-            for _ in range(100):
-                sw.find_path(grid, (0, 0), cell)
-
-    work(20)
-    references = [sys.getrefcount(value) for value in (grid, grid._core, cell)]
-    assert bytes_kept(lambda: work(200)) < 50_000
-    assert [sys.getrefcount(value) for value in (grid, grid._core, cell)] == references
-
-
-OUT_OF_MEMORY = """
-import resource, numpy as np, swarmai as sw
-grid = sw.Grid(np.ones((3000, 3000), bool))
-grid.visible((0, 0), (0, 0))
-calls = [lambda name=name: sw.find_path(grid, (0, 0), (9, 0), method=name) for name in ("astar", "jps")]
-limits = resource.getrlimit(resource.RLIMIT_AS)
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-for spare in (30, 110):  # MB: too little for anything, and enough for only the first array
-    resource.setrlimit(resource.RLIMIT_AS, (used + spare * 2**20, limits[1]))
-    for call in [lambda: sw.distance_field(grid, (0, 0)), *calls]:
-        try:
-            call()
-        except MemoryError:
-            print("refused")
-resource.setrlimit(resource.RLIMIT_AS, limits)
-print(*(call().cost for call in calls))
-"""
+    assert 8 < traced(lambda: use_every_way(grid)).kept / 256**2 <= 40
 
 
 @pytest.mark.memory
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@both_engines
+def test_repeated_calls_leak_nothing(weighted):
+    grid, cell = scattered(8, weighted), (7, 7)
+    assert_no_leak(lambda: sw.find_path(grid, (0, 0), cell), grid, grid._core, cell)
+    assert_no_leak(lambda: use_every_way(sw.Grid(grid.passable, cost=grid.cost)), grid, times=500)
+
+
+@in_own_process
 def test_failed_allocation_raises_and_leaves_the_grid_usable():
-    output = subprocess.run([sys.executable, "-c", OUT_OF_MEMORY], capture_output=True, text=True, check=True)
-    assert output.stdout.split() == ["refused"] * 6 + ["9.0", "9.0"]
+    grid = sw.Grid(np.ones((3000, 3000), bool))
+    grid.visible((0, 0), (0, 0))
+    searches = [partial(sw.find_path, grid, (0, 0), (9, 0), method=method) for method in ("astar", "jps")]
+    for megabytes in (30, 110):  # too little for anything, and enough for only the first array
+        with spare_memory(megabytes):
+            for call in [partial(sw.distance_field, grid, (0, 0)), *searches]:
+                with pytest.raises(MemoryError):
+                    call()
+    assert [search().cost for search in searches] == [9, 9]
