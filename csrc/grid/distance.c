@@ -7,6 +7,11 @@
 
 /* Cells taken at a time, so that those that turn fit on the stack. */
 #define CHUNK 256
+/* Beyond this many cells the labels outgrow the cache, which a scattered band then keeps missing. */
+#define LARGE_GRID 32768
+/* How far down the band labels are then fetched. */
+#define LOOKAHEAD 12
+#define STRIPS 512
 
 /* A copy of what the loops read and write, which stays in registers because no store can reach it. */
 typedef struct wave {
@@ -44,15 +49,25 @@ SW_INLINE void step_any(wave *w, ptrdiff_t cell, uint64_t label, const sw_move *
     w->far_count += (held <= w->near_above - SW_STRAIGHT) > is_near;
 }
 
+SW_INLINE void fetch_around(const sw_grid *grid, const wave *w, ptrdiff_t cell) {
+    SW_FETCH_EARLY(&w->labels[cell - grid->stride]);
+    SW_FETCH_EARLY(&w->labels[cell]);
+    SW_FETCH_EARLY(&w->labels[cell + grid->stride]);
+    SW_FETCH_EARLY(&grid->moves[cell]);
+}
+
 /* Takes each cell's first step, which for most is the only one. Returns how many cells were still due: one
  * that has since moved to an earlier band changes nothing here. */
 SW_INLINE size_t go_straight(const sw_search *search, wave *w, const int32_t *cells, const int32_t *end,
-                             turns *left) {
+                             const int32_t *fetch_until, turns *left) {
     const uint8_t(*successors)[8] = search->frame->successors[search->diagonal];
     const uint8_t *moves = search->grid->moves;
     uint64_t done_above = w->near_above + 2 * SW_STRAIGHT;
     size_t due = 0, turning = 0;
     for (; cells < end; cells++) {
+        if (cells < fetch_until) {
+            fetch_around(search->grid, w, cells[LOOKAHEAD]);
+        }
         ptrdiff_t cell = *cells;
         uint64_t label = w->labels[cell];
         const sw_move *move = &w->first_move[successors[moves[cell]][label & SW_DIRECTION_MASK]];
@@ -98,10 +113,12 @@ SW_INLINE void expand_band(sw_search *search) {
         }
         search->expanded += count;
     } else {
+        bool fetches = search->grid->cell_count > LARGE_GRID && count > LOOKAHEAD;
+        const int32_t *fetch_until = fetches ? cells + count - LOOKAHEAD : cells;
         for (int32_t i = 0; i < count; i += CHUNK) {
             turns left;
             const int32_t *end = cells + (count - i < CHUNK ? count : i + CHUNK);
-            search->expanded += (int64_t)go_straight(search, &w, cells + i, end, &left);
+            search->expanded += (int64_t)go_straight(search, &w, cells + i, end, fetch_until, &left);
             take_turns(&w, &left);
         }
     }
@@ -111,6 +128,24 @@ SW_INLINE void expand_band(sw_search *search) {
     search->labels.final_above = w.near_above;
 }
 
+/* Each band inherits the order of the one before, so goals sorted into strips of the map make every band one
+ * sweep through memory. */
+static void sort_goals(sw_bands *bands, int32_t count, int32_t cell_count) {
+    int32_t *goals = bands->cells[0], *sorted = bands->cells[1];
+    int32_t strip_cells = cell_count / STRIPS + 1, next[STRIPS + 1] = {0};
+    for (int32_t i = 0; i < count; i++) {
+        next[goals[i] / strip_cells + 1]++;
+    }
+    for (int32_t strip = 1; strip < STRIPS; strip++) {
+        next[strip] += next[strip - 1];
+    }
+    for (int32_t i = 0; i < count; i++) {
+        sorted[next[goals[i] / strip_cells]++] = goals[i];
+    }
+    bands->cells[0] = sorted;
+    bands->cells[1] = goals;
+}
+
 void sw_uniform_distance_begin(sw_search *search, const int32_t *goals, int32_t count) {
     sw_labels *labels = &search->labels;
     int32_t distinct = 0;
@@ -118,6 +153,9 @@ void sw_uniform_distance_begin(sw_search *search, const int32_t *goals, int32_t 
         search->bands.cells[0][distinct] = goals[i];
         distinct += labels->of[goals[i]] != labels->origin;
         labels->of[goals[i]] = labels->origin;
+    }
+    if (search->grid->cell_count > LARGE_GRID && distinct > STRIPS) {
+        sort_goals(&search->bands, distinct, search->grid->cell_count);
     }
     search->bands.count[0] = distinct;
     search->bands.count[1] = 0;

@@ -87,7 +87,7 @@ sw_status sw_apply_tactics(sw_match *match) {
         if (!hunts && !squad->fears) {
             continue;
         }
-        SW_EACH_LIVING(squad, id) {
+        SW_EACH_BY_PLACE(squad, id) {
             SW_TRY(sw_match_poll(match, id_at));
             bool aware = agents->nearest[id] != SW_NOBODY || agents->target[id] != SW_NOBODY;
             agents->engaged[id] =

@@ -34,7 +34,7 @@ static sw_status direct(sw_match *match, sw_squad *squad) {
         sw_distance_begin(squad->distances, field->goals, count, true);
         squad->distances_current = true;
     }
-    SW_EACH_LIVING(squad, id) {
+    SW_EACH_BY_PLACE(squad, id) {
         int32_t cell = match->agents.cell[id];
         bool reached = sw_distance_at(squad->distances, cell, INFINITY) < INFINITY;
         int downhill = reached ? sw_distance_direction(squad->distances, cell) : -1;
