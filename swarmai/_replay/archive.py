@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from .. import _checks
 from .._files import replacing
+from .._grid import Grid
 from . import validation
 from .recording import EVENT, ROUTE, SHOT, Recording
 
@@ -62,7 +63,8 @@ def write(path: Path, recording: Recording) -> None:
         "seed": recording.seed,
         "model_version": recording.model_version,
         "squads": [dataclasses.asdict(squad) for squad in recording.squads],
-        "metrics": recording.metrics,
+        # JSON has no NaN, and parsers other than Python's refuse it.
+        "metrics": {name: value if value == value else None for name, value in recording.metrics.items()},
     }
     arrays = {"header": np.frombuffer(json.dumps(header, default=np.generic.item).encode(), np.uint8)}
     for owner, kinds in ((recording.grid, _MAP), (recording, _MATCH)):
@@ -98,8 +100,6 @@ def read(path: Path, max_bytes: int) -> Recording:
 
 
 def _read_archive(archive: zipfile.ZipFile, file_size: int, max_bytes: int) -> Recording:
-    from .._grid import Grid
-
     (length,) = _shape(archive, "header", np.dtype("u1"), file_size)
     if length > _LARGEST_HEADER:
         raise ValueError(f"its header has {length:,} bytes, and the limit is {_LARGEST_HEADER:,}")

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .. import _checks, _colors
 from .._files import replacing
-from . import look
+from . import captions, look
 from .look import blend, rgb
 from .picture import Picture, draw_marker, font
 from .recording import TICKS_PER_SECOND, Recording
@@ -74,7 +74,7 @@ class _Pane:
 
     def _announce(self, draw: ImageDraw.ImageDraw) -> None:
         face = font(self.text, bold=True)
-        outcome = _fitted(look.outcome(self.recording), face, self.width - 2 * self.text)
+        outcome = _fitted(captions.outcome(self.recording), face, self.width - 2 * self.text)
         half, top = face.getlength(outcome) / 2 + self.text * 0.7, self.row * 1.3
         box = (self.width / 2 - half, top, self.width / 2 + half, top + self.row * 1.1)
         draw.rounded_rectangle(box, self.text / 4, look.INK)

@@ -1,15 +1,14 @@
-"""How a match looks, and what is said about it. The viewer and the GIF both draw from here."""
+"""How a match looks. The viewer and the GIF both draw from here."""
 
 import itertools
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _checks, _colors
-from .recording import TICKS_PER_SECOND, Recording
+from .. import _colors
+from .recording import Recording
 from .scent import STRENGTH, field_at
 
 Color = tuple[int, int, int]
@@ -123,32 +122,3 @@ def scent_decades(recording: Recording, index: int) -> int:
     depths = (math.log(STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
     deepest = float(np.quantile(depths, 0.98)) if depths.size else 0
     return min(max(math.ceil(deepest), _FEWEST_DECADES), _MOST_DECADES)
-
-
-def title(recording: Recording) -> str:
-    teams: dict[str, list[str]] = {}
-    for squad in recording.squads:
-        teams.setdefault(squad.team, []).append(f"{squad.name} ({squad.strategy})")
-    return " against ".join(squads[0] if len(squads) == 1 else team for team, squads in teams.items())
-
-
-def outcome(recording: Recording) -> str:
-    time = f"{recording.ticks / TICKS_PER_SECOND:.1f} s"
-    endings = {
-        "win": f"{recording.metrics.get('winner')} won at {time}",
-        "draw": f"draw at {time}",
-        "timeout": f"timeout at {time}",
-    }
-    return endings.get(str(recording.metrics.get("outcome")), f"unfinished at {time}")
-
-
-def chosen_layers(layers: Iterable[str] | None) -> tuple[str, ...]:
-    if layers is None:
-        return DEFAULT_LAYERS
-    if not isinstance(layers, Iterable):
-        raise TypeError(
-            f"layers must be a list of names from {', '.join(LAYERS)}, not {_checks.show(layers)}"
-        )
-    return tuple(
-        _checks.choice("layer", name, LAYERS) for name in ([layers] if isinstance(layers, str) else layers)
-    )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import look
+from . import captions, look
 from .recording import LEADER_BIT, STATES, Recording
 
 _MOST_STEPS_PER_CELL = 128
@@ -95,7 +95,7 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
     states = recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)
     return {
         "title": title,
-        "outcome": look.outcome(recording),
+        "outcome": captions.outcome(recording),
         "seed": str(recording.seed),  # JavaScript would round a large one
         "ticks": recording.ticks,
         "width": grid.width,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _checks
 from .._files import PathLike, as_path
-from . import archive, look, showing
+from . import archive, captions, showing
 from .recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
 from .scent import field_at, scented_squad
 
@@ -224,7 +224,7 @@ class Replay:
         if showing.file_kind(path, (".html", ".gif", ".npz"), **options) == ".npz":
             archive.write(path, self._recording)
         else:
-            showing.save(path, [self._recording], [look.title(self._recording)], **options)
+            showing.save(path, [self._recording], [captions.title(self._recording)], **options)
 
     def beside(self, other: Replay, *, titles: Iterable[str] | None = None) -> showing.SideBySide:
         """This replay and another on one clock, to show in a notebook or ``.save`` as .html or .gif.
@@ -248,7 +248,7 @@ class Replay:
         return showing.SideBySide([self._recording, other._recording], titles)
 
     def _repr_html_(self) -> str:
-        return showing.inline([self._recording], [look.title(self._recording)])
+        return showing.inline([self._recording], [captions.title(self._recording)])
 
     def __repr__(self) -> str:
         squads = ", ".join(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import _checks
 from .._files import PathLike, as_path, write_text
-from . import look
+from . import captions, look
 from .recording import Recording
 
 # Agents × frames. Each takes about a byte of the page, and nine of the browser's memory.
@@ -28,6 +28,19 @@ def file_kind(path: Path, kinds: Sequence[str], **options: object) -> str:
     return kind
 
 
+def _chosen_layers(layers: Iterable[str] | None) -> tuple[str, ...]:
+    if layers is None:
+        return look.DEFAULT_LAYERS
+    if not isinstance(layers, Iterable):
+        raise TypeError(
+            f"layers must be a list of names from {', '.join(look.LAYERS)}, not {_checks.show(layers)}"
+        )
+    return tuple(
+        _checks.choice("layer", name, look.LAYERS)
+        for name in ([layers] if isinstance(layers, str) else layers)
+    )
+
+
 def _size(recordings: Sequence[Recording]) -> int:
     return sum(recording.health.size for recording in recordings)
 
@@ -43,7 +56,7 @@ def save(
     start: int | None,
     stop: int | None,
 ) -> None:
-    shown = look.chosen_layers(layers)
+    shown = _chosen_layers(layers)
     speed = None if speed is None else _checks.number("speed", speed, 0.01, 1000)
     if file_kind(path, (".html", ".gif"), width=width, start=start, stop=stop) == ".gif":
         from . import gif
@@ -77,7 +90,7 @@ class SideBySide:
 
     def __init__(self, recordings: Sequence[Recording], titles: Iterable[str] | None) -> None:
         self._recordings = tuple(recordings)
-        given = map(look.title, recordings) if titles is None else titles
+        given = map(captions.title, recordings) if titles is None else titles
         self._titles = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else ()
         if len(self._titles) != 2 or not all(isinstance(title, str) for title in self._titles):
             raise ValueError(f"titles must be two strings, one for each replay, not {_checks.show(titles)}")

@@ -1,6 +1,7 @@
 """Checks that what a file holds is a match, so that the code which reads a recording can trust it."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _checks
+from .._grid.terrain import MAX_SIDE
 from .recording import DETAILS, KINDS, LEADER_BIT, STATES, Recording, ScentInfo, SquadInfo
 
 _MOST_AGENTS = 1_000_000
 _MOST_ITERATIONS = 10_000
-_LONGEST_SIDE = 8192
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
 _POSITIONS_AT_ONCE = 1 << 20
 
@@ -47,7 +48,7 @@ def _squad(value: object) -> SquadInfo:
     return SquadInfo(
         **{key: _text(f"a squad's {key}", squad[key]) for key in ("name", "team", "unit", "strategy")},
         count=_checks.integer("count", squad["count"], 0, _MOST_AGENTS),
-        radius=_checks.number("radius", squad["radius"], 0, _LONGEST_SIDE),
+        radius=_checks.number("radius", squad["radius"], 0, MAX_SIDE),
         health=_checks.number("health", squad["health"], 0),
         scent=None if squad["scent"] is None else _scent(squad["scent"]),
     )
@@ -68,15 +69,18 @@ def metrics(header: Mapping[str, object]) -> dict[str, Any]:
     found = header.get("metrics")
     if not isinstance(found, dict) or any(isinstance(value, list | dict) for value in found.values()):
         raise ValueError(f"metrics must map names to numbers or text, but is {_checks.show(found)}")
-    return found
+    for value in found.values():
+        if isinstance(value, str):
+            _text("a metric", value)
+    return {name: math.nan if value is None and name != "winner" else value for name, value in found.items()}
 
 
 def check_shapes(shapes: Mapping[str, tuple[int, ...]], squads: tuple[SquadInfo, ...]) -> None:
     """Needs no data, so a file that only claims a huge size is refused at once."""
     agents = sum(squad.count for squad in squads)
     frames = _checks.integer("the number of frames", shapes["positions"][0], 1, 2**31 - 1)
-    height = _checks.integer("the map's height", shapes["passable"][0], 1, _LONGEST_SIDE)
-    width = _checks.integer("the map's width", shapes["passable"][-1], 1, _LONGEST_SIDE)
+    height = _checks.integer("the map's height", shapes["passable"][0], 1, MAX_SIDE)
+    width = _checks.integer("the map's width", shapes["passable"][-1], 1, MAX_SIDE)
     expected = {
         **dict.fromkeys(("passable", "transparent", "cost"), (height, width)),
         "positions": (frames, agents, 2),
@@ -120,7 +124,7 @@ def _check_tables(recording: Recording) -> None:
         _within(f"the value of a {kind} event", recording.events_of(kind)["value"], 0, len(names) - 1)
     _within("an event's value", events["value"], -_LARGEST_FLOAT, _LARGEST_FLOAT)
     for axis in "xy":
-        _within(f"a shot's {axis}", shots[axis], -_LONGEST_SIDE, 2 * _LONGEST_SIDE)
+        _within(f"a shot's {axis}", shots[axis], -MAX_SIDE, 2 * MAX_SIDE)
     _within("a route's length", routes["length"], 0, len(recording.route_cells))
     if routes["length"].sum(dtype=np.int64) != len(recording.route_cells):
         raise ValueError("the lengths of the routes do not add up to the number of their cells")

@@ -1,17 +1,12 @@
-import shutil
-
 import pytest
+
+from tests.browser import chromium
 
 
 @pytest.fixture(scope="module")
 def browser(missing):
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        missing("Playwright is not installed")
-    chromium = shutil.which("chromium") or missing("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with chromium(missing) as browser:
+        yield browser
 
 
 @pytest.fixture

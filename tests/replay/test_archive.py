@@ -68,6 +68,16 @@ def test_numpy_alone_reads_and_writes_the_format(replay, saved):
     assert_same(sw.Replay.load(rewritten(saved, contents(saved))), replay)
 
 
+def test_the_header_is_strict_json_and_missing_metrics_come_back(tmp_path):
+    replay = sw.play(sw.Scenario.load("hunt").replace({"time_limit": 0.1}), record=True).replay
+    replay.save(tmp_path / "a.npz")
+    with np.load(tmp_path / "a.npz") as file:
+        json.loads(file["header"].tobytes(), parse_constant=pytest.fail)
+    metrics = sw.Replay.load(tmp_path / "a.npz").metrics
+    assert metrics["winner"] is None
+    assert math.isnan(metrics["swarm.first_contact"])
+
+
 def test_a_newer_format_is_refused_whatever_else_it_holds(saved):
     path = rewritten(saved, {"header": {"format": "swarmai replay", "version": 2}})
     with pytest.raises(ValueError, match=r"changed\.npz has replay format version 2.*upgrade swarmai"):

@@ -1,17 +1,12 @@
 """Opens a report in headless Chromium."""
 
-import shutil
+from tests.browser import chromium
 
 
 def check_in_browser(path, missing):
     """The page's text, after checking that it loads alone, without errors, and fits a phone and a laptop."""
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        missing("Chromium is not installed")
     problems, requests = [], []
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    with chromium(missing) as browser:
         page = browser.new_page()
         page.set_default_timeout(120_000)
         page.on("pageerror", problems.append)
