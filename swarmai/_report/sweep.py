@@ -16,16 +16,9 @@ from ..plot._choices import MOST_LINES, varied
 from ..plot._style import is_numeric, level_name
 from ..stats._compare import comparisons
 from ..stats._matches import Matches, group_numbers
-from .parts import (
-    Picture,
-    TextTable,
-    comparison_table,
-    percent,
-    picture,
-    plural,
-    summary_table,
-    with_interval,
-)
+from .pictures import Picture, picture
+from .tables import TextTable, comparison_table, summary_table
+from .wording import percent, plural, with_interval
 
 if TYPE_CHECKING:
     from .._sweep import Results
@@ -138,7 +131,7 @@ def _outcomes(matches: Matches) -> TextTable:
     return TextTable(["outcome", "matches", "share"], rows)
 
 
-def _chart(function: Callable[..., Axes], table: pd.DataFrame, title: str, **options: str) -> Picture:
+def _chart(function: Callable[..., Axes], table: pd.DataFrame, title: str, **options: object) -> Picture:
     """A plot with its legend beneath it, where that hides no data."""
 
     def draw(ax: Axes) -> None:
@@ -164,11 +157,12 @@ def _chart(function: Callable[..., Axes], table: pd.DataFrame, title: str, **opt
 
 def _win_pictures(matches: Matches, team: str) -> list[Picture]:
     table, factors = matches.table, varied(matches)
-    pictures = [
-        _chart(plot.metric, table, f"Win rate by {name}", x=name, team=team)
-        for name in factors[:_MOST_FACTORS]
-        if name == factors[0] or is_numeric(table[name]) or len(factors) > 2
-    ]
+    pictures = []
+    for name in factors[:_MOST_FACTORS]:
+        if name == factors[0] or is_numeric(table[name]):
+            pictures.append(_chart(plot.metric, table, f"Win rate by {name}", x=name, team=team))
+        elif len(factors) > 2:  # with fewer, the first chart has a line for each of its levels
+            pictures.append(_chart(plot.metric, table, f"Win rate by {name}", x=name, by=[], team=team))
     if len(factors) > 1 and all(table[name].nunique() <= _MOST_LEVELS for name in factors[:2]):
         pictures.append(_chart(plot.heatmap, table, f"Win rate by {factors[0]} and {factors[1]}", team=team))
     return [*pictures, _chart(plot.time_to_win, table, "Time to win", team=team)]

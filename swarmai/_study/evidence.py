@@ -42,16 +42,17 @@ def signs(comparison: pd.DataFrame) -> "pd.Series[int]":
 
 
 def _versus(
-    table: pd.DataFrame, arm: str, baseline: str, by: list[str], metric: str = WIN_RATE
+    table: pd.DataFrame, arm: str, baseline: str, by: list[str], metric: str = WIN_RATE, team: str = "swarm"
 ) -> pd.DataFrame:
     both = table[table["arm"].isin([arm, baseline])]
-    return comparisons(Matches(both), "swarm", "arm", baseline, by, metric)
+    return comparisons(Matches(both), team, "arm", baseline, by, metric)
 
 
-def _pooled(table: pd.DataFrame, arm: str, baseline: str, metric: str = WIN_RATE) -> Effect:
-    return Effect(
-        *_versus(table, arm, baseline, [], metric)[list(Effect._fields)].to_dict("split")["data"][0]
-    )
+def _pooled(
+    table: pd.DataFrame, arm: str, baseline: str, metric: str = WIN_RATE, team: str = "swarm"
+) -> Effect:
+    row = _versus(table, arm, baseline, [], metric, team).to_dict("records")[0]
+    return Effect(*(row[name] for name in Effect._fields))
 
 
 def _duel(table: pd.DataFrame) -> Effect:
@@ -69,7 +70,7 @@ class Evidence:
     ----------
     effects
         The tests that the findings quote, with Holm's correction over all of them.
-    by_size, by_speed, blocking_map, pairings
+    by_size, by_speed, unblocked_by_speed, blocking_map, pairings
         Finer comparisons, each corrected over its own rows.
     costs
         Median planner costs. Clock time gets no test: the arms run at different moments, on a machine whose
@@ -94,6 +95,7 @@ class Evidence:
         self.effects = {name: effects[name]._replace(p=p) for name, p in zip(effects, adjusted, strict=True)}
         self.by_size = _versus(self.hunt, "diffusion", "astar", ["size"])
         self.by_speed = _versus(self.speed, "diffusion", "astar", ["speed_ratio"])
+        self.unblocked_by_speed = _versus(self.speed, "unblocked", "astar", ["speed_ratio"])
         self.blocking_map = _versus(self.speed, "diffusion", "unblocked", ["speed_ratio", "size"])
         self.pairings = self._pairings()
         self.win_rates = stats.summarize(self.hunt, team="swarm", by="arm").set_index("arm")
@@ -111,6 +113,7 @@ class Evidence:
             "blocking": _pooled(hunt, "diffusion", "unblocked"),
             "unblocked": _pooled(hunt, "unblocked", "astar"),
             "flow": _pooled(hunt, "diffusion", "flow"),
+            "duel blocking": _pooled(self.duel, "diffusion", "unblocked", team="blue"),
             "encirclement": _pooled(hunt, "diffusion", "unblocked", "swarm.encirclement"),
             "overlap": _pooled(hunt, "diffusion", "unblocked", "swarm.route_overlap"),
         }

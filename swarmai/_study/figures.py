@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from .. import stats
 from .._colors import UNBLOCKED, strategy_color
-from .._report.parts import Picture, picture
+from .._report.pictures import Picture, picture
 from ..plot._charts import draw_curves, draw_estimates, estimates_by, missing_note, show_shares
 from ..plot._heatmap import draw_heatmap
 from ..plot._style import MUTED
@@ -50,14 +50,15 @@ def figures(evidence: Evidence) -> dict[str, list[Picture]]:
                 lambda ax: _advantage(ax, evidence),
                 "The advantage of scent blocking",
                 "Diffusion's win rate minus that without blocking, in percentage points. "
-                "A star marks p < 0.05 after Holm's correction over the map.",
+                "A star marks p < 0.05 after Holm's correction over the map. "
+                "Where both always win, or never do, the difference is 0.",
             ),
             _chart(
                 speed,
                 WIN_RATE,
                 "Win rate by speed",
                 "hunts won",
-                "Pooled over the map's sizes.",
+                "Pooled over the swarm sizes of that map.",
                 x="speed_ratio",
             ),
         ],

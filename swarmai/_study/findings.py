@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from .._report.parts import fixed, p_value, percent, plural, points
+from .._report.wording import fixed, p_value, percent, plural, points
 from .design import ARMS, FOCUS_SIZE, SIZES, SMALL_SIZES, SPEED_SIZES, THESIS
 from .evidence import CELLS, COST, NODES, Effect, Evidence, signs
 
@@ -21,7 +21,10 @@ _SMALL_EFFECT = 0.2  # Cohen's convention
 
 
 class Finding(NamedTuple):
+    """`gist` has the main figures in one line, for where the paragraphs and bullets do not fit."""
+
     headline: str
+    gist: str
     paragraphs: Sequence[str]
     bullets: Sequence[str] = ()
 
@@ -55,6 +58,10 @@ def _quoted(effect: Effect, form: Callable[[float], str] = points, unit: str = "
     p = p_value(effect.p)
     test = (f"p {p}" if "<" in p else f"p = {p}").replace(" ", "\u00a0")
     return f"{form(effect.difference)}{unit} ({interval}, {test})"
+
+
+def _judged(effect: Effect) -> str:
+    return _quoted(effect) + ("" if effect.sign else ", not clear")
 
 
 def _signed(digits: int) -> Callable[[float], str]:
@@ -94,17 +101,17 @@ def _verdict(evidence: Evidence) -> str:
 
 
 def _winner(evidence: Evidence) -> Finding:
-    lead, time, small = (evidence.effects[name] for name in ("lead", "time", "small"))
+    lead, time = evidence.effects["lead"], evidence.effects["time"]
     sizes = _leaders(evidence.by_size, "size", lambda levels: f"with {_runs(levels)} agents")
     speeds = _leaders(
         evidence.by_speed,
         "speed_ratio",
         lambda levels: f"against a character {_ratios(levels)} times as fast",
     )
-    verdict = _pick(small.sign, "diffusion is ahead", "neither is clearly ahead", "A* is ahead")
     effect_size = f"h = {fixed(lead.effect_size, 2)}".replace(" ", "\u00a0")
     return Finding(
         _verdict(evidence),
+        f"In win rate, diffusion minus A* is {_quoted(lead)}",
         [
             f"Over swarms of {SIZES[0]} to {SIZES[-1]} agents, against a character "
             f"{evidence.usual_speed:.3g} times as fast, diffusion wins {percent(lead.mean)} of its hunts "
@@ -112,8 +119,8 @@ def _winner(evidence: Evidence) -> Finding:
             f"{effect_size}."
         ],
         [
-            f"Size by size, {sizes}. In swarms of {SMALL_SIZES[0]} to {SMALL_SIZES[-1]} taken together, "
-            f"{verdict}: {_quoted(small)}.",
+            f"Size by size, {sizes}.{_widest_gap(evidence.by_size)}",
+            _small_swarms(evidence.effects["small"]),
             f"Diffusion {_break_even(evidence, 'diffusion')}, and A* {_break_even(evidence, 'astar')}.",
             f"Speed by speed, {speeds}.",
             "Counting a hunt that is not won as the whole time limit, diffusion needs "
@@ -121,6 +128,26 @@ def _winner(evidence: Evidence) -> Finding:
             f"{_quoted(time, _signed(1), ' s')}.",
         ],
     )
+
+
+def _widest_gap(by_size: pd.DataFrame) -> str:
+    """Sizes at which both always win, or never do, dilute the pooled difference."""
+    clear = by_size[signs(by_size) != 0].to_dict("records")
+    if not clear:
+        return ""
+    row = max(clear, key=lambda row: abs(row["difference"]))
+    return (
+        f" The widest gap is with {row['size']}, where diffusion wins {percent(row['mean'])} and A* "
+        f"{percent(row['baseline_mean'])}."
+    )
+
+
+def _small_swarms(small: Effect) -> str:
+    swarms = f"In swarms of {SMALL_SIZES[0]} to {SMALL_SIZES[-1]} taken together"
+    if small.mean == small.baseline_mean == 0:
+        return f"{swarms}, neither wins a single hunt, so wins cannot show whether diffusion scatters them."
+    verdict = _pick(small.sign, "diffusion is ahead", "neither is clearly ahead", "A* is ahead")
+    return f"{swarms}, {verdict}: {_quoted(small)}."
 
 
 def _break_even(evidence: Evidence, arm: str) -> str:
@@ -150,10 +177,11 @@ def _cause(evidence: Evidence) -> Finding:
         verb = _pick(blocking.sign, "helps", "neither clearly helps nor clearly hurts", "hurts")
         headline = f"Scent blocking {verb} diffusion"
     if {evidence.effects["speed", ratio].sign for ratio in evidence.speed_ratios} - {0, blocking.sign}:
-        headline += " at this speed"
+        headline += f" against a character {evidence.usual_speed:.3g} times as fast"
     standing = ("beats", "is not clearly different from", "trails")
     return Finding(
         headline,
+        f"It changes the win rate by {_quoted(blocking)}",
         [
             "Agents block the scent, so that those behind take other routes. With that switched off, "
             f"diffusion wins {percent(blocking.baseline_mean)} instead of {percent(blocking.mean)}."
@@ -170,21 +198,34 @@ def _cause(evidence: Evidence) -> Finding:
 def _speeds(evidence: Evidence) -> Finding:
     effects = {ratio: evidence.effects["speed", ratio] for ratio in evidence.speed_ratios}
     claims = [
-        f"{verb} at {_ratios(ratios)}"
+        (verb, _ratios(ratios))
         for sign, verb in ((1, "pays"), (-1, "hurts"))
         if (ratios := [ratio for ratio, effect in effects.items() if effect.sign == sign])
     ]
     headline = "Blocking has no clear effect at any speed of the character"
     if claims:
-        headline = f"Blocking {' but '.join(claims)} times the swarm's speed"
+        headline = "Blocking {} against a character {} times as fast as the swarm".format(*claims[0])
+        headline += "".join(f", but {verb} at {ratios} times" for verb, ratios in claims[1:])
+    changes = _listed([f"{points(effect.difference)} at {ratio:.1f}×" for ratio, effect in effects.items()])
     return Finding(
         headline,
+        f"In points of win rate, that is {changes}",
         [f"Its effect on the win rate by the character's speed, over swarms of {_runs(SPEED_SIZES)}:"],
         [
-            f"{ratio:.1f}×: {_quoted(effect)}{'' if effect.sign else ', not clear'}"
-            for ratio, effect in effects.items()
+            *(f"{ratio:.1f}×: {_judged(effect)}" for ratio, effect in effects.items()),
+            *_leads_without_blocking(evidence),
         ],
     )
+
+
+def _leads_without_blocking(evidence: Evidence) -> list[str]:
+    """At each speed where diffusion is clearly ahead of A*, what is left of that without blocking."""
+    both = evidence.by_speed.merge(evidence.unblocked_by_speed, on="speed_ratio", suffixes=("", " unblocked"))
+    return [
+        f"At {row['speed_ratio']:.1f}×, diffusion minus A* is {points(row['difference'])} points with "
+        f"blocking and {points(row['difference unblocked'])} without."
+        for row in both[signs(both) > 0].to_dict("records")
+    ]
 
 
 def _duels(evidence: Evidence) -> Finding:
@@ -197,10 +238,17 @@ def _duels(evidence: Evidence) -> Finding:
     )
     bullets = [
         f"{_PHRASES[arm]} wins {percent(effect.mean)} and loses {percent(effect.baseline_mean)}: "
-        f"{_quoted(effect)}{'' if effect.sign else ', not clear'}."
+        f"{_judged(effect)}."
         for arm, effect in effects.items()
     ]
-    return Finding(f"In duels between equal swarms, {outcome}", ["Against A*, over all sizes:"], bullets)
+    blocking = evidence.effects["duel blocking"]
+    return Finding(
+        f"In duels between equal swarms, {outcome}",
+        f"Diffusion wins {percent(blocking.mean)} of them, and {percent(blocking.baseline_mean)} without "
+        "blocking",
+        ["Against A*, over all sizes:"],
+        [*bullets, f"Blocking changes diffusion's share of the wins by {_judged(blocking)}."],
+    )
 
 
 def _cooperation(evidence: Evidence) -> Finding:
@@ -213,7 +261,11 @@ def _cooperation(evidence: Evidence) -> Finding:
         for name, effect in (("Encirclement", ring), ("Route overlap", overlap))
     ]
     headline = f"Blocking {verbs[0]} encirclement and {verbs[1]} route overlap"
-    return Finding(headline, ["Both measure cooperation directly, from 0 to 1."], bullets)
+    gist = ", and ".join(
+        f"{name} from {fixed(effect.baseline_mean, 2)} to {fixed(effect.mean, 2)}"
+        for name, effect in (("It takes encirclement", ring), ("overlap", overlap))
+    )
+    return Finding(headline, gist, ["Both measure cooperation directly, from 0 to 1."], bullets)
 
 
 def _span(rates: "pd.Series[float]") -> str:
@@ -232,14 +284,19 @@ def _settings(evidence: Evidence) -> Finding:
         headline = "No pairing of settings shows a clear winner"
     astar, diffusion = (rates["win_rate"][rates["arm"] == arm] for arm in ARMS[:2])
     thesis = rates["win_rate"][rates["setting"] == THESIS].iloc[0]
+    gist = (
+        f"With {FOCUS_SIZE} agents, A* wins {_span(astar)} over its {len(astar)} settings, and diffusion "
+        f"{_span(diffusion)} over its {len(diffusion)}"
+    )
+    beaten = evidence.pairings["rival"][verdicts > 0].unique().tolist()
+    only = f" Diffusion is ahead only of A* with {_listed(beaten)}." if 0 < len(beaten) < len(astar) else ""
     return Finding(
         headline,
+        gist,
         [
-            f"With {FOCUS_SIZE} agents, A* wins {_span(astar)} over its {len(astar)} settings, and diffusion "
-            f"{_span(diffusion)} over its {len(diffusion)}. With Vallgren's own ({THESIS}), diffusion wins "
-            f"{percent(thesis)}.",
+            f"{gist}. With Vallgren's own ({THESIS}), diffusion wins {percent(thesis)}.",
             f"Of the {total} pairings, diffusion is clearly ahead in {won or 'none'} and A* in "
-            f"{lost or 'none'}.",
+            f"{lost or 'none'}.{only}",
         ],
     )
 
@@ -255,6 +312,7 @@ def _cost(evidence: Evidence) -> Finding:
     )
     return Finding(
         headline,
+        f"A tick costs A* {fixed(astar, 2)} µs and diffusion {fixed(diffusion, 2)} µs",
         [f"In the median hunt with {FOCUS_SIZE} agents and the default settings, a tick costs:"],
         [
             f"A* {fixed(astar, 2)} µs, for {fixed(costs[NODES]['astar'], 0)} nodes expanded",

@@ -145,14 +145,16 @@ def draw_estimates(
     """Lines with bands where `x` is numeric, and points with bars where it is not."""
     numeric = is_numeric(frame[x]) and frame[x].nunique() > 1
     levels = pd.Index(frame[x].drop_duplicates())
-    lines = list(series(frame, by, looks))
+    # A strategy keeps its colour on the axis too.
+    lines = list(series(frame, by or ([x] if x.endswith(".strategy") else []), looks))
     handles: list[Artist] = []
     for index, (rows, label, color, marker, dash) in enumerate(lines):
         if numeric:
             rows = rows.sort_values(x)
             places = rows[x].to_numpy()
         else:
-            places = levels.get_indexer(pd.Index(rows[x])) + 0.6 * ((index + 0.5) / len(lines) - 0.5)
+            shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if by else 0
+            places = levels.get_indexer(pd.Index(rows[x])) + shift
         if numeric and len(rows) > 1:
             ax.fill_between(places, rows["low"], rows["high"], color=color, alpha=0.15, linewidth=0)
         else:

@@ -100,11 +100,15 @@ def draw_heatmap(ax: Axes, frame: pd.DataFrame, x: str, y: str, title: str, *, s
     ax.figure.colorbar(mesh, ax=ax, label=title, format=PercentFormatter() if unit else None)
     if len(x_levels) <= 10 and len(y_levels) <= 14:
         stars = frame["p_adjusted"] < 0.05 if signed else [False] * len(frame)
-        form = ("+" if signed else "") + ("z.0f" if shares else ".3g")
+        form = "z.0f" if shares else ".3g"
         for column, row, value, star in zip(columns, rows, values, stars, strict=True):
             if not np.isnan(value):
                 is_dark = np.dot(mesh.to_rgba(value)[:3], [0.299, 0.587, 0.114]) < 0.55
-                text = format(value, form).replace("-", "−") + unit + ("*" if star else "")
+                text = (
+                    format(value, ("+" if signed and value else "") + form).replace("-", "−")
+                    + unit
+                    + ("*" if star else "")
+                )
                 color = "white" if is_dark else "black"
                 ax.text(column, row, text, color=color, ha="center", va="center", fontsize="small")
     name_ticks(ax, x_levels)

@@ -42,7 +42,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes:
     if ax is None:
         from matplotlib import pyplot  # chooses a backend, which a caller with axes does not need
 
-        return pyplot.subplots(figsize=size, layout="constrained")[1]
+        return pyplot.subplots(figsize=size, layout="compressed")[1]
     if not isinstance(ax, Axes):
         raise TypeError(f"ax must be Matplotlib axes or None, not {show(ax)}")
     return ax

@@ -39,6 +39,10 @@ def test_pooling_and_missing_values_are_stated(table):
     table.loc[:9, "duration"] = np.nan
     ax = sw.plot.metric(table, metric="duration", x="red.strategy", by=[])
     assert [label.get_text() for label in ax.get_xticklabels()] == ["flow", "astar"]
+    assert [(line.get_xdata()[0], line.get_color()) for line in ax.lines] == [
+        (0, strategy_color("flow")),
+        (1, strategy_color("astar")),
+    ]
     assert ax.get_title("right") == "pooled over size\nno value in 10 of 120 matches"
 
 
@@ -52,7 +56,7 @@ def test_a_heat_map_shows_rates_or_starred_differences(table):
     np.testing.assert_allclose(cells, [[10, 40, 50], [10, 50, 100]])
     table.insert(0, "map", "city")
     ax = sw.plot.heatmap(table, factor="red.strategy", baseline="astar")
-    assert [text.get_text() for text in ax.texts] == ["+0", "−10", "−50*"]
+    assert [text.get_text() for text in ax.texts] == ["0", "−10", "−50*"]
     assert ax.collections[0].get_clim() == (-50, 50)
 
 

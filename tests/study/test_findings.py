@@ -15,7 +15,10 @@ TOPICS = ("winner", "cause", "speeds", "duels", "cooperation", "settings", "cost
 
 def words(table):
     found = findings(Evidence(table))
-    texts = [" ".join([f"{headline}.", *paragraphs, *bullets]) for headline, paragraphs, bullets in found]
+    texts = [
+        " ".join([f"{headline}.", *paragraphs, *bullets, gist])
+        for headline, gist, paragraphs, bullets in found
+    ]
     texts = [text.replace("\u00a0", " ") for text in texts]
     return dict(zip(TOPICS, texts, strict=True))
 
@@ -39,6 +42,8 @@ def test_diffusion_wins_by_blocking():
     )
     assert "diffusion beats A*. Against A*, over all sizes: Diffusion wins 80% and loses 20%" in text["duels"]
     assert re.search(r"flow field wins 50% and loses 50%: \+0.0 points \(.*\), not clear", text["duels"])
+    assert "Blocking changes diffusion's share of the wins by +50.0 points" in text["duels"]
+    assert "Diffusion wins 80% of them, and 30% without blocking" in text["duels"]
     assert text["cooperation"].startswith("Blocking raises encirclement and lowers route overlap")
     assert text["settings"].startswith("Diffusion is clearly ahead in all 4 pairings")
 
@@ -50,7 +55,7 @@ def test_astar_wins_and_blocking_hurts():
     assert "taken together, A* is ahead" in text["winner"]
     assert text["cause"].startswith("Scent blocking hurts diffusion")
     assert "diffusion trails A*" in text["cause"]
-    assert text["speeds"].startswith("Blocking hurts at 0.8, 1.0, 1.1, 1.2 and 1.4 times")
+    assert text["speeds"].startswith("Blocking hurts against a character 0.8, 1.0, 1.1, 1.2 and 1.4 times")
     assert text["duels"].startswith("In duels between equal swarms, A* beats diffusion")
     assert text["cooperation"].startswith("Blocking lowers encirclement and does not clearly change route")
     assert text["settings"].startswith("A* is clearly ahead in all 4")
@@ -100,13 +105,32 @@ def test_mixed_results_are_told_as_mixed():
     assert "diffusion is clearly ahead with 6 to 20 agents; A* is clearly ahead with 2 to 5" in text["winner"]
     assert "depends on the swarm's size, the character's speed and the settings" in text["winner"]
     assert "A* is clearly ahead against a character 0.8 times as fast" in text["winner"]
-    assert "diffusion's lead at this speed." in text["cause"]
+    assert "diffusion's lead against a character 1.2 times as fast." in text["cause"]
     assert "Diffusion reaches 50% at 5.5 agents" in text["winner"]
-    assert text["speeds"].startswith("Blocking pays at 1.2 and 1.4 but hurts at 0.8 times")
+    assert text["speeds"].startswith(
+        "Blocking pays against a character 1.2 and 1.4 times as fast as the swarm, but hurts at 0.8 times."
+    )
+    assert re.findall(
+        r"At ([\d.]+)×, [^×]* \+40.0 points with blocking and \+0.0 without", text["speeds"]
+    ) == ["1.2", "1.4"]
     assert re.findall(r"([\d.]+)×[^×]*not clear", text["speeds"]) == ["1.0", "1.1"]
     assert text["settings"].startswith("Which side wins depends on the settings")
     assert "transmit 0), diffusion wins 10%" in text["settings"]
     assert text["cost"].startswith("On this machine, diffusion takes less planner time")
+
+
+def test_sizes_that_decide_nothing_do_not_hide_those_that_do():
+    def rate(cell):
+        return 0 if cell.size < 9 else 0.2 if (cell.arm, cell.size) == ("diffusion", 13) else 0.9
+
+    text = words(study_table(rate))["winner"]
+    assert "The widest gap is with 13, where diffusion wins 20% and A* 90%" in text
+    assert "In swarms of 2 to 5 taken together, neither wins a single hunt" in text
+
+
+def test_a_lead_over_only_some_of_astars_settings_names_them():
+    text = words(study_table(lambda cell: 0.1 if cell.setting == "interval 2 s" else 0.6))
+    assert "Diffusion is ahead only of A* with interval 2 s." in text["settings"]
 
 
 def test_a_clear_but_small_lead_is_called_slight():

@@ -53,7 +53,8 @@ def test_other_numbers_of_iterations_keep_the_decay_per_tick():
 def test_one_repeat_gives_a_short_table_and_a_cautious_report(study):
     out, printed = study
     assert printed.replace(str(out), "").isascii()
-    assert len(printed.splitlines()) < 25
+    assert len(printed.splitlines()) < 30
+    assert re.search(r"diffusion minus A\* is [-+][\d.]+ points \(.*, p = 1.00\)", printed)
     assert "Neither A* nor diffusion clearly hunts better" in printed
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "So few repeats can miss even large differences" in page

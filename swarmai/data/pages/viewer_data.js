@@ -1,4 +1,4 @@
-// Unpacks what _replay/_payload.py packed, and answers questions about one match.
+// Unpacks what _replay/payload.py packed, and answers questions about one match.
 
 const DATA = JSON.parse(document.getElementById("data").textContent);
 const LOOK = DATA.look;
