@@ -3,9 +3,11 @@
 thread.
 
 swarmai's centroid is exact. pyfuzzylite evaluates the same saved `.fll` file, vectorised over the batch, with
-a centroid of 100 samples. It is timed at three batch sizes and the best counts. scikit-fuzzy's
-`ControlSystemSimulation` has 101 samples a variable and is built beforehand. Each single call has new inputs,
-so its cache is off. Both peers' answers must agree with ours to 1% of the output's range.
+a centroid of 100 samples. It is timed at three batch sizes and the best counts. scikit-fuzzy has 101
+samples a variable. Its engine, `ControlSystemSimulation`, is built beforehand with the default settings. For
+the record, it is also timed without the engine, with this one inference written out in its low-level
+functions. No single call repeats an earlier one's inputs. Every peer's answers must agree with ours to 1% of
+the output's range.
 """
 
 import itertools
@@ -28,6 +30,7 @@ PEER_ROWS = (300, 1_000, 10_000)
 CALLS, PEER_CALLS = 5_000, 20
 
 Columns = dict[str, np.ndarray]
+Call = Callable[[dict[str, float]], float]
 
 
 def three_terms(names: str, high: float, a: float, b: float, c: float) -> Variable:
@@ -69,7 +72,7 @@ def pyfuzzylite(system: fuzzy.System) -> Callable[[Columns], np.ndarray]:
     return evaluate
 
 
-def scikit_fuzzy(system: fuzzy.System) -> Callable[[dict[str, float]], float]:
+def scikit_fuzzy_control(system: fuzzy.System) -> Call:
     from skfuzzy import control
 
     variables = {}
@@ -83,13 +86,34 @@ def scikit_fuzzy(system: fuzzy.System) -> Callable[[dict[str, float]], float]:
         control.Rule(reduce(and_, cell), variables["desire"][rule.text.split()[-1]])
         for cell, rule in zip(cells, system.rules, strict=True)
     ]
-    simulation = control.ControlSystemSimulation(control.ControlSystem(rules), cache=False)
+    simulation = control.ControlSystemSimulation(control.ControlSystem(rules))
 
     def evaluate(inputs: dict[str, float]) -> float:
         simulation.inputs(inputs)
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            simulation.compute()
+        simulation.compute()
         return simulation.output["desire"]
+
+    return evaluate
+
+
+def scikit_fuzzy_functions(system: fuzzy.System) -> Call:
+    import skfuzzy
+
+    variables = {**system.inputs, **system.outputs}
+    x = {name: np.linspace(*variable.range, 101) for name, variable in variables.items()}
+    sets = {name: {key: term(x[name]) for key, term in variables[name].terms.items()} for name in variables}
+    conclusions = [rule.text.split()[-1] for rule in system.rules]
+
+    def evaluate(inputs: dict[str, float]) -> float:
+        degrees = [
+            [skfuzzy.interp_membership(x[name], samples, value) for samples in sets[name].values()]
+            for name, value in inputs.items()
+        ]
+        levels = dict.fromkeys(sets["desire"], 0.0)
+        for cell, term in zip(itertools.product(*degrees), conclusions, strict=True):
+            levels[term] = max(levels[term], min(cell))
+        outline = reduce(np.fmax, (np.fmin(level, sets["desire"][term]) for term, level in levels.items()))
+        return skfuzzy.defuzz(x["desire"], outline, "centroid")
 
     return evaluate
 
@@ -115,17 +139,25 @@ def batch_rows(name: str, system: fuzzy.System, columns: Columns) -> Iterator[Ro
     yield Row(f"A row of a batch, {name}, average of maxima", duration(maxima / ROWS))
 
 
-def call_row(name: str, system: fuzzy.System, columns: Columns) -> Row:
-    peer = scikit_fuzzy(system)
+def call_rows(name: str, system: fuzzy.System, columns: Columns) -> Iterator[Row]:
     calls = [{key: float(values[row]) for key, values in columns.items()} for row in range(CALLS)]
-    require(all(abs(peer(call) - system.evaluate(call)["desire"]) < 1 for call in calls[:PEER_CALLS]), name)
-    ours, theirs = best_times(
-        lambda: [system.evaluate(call) for call in calls], lambda: [peer(call) for call in calls[:PEER_CALLS]]
-    )
-    ours, theirs = ours / CALLS, theirs / PEER_CALLS
-    return Row(
-        f"One call, {name}", duration(ours), f"scikit-fuzzy {duration(theirs)}", theirs / ours, at_least=300
-    )
+    peers = {"control system": scikit_fuzzy_control(system), "functions": scikit_fuzzy_functions(system)}
+    unused = iter(calls)  # the control system remembers its answers
+
+    def ask(peer: Call) -> list[tuple[dict[str, float], float]]:
+        return [(call, peer(call)) for call in itertools.islice(unused, PEER_CALLS)]
+
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        for call, answer in itertools.chain(*map(ask, peers.values())):
+            require(abs(answer - system.evaluate(call)["desire"]) < 1, name)
+        ours, *others = best_times(
+            lambda: [system.evaluate(call) for call in calls],
+            *(partial(ask, peer) for peer in peers.values()),
+        )
+    for way, seconds, target in zip(peers, others, (300, None), strict=True):
+        theirs = seconds / PEER_CALLS
+        peer = f"scikit-fuzzy {way} {duration(theirs)}"
+        yield Row(f"One call, {name}", duration(ours / CALLS), peer, theirs * CALLS / ours, at_least=target)
 
 
 def run() -> Iterator[Row]:
@@ -133,4 +165,4 @@ def run() -> Iterator[Row]:
     for name, system in systems().items():
         columns = {key: random.uniform(*variable.range, ROWS) for key, variable in system.inputs.items()}
         yield from batch_rows(name, system, columns)
-        yield call_row(name, system, columns)
+        yield from call_rows(name, system, columns)

@@ -81,6 +81,7 @@ def against_pyastar2d(grid: sw.Grid, problems: Problems, *, diagonal: bool) -> T
 
     ours = partial(our_routes, grid, problems, diagonal=diagonal, method="astar")
     for path, theirs, length in zip(ours(), peer(), problems.lengths, strict=True):
+        require(np.array_equal(theirs[[0, -1], ::-1], path.cells[[0, -1]]), "the ends of a route")
         their_cost = grid.cost[tuple(theirs[1:].T)].sum()
         if diagonal:
             require(abs(path.cost - length) < 0.01, "our A*")
