@@ -29,6 +29,14 @@ def places(variable: Variable, count: int) -> NDArray[np.float64]:
     return np.unique(np.concatenate([np.linspace(low, high, count), corners, *beside]).clip(low, high))
 
 
+def curve(shape: Shape, x: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A shape from foot to foot, so that the last one drawn does not colour the whole baseline."""
+    heights = shape(x)
+    above = np.flatnonzero(heights > 1e-3)
+    shown = slice(max(above[0] - 1, 0), above[-1] + 2) if above.size else slice(None)
+    return x[shown], heights[shown]
+
+
 def summary(system: "System") -> str:
     count = len(system.rules)
     return (
@@ -40,7 +48,7 @@ def summary(system: "System") -> str:
 def _trace(term: Term, x: NDArray[np.float64]) -> str:
     """The points of a term's line in the picture. A linear term has none."""
     if isinstance(term, Shape):
-        across, up = x, term(x)
+        across, up = curve(term, x)
     else:
         across, up = np.full(2 * isinstance(term, Constant), term._form()[1][-1]), np.array([0, 1])
     across = (across.clip(x[0], x[-1]) - x[0]) / (x[-1] - x[0])
@@ -70,8 +78,8 @@ def _card(name: str, variable: Variable) -> str:
     )
     drawn = any(isinstance(term, Shape | Constant) for term in variable.terms.values())
     return (
-        f'<div style="width:{_WIDTH}px;overflow-wrap:anywhere"><b>{escape(name)}</b> '
-        f'<span style="opacity:.7">{role}</span>{picture * drawn}'
+        f'<div style="width:{_WIDTH}px;overflow-wrap:anywhere"><b>{escape(name)}</b>'
+        f'<div style="opacity:.7">{role}</div>{picture * drawn}'
         f"<div>{''.join(legend)}</div>{_more(len(variable.terms), _MOST_TERMS, 'terms')}</div>"
     )
 

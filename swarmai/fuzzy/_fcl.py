@@ -3,14 +3,24 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from .._checks import show, unknown
 from . import _curves, _geometry
 from ._fll import GENERAL_THRESHOLD, fuzzylite_rule
 from ._fll_terms import KINDS, read_term
 from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
-from ._reading import Draft, DraftVariable, look_up, make_term, method, paired, to_number
+from ._reading import (
+    Draft,
+    DraftVariable,
+    keyword,
+    look_up,
+    make_term,
+    method,
+    paired,
+    signed_by_fuzzylite,
+    to_number,
+)
 from ._rules import NUMBER, Parser, Rule
 from ._system import System
 from ._terms import Constant, Points, Shape, Term, Trapezoid, Triangle
@@ -65,6 +75,7 @@ _DEFUZZIFIERS = {
     "COGS": "weighted_average",
     "COGSS": "weighted_sum",
 }
+# jFuzzyLogic's terms. COSINE is the one word that FuzzyLite has too, with other parameters.
 _TERMS: dict[str, tuple[int, Callable[..., Term]]] = {
     "TRIAN": (3, Triangle),
     "TRAPE": (4, Trapezoid),
@@ -72,6 +83,7 @@ _TERMS: dict[str, tuple[int, Callable[..., Term]]] = {
     "GAUSS2": (4, _curves.GaussianProduct),
     "GBELL": (3, lambda width, slope, center: _curves.Bell(center, width, slope)),
     "SIGM": (2, lambda slope, center: _curves.Sigmoid(center, slope)),
+    "COSINE": (2, lambda reach, center: _curves.Cosine(center, 2 * reach)),
 }
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\(\*.*?(?:\*\)|\Z)", re.DOTALL)
@@ -114,11 +126,19 @@ def _extent(term: Term) -> list[float]:
     return _geometry.corners(term) if isinstance(term, Shape) else [term._form()[1][-1]]
 
 
+def _dialect(text: str) -> Literal["fuzzylite", "jfuzzylogic"] | None:
+    """The engine that the kinds of term point to, if there is just one. Older FuzzyLite signs no file."""
+    words = {word.upper() for word in re.findall(r":=\s*+(\w++)", text)} - {"COSINE", "FUNCTION"}
+    fuzzylite, jfuzzylogic = bool(words & {*map(str.upper, KINDS)}), bool(words & {*_TERMS})
+    return None if fuzzylite == jfuzzylogic else "fuzzylite" if fuzzylite else "jfuzzylogic"
+
+
 class _Reader:
     def __init__(self, text: str, draft: Draft) -> None:
         self._draft = draft
-        self._fuzzylite = bool(re.search(r"^[ \t]*+//.*generated with fuzzylite", text[:2000], re.I | re.M))
         self._text = _COMMENT.sub(_blank, text)
+        self._dialect = "fuzzylite" if signed_by_fuzzylite(text, "//") else _dialect(self._text)
+        self._fuzzylite = self._dialect == "fuzzylite"
         self._statements = self._split()
         self._described: dict[str, int] = {}
 
@@ -131,16 +151,16 @@ class _Reader:
                 raise ValueError("a comment starts here and is never closed")
             yield match
 
-    def _block(self, keyword: str) -> Iterator[str]:
+    def _block(self, heading: str) -> Iterator[str]:
         """The statements up to a block's end."""
         opened = self._draft.line
         for match in self._statements:
-            if match["keyword"] and match["keyword"].upper() == f"END_{keyword}":
+            if match["keyword"] and match["keyword"].upper() == f"END_{heading}":
                 return
             if match["keyword"]:
-                raise ValueError(f"expected END_{keyword}, but found {show(match[0])}")
+                raise ValueError(f"expected END_{heading}, but found {show(match[0])}")
             yield match["body"].rstrip()
-        raise ValueError(f"the file ends inside the {keyword} block of line {opened}")
+        raise ValueError(f"the file ends inside the {heading} block of line {opened}")
 
     def read(self) -> None:
         draft = self._draft
@@ -151,17 +171,15 @@ class _Reader:
         draft.name = check_name("a system", first["name"]) if first["name"] else ""
         blocks = ("VAR_INPUT", "VAR_OUTPUT", "FUZZIFY", "DEFUZZIFY", "RULEBLOCK", "END_FUNCTION_BLOCK")
         for match in self._statements:
-            keyword = look_up(
-                "block", match["keyword"] or match["body"].split()[0], {key: key for key in blocks}
-            )
-            if keyword == "END_FUNCTION_BLOCK":
+            heading = keyword("block", match["keyword"] or match["body"].split()[0], blocks)
+            if heading == "END_FUNCTION_BLOCK":
                 break
-            if keyword == "RULEBLOCK":
+            if heading == "RULEBLOCK":
                 self._read_rules()
-            elif keyword.endswith("FUZZIFY"):
-                self._read_terms(keyword, match["name"] or "")
+            elif heading.endswith("FUZZIFY"):
+                self._read_terms(heading, match["name"] or "")
             else:
-                self._declare(keyword)
+                self._declare(heading)
         else:
             raise ValueError("the file ends without END_FUNCTION_BLOCK")
         if next(self._statements, None):
@@ -169,20 +187,20 @@ class _Reader:
         for variable in draft.variables.values():
             self._finish(variable)
 
-    def _declare(self, keyword: str) -> None:
+    def _declare(self, heading: str) -> None:
         for statement in self._block("VAR"):
             if statement.upper().startswith("RANGE") and ":=" in statement and self._draft.variables:
                 next(reversed(self._draft.variables.values())).range = self._range(statement)
                 continue
             names = _match(r"([^:]+):\s*+(?:L?REAL|[USDL]{0,2}INT)", statement, "speed : REAL;")[1]
             for name in names.split(","):
-                plain = _match(r"[\w.\-]+", name.strip(), "speed : REAL;")[0]
-                self._draft.add_variable(plain, is_output=keyword == "VAR_OUTPUT")
+                plain = _match(r"[^\s()]+", name.strip(), "speed : REAL;")[0]
+                self._draft.add_variable(plain, is_output=heading == "VAR_OUTPUT")
 
     @staticmethod
     def _range(statement: str) -> tuple[float, float]:
         ends = _match(r"RANGE\s*+:=\s*+\(([^()]*+)\)", statement, "RANGE := (0 .. 10);")[1].split("..")
-        if len(ends) != 2:
+        if len(ends) != 2 or "..." in statement:
             raise ValueError(f"a range takes two numbers with .. between them, not {show(statement)}")
         return check_range([to_number(end.strip()) for end in ends])
 
@@ -201,28 +219,30 @@ class _Reader:
                 raise ValueError(f"points look like (0, 1) (5, 0), not {show(text)}")
             return Points(paired([to_number(value) for point in _POINT.findall(text) for value in point]))
         word, *values = re.sub(r"^(\w+)\(", r"\1 (", text).split()
-        kind = look_up("kind of term", word, {name: name for name in (*_TERMS, *KINDS)})
+        if word == "Cosine" and self._dialect is None:
+            raise ValueError(
+                "Cosine takes a center and a width in FuzzyLite, but half a width and a center in "
+                'jFuzzyLogic; write COSINE for the latter, or start with "// generated with fuzzylite"'
+            )
+        kind = keyword("kind of term", word, (*KINDS, *_TERMS) if self._fuzzylite else (*_TERMS, *KINDS))
         if kind in _TERMS:
             return make_term(kind, [to_number(value) for value in values], *_TERMS[kind])
-        return read_term(
-            [kind, *values], sum(not variable.is_output for variable in self._draft.variables.values())
-        )
+        input_count = sum(not variable.is_output for variable in self._draft.variables.values())
+        return read_term([kind, *values], input_count)
 
-    def _read_terms(self, keyword: str, name: str) -> None:
-        is_output = keyword == "DEFUZZIFY"
+    def _read_terms(self, heading: str, name: str) -> None:
+        is_output = heading == "DEFUZZIFY"
         variable = self._draft.variables.get(name)
         if variable is None or variable.is_output != is_output:
             declared = [key for key, other in self._draft.variables.items() if other.is_output == is_output]
             raise ValueError(unknown("output" if is_output else "input", name, declared))
         if name in self._described:
-            raise ValueError(f"{show(name)} already has a {keyword} block on line {self._described[name]}")
+            raise ValueError(f"{show(name)} already has a {heading} block on line {self._described[name]}")
         self._described[name] = self._draft.line
         keys = ("TERM", "RANGE", *(("METHOD", "DEFAULT", "ACCU") if is_output else ()))
         seen: set[str] = set()
-        for statement in self._block(keyword):
-            key = look_up(
-                "statement", re.split(r"[\s:]", statement, maxsplit=1)[0], {key: key for key in keys}
-            )
+        for statement in self._block(heading):
+            key = keyword("statement", re.split(r"[\s:]", statement, maxsplit=1)[0], keys)
             if key in seen and key != "TERM":
                 raise ValueError(f"{key} is given twice")
             seen.add(key)

@@ -12,7 +12,17 @@ from . import _curves
 from ._fll import GENERAL_THRESHOLD, fuzzylite_rule
 from ._fll_terms import binary, ramp
 from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
-from ._reading import Draft, DraftVariable, look_up, make_term, method, paired, to_number
+from ._reading import (
+    Draft,
+    DraftVariable,
+    keyword,
+    look_up,
+    make_term,
+    method,
+    paired,
+    signed_by_fuzzylite,
+    to_number,
+)
 from ._rules import Is, Join, Rule, check_rule_count, spell_rule
 from ._system import System
 from ._terms import (
@@ -147,7 +157,7 @@ def _vector(text: str) -> list[float]:
 
 
 def _term(word: str, values: list[float]) -> Term:
-    kind = look_up("kind of term", word, {name: name for name in (*_TERMS, "linear", "discretemf")})
+    kind = keyword("kind of term", word, (*_TERMS, "linear", "discretemf"))
     if kind == "discretemf":
         return Points(paired(values))
     if kind == "linear":
@@ -162,7 +172,7 @@ class _Reader:
     def __init__(self, text: str, draft: Draft) -> None:
         self._draft = draft
         self._sections = _sections(text, draft)
-        self._fuzzylite = bool(re.search(r"^[ \t]*+#.*fuzzylite", text[:2000], re.IGNORECASE | re.MULTILINE))
+        self._fuzzylite = signed_by_fuzzylite(text, "#")
         self._operators: dict[str, Any] = {"threshold": GENERAL_THRESHOLD if self._fuzzylite else 0.0}
         self._variables: dict[str, list[tuple[DraftVariable, list[str]]]] = {"Input": [], "Output": []}
 

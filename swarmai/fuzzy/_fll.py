@@ -10,7 +10,7 @@ from typing import Any
 from .._checks import number, show
 from ._fll_terms import read_term, spell_term
 from ._operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
-from ._reading import Draft, DraftVariable, look_up, method, to_number
+from ._reading import Draft, DraftVariable, keyword, look_up, method, to_number
 from ._rules import QUOTED, Parser, Rule, quote, spell_rule, unquote
 from ._system import System
 from ._variable import Variable, check_name, check_range
@@ -95,7 +95,7 @@ def _sections(text: str, draft: Draft) -> list[_Section]:
         if not colon:
             raise ValueError(f'expected "key: value", but found {show(content)}')
         known = (*_KEYS, *(_KEYS[sections[-1].kind] if sections else ()))
-        key = look_up("key", _OLDER_KEYS.get(key.lower(), key), {name: name for name in known})
+        key = keyword("key", _OLDER_KEYS.get(key.lower(), key), known)
         if key == "Engine" and any(section.kind == key for section in sections):
             raise ValueError("a file can hold only one Engine")
         if key in _KEYS:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from . import _curves, _terms
-from ._reading import look_up, paired, to_number
+from ._reading import keyword, paired, to_number
 from ._terms import Constant, Hedged, LeftShoulder, Linear, Points, Rectangle, RightShoulder, Shape, Term
 
 
@@ -43,7 +43,7 @@ _SHAPES: dict[str, tuple[int, Callable[..., Shape]]] = {
     "Ramp": (2, ramp),
     "Binary": (2, binary),
 }
-KINDS = {name: name for name in (*_SHAPES, "Discrete", "Constant", "Linear", "Hedged", "Function")}
+KINDS = (*_SHAPES, "Discrete", "Constant", "Linear", "Hedged", "Function")
 
 
 def _read_hedged(words: Sequence[str], input_count: int) -> Term:
@@ -57,7 +57,7 @@ def _read_hedged(words: Sequence[str], input_count: int) -> Term:
 
 def read_term(words: Sequence[str], input_count: int) -> Term:
     """A term from its kind and parameters. One more number than a shape needs is its height."""
-    kind = look_up("kind of term", words[0], KINDS)
+    kind = keyword("kind of term", words[0], KINDS)
     if kind == "Function":
         raise ValueError("Function terms (formulas) are not supported; use Constant, Linear or Discrete")
     if kind == "Hedged":

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .._checks import choice, number, show
-from ._display import COLORS, places
+from ._display import COLORS, curve, places
 from ._terms import Constant, Shape
 from ._variable import Variable
 
@@ -43,7 +43,7 @@ def _draw_terms(ax: Axes, name: str, terms: Variable, degrees: Mapping[str, floa
     for (label, term), (color, dashes) in zip(terms.terms.items(), itertools.cycle(_STYLES)):
         style: dict[str, Any] = {"color": color, "linestyle": dashes, "linewidth": 1.8}
         if isinstance(term, Shape):
-            lines += ax.plot(x, term(x), **style)
+            lines += ax.plot(*curve(term, x), **style)
         elif isinstance(term, Constant):
             height = 1 if degrees is None else degrees[label]
             lines += ax.plot([term.value] * 2, [0, height], marker="o", markevery=[1], **style)

@@ -35,6 +35,17 @@ def look_up(kind: str, word: str, table: Mapping[str, _Value]) -> _Value:
     raise ValueError(unknown(f"or unsupported {kind}", word, table))
 
 
+def keyword(kind: str, word: str, known: Iterable[str]) -> str:
+    """The usual spelling of a keyword in any letter case."""
+    return look_up(kind, word, {name: name for name in known})
+
+
+def signed_by_fuzzylite(text: str, comment_mark: str) -> bool:
+    """Whether a comment at the top says that FuzzyLite wrote the file."""
+    signature = rf"^[ \t]*+{comment_mark}.*generated (?:with|by) \w*fuzzylite"
+    return bool(re.search(signature, text[:2000], re.IGNORECASE | re.MULTILINE))
+
+
 def method(kind: str, word: str, table: Mapping[str, str], allowed: Sequence[str]) -> str:
     """Our name for a format's operator, if it can serve as this kind."""
     return look_up(kind, word, {key: name for key, name in table.items() if name in allowed})

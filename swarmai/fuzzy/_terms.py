@@ -36,6 +36,10 @@ def floats(name: str, value: ArrayLike) -> NDArray[Any]:
 class Term:
     """The base of all terms. Terms are immutable, and equal if their kind and parameters are."""
 
+    def __call__(self, x: ArrayLike) -> Any:
+        """The membership of a number or an array. Constant and Linear terms have none."""
+        raise TypeError(f"{self!r} is not a fuzzy set, so nothing has a membership in it")
+
     def _form(self) -> Form:
         """The core's name for the shape, and the parameters that it takes."""
         raise TypeError(f"{type(self).__name__} is not a built-in term; describe its shape with Points")

@@ -1,5 +1,4 @@
 import re
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from swarmai import fuzzy
 from swarmai.fuzzy import _fcl, _fis, _fll
 from tests.fuzzy import plain
 from tests.fuzzy.systems import rocket, systems
+from tests.resources import in_own_process, refused_at_once
 
 READERS = {"fll": _fll.loads, "fis": _fis.loads, "fcl": _fcl.loads}
 SAMPLES = {kind: (Path(__file__).parent / "samples" / f"guard.{kind}").read_text() for kind in READERS}
@@ -79,6 +79,12 @@ def test_accented_names_are_kept(tmp_path, kind, encoding):
     path.write_bytes(SAMPLES[kind].replace("noise", "ljudnivå").replace("calm", "détendu").encode(encoding))
     system = fuzzy.load(path)
     assert system.rules[0].text == "if ljudnivå is faint and light is not dim then alarm is détendu"
+
+
+@each_format
+@pytest.mark.parametrize("name", ["ljudniva\N{COMBINING RING ABOVE}", "शोर", "噪音"])
+def test_a_name_may_be_in_any_script(kind, name):
+    assert list(READERS[kind](SAMPLES[kind].replace("noise", name), "guard").inputs) == [name, "light"]
 
 
 @given(systems())
@@ -151,6 +157,12 @@ def test_other_files_are_refused(tmp_path):
         ("fcl", "GAUSS 0 0.25", "FUNCTION (noise * 2)", 17, "formulas"),
         ("fcl", "GAUSS 0 0.25", "(0, 1) (noise, 0)", 17, "expected a number"),
         ("fcl", "GAUSS 0 0.25", "(0, 1) (1 0)", 17, "points look like"),
+        ("fcl", "(0..100)", "(0...100)", 21, r"two numbers with \.\. between"),
+        ("fcl", "(0 .. 1)", "(0 .. 1,5)", 16, "write decimals with a point"),
+        ("fcl", "GAUSS 0 0.25", "GAUSS 0 0,25", 17, "write decimals with a point"),
+        ("fcl", "GAUSS 0 0.25", "(0, 1) (0,5, 0)", 17, "points look like"),
+        ("fcl", "WITH 0.75", "WITH 0,75", 30, "write decimals with a point"),
+        ("fis", "(0.75)", "(0,75)", 38, "write decimals with a point"),
         ("fcl", "0 0 2 6;", "0 0 2 6", 12, "expected something like"),
         ("fcl", "METHOD : COG", "DEFAULT := NC", 24, "NC is not supported"),
         ("fcl", "METHOD : COG", "METHOD : COGF", 24, 'defuzzifier "COGF"'),
@@ -168,20 +180,19 @@ def test_a_fault_is_refused_with_its_line_and_cause(kind, old, new, line, cause)
         edited(kind, old, new)
 
 
-@pytest.mark.parametrize(
-    ("kind", "anchor", "rule"),
-    [
-        ("fll", "RuleBlock:\n", "rule: if noise is loud then alarm is calm\n"),
-        ("fis", "[Rules]\n", "1 1, 1 (1) : 1\n"),
-        ("fcl", "RULEBLOCK watch\n", "RULE 1 : IF noise IS loud THEN alarm IS calm;\n"),
+@in_own_process
+def test_too_many_rules_and_brackets_are_refused_at_once():
+    for kind, anchor, excess in [
+        ("fll", "RuleBlock:\n", "rule: if noise is loud then alarm is calm\n" * 100_001),
+        ("fis", "[Rules]\n", "1 1, 1 (1) : 1\n" * 100_001),
+        ("fcl", "RULEBLOCK watch\n", "RULE 1 : IF noise IS loud THEN alarm IS calm;\n" * 100_001),
         ("fis", "NumRules=", "1" * 15),
-    ],
-)
-def test_too_many_rules_are_refused_at_once(kind, anchor, rule):
-    start = time.process_time()
-    with pytest.raises(ValueError, match=r"line \d+: a system may have at most 100,000 rules"):
-        edited(kind, anchor, anchor + (rule * 100_001 if "\n" in rule else rule))
-    assert time.process_time() - start < 1
+    ]:
+        with refused_at_once(r"line \d+: a system may have at most 100,000 rules"):
+            edited(kind, anchor, anchor + excess)
+    for kind, anchor in ("fll", "rule: if "), ("fcl", "1 : IF "):
+        with refused_at_once(r"line \d+: brackets may nest at most 64 deep"):
+            edited(kind, anchor, anchor + "(" * 10**6)
 
 
 def test_matlab_negates_a_conclusions_shape():
@@ -210,7 +221,9 @@ def test_the_dialect_decides_how_sugeno_rules_share_a_term():
     with pytest.warns(UserWarning, match="MATLAB adds them"):
         assert edited("fis", *changes).evaluate(at) == {"alarm": 8}
     assert edited("fis", *changes, "'max'", "'sum'").evaluate(at) == {"alarm": 11}
-    assert edited("fis", *changes, "% How", "#Made with fuzzylite").evaluate(at) == {"alarm": 11}
+    assert edited("fis", *changes, "% How", "#Generated with fuzzylite").evaluate(at) == {"alarm": 11}
+    with pytest.warns(UserWarning, match="MATLAB adds them"):
+        assert edited("fis", *changes, "% How", "# Unlike in fuzzylite").evaluate(at) == {"alarm": 8}
 
 
 def test_fuzzylites_habits_are_followed():
@@ -224,6 +237,37 @@ def test_fuzzylites_habits_are_followed():
 def test_fcl_may_be_laid_out_freely():
     text = re.sub(r"//.*", "", SAMPLES["fcl"]).replace("\n", " ").replace("noise : REAL;", "noise,")
     assert _fcl.loads(text, "one line") == GUARD
+
+
+def with_terms(*terms, top=""):
+    """The .fcl sample with other terms in the places of its six."""
+    replacements = iter(terms)
+    text = re.sub(r"(TERM \w+ := )[^;]+", lambda term: term[1] + next(replacements), SAMPLES["fcl"])
+    return _fcl.loads(top + text.replace("ACCU : MAX", "ACCU : NSUM"), "guard")
+
+
+def test_the_kinds_of_term_tell_the_dialect_of_an_unsigned_fcl_file():
+    assert with_terms(*["TRIAN 0 1 2"] * 6).outputs["alarm"].aggregation == "sum"
+    assert with_terms(*["Triangle 0 1 2"] * 6).outputs["alarm"].aggregation == "bounded_sum"
+
+
+@pytest.mark.parametrize(
+    ("top", "word", "others", "center", "width"),
+    [
+        ("", "COSINE", "(0, 0) (1, 1)", 5, 4),
+        ("", "Cosine", "TRIAN 0 1 2", 5, 4),
+        ("", "COSINE", "Triangle 0 1 2", 2, 5),
+        ("//Code automatically generated with fuzzylite 6.0.\n", "Cosine", "(0, 0) (1, 1)", 2, 5),
+    ],
+)
+def test_a_cosine_has_the_parameters_of_its_dialect(top, word, others, center, width):
+    system = with_terms(f"{word} 2 5", *[others] * 5, top=top)
+    assert system.inputs["noise"].terms["faint"] == fuzzy.Cosine(center, width)
+
+
+def test_a_cosine_of_either_dialect_is_refused():
+    with pytest.raises(ValueError, match="line 12: Cosine takes a center and a width in FuzzyLite, but"):
+        with_terms(*["Cosine 2 5"] * 6)
 
 
 def test_fcl_singletons_and_points():

@@ -72,3 +72,8 @@ def test_points_take_the_larger_value_on_a_jump():
 def test_bad_parameters_are_named(make, error, message):
     with pytest.raises(error, match=message):
         make()
+
+
+def test_a_sugeno_value_has_no_membership():
+    with pytest.raises(TypeError, match=r"Constant\(3.0\) is not a fuzzy set"):
+        fuzzy.Constant(3)(1)
