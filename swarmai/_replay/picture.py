@@ -201,7 +201,7 @@ class Picture:
 
     def _health(self) -> None:
         for agent in self._living:
-            health, full = self.recording.health[self._frame, agent], self._squad(agent).health
+            health, full = float(self.recording.health[self._frame, agent]), self._squad(agent).health
             if not 0 <= health < full:
                 continue
             (x, y), radius, share = self._places[agent], self._radius(agent), health / full

@@ -23,6 +23,14 @@ def frames_of(showable, path, **options):
     return [pixels for pixels, _ in frames], sum(duration for _, duration in frames)
 
 
+def test_a_sliver_of_health_is_drawn(tmp_path):
+    replay = made_up(ticks=9)
+    health = replay._recording.health
+    health[health > 0] = 1e-30
+    plain, bars = (frames_of(replay, tmp_path / "a.gif", layers=layers)[0][0] for layers in ([], ["health"]))
+    assert (plain != bars).any()
+
+
 def test_an_agent_is_drawn_where_it_is_in_every_frame(replay, tmp_path):
     frames, _ = frames_of(replay, tmp_path / "a.gif", width=400, layers=[], speed=30 / 7, stop=27)
     found = []
