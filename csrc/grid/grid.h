@@ -45,6 +45,15 @@ static inline int32_t sw_grid_cell(const sw_grid *grid, int32_t x, int32_t y) {
     return (y + 1) * grid->stride + x + 1;
 }
 
+/* The cell at any (x, y), or 0, which is border, unless that is floor. */
+static inline int32_t sw_grid_floor_cell(const sw_grid *grid, long x, long y) {
+    if (x < 0 || y < 0 || x >= grid->width || y >= grid->height) {
+        return 0;
+    }
+    int32_t cell = sw_grid_cell(grid, (int32_t)x, (int32_t)y);
+    return grid->terrain[cell] & SW_PASSABLE ? cell : 0;
+}
+
 /* The product is exact for any cell below 2^27 and stride below 2^14. */
 static inline int32_t sw_grid_y(const sw_grid *grid, int32_t cell) {
     return (int32_t)(((uint64_t)cell * grid->row_reciprocal) >> SW_ROW_RECIPROCAL_BITS) - 1;

@@ -1,55 +1,9 @@
-/* _core.Field: a scent field. Cells cross this boundary as int32 (x, y) pairs. */
+/* _core.Field: making, changing and saving a scent field. Cells cross as int32 (x, y) pairs. */
 #include "python/diffusion.h"
 
 #include "base/memory.h"
+#include "python/field_object.h"
 #include "python/grid.h"
-
-#include <float.h>
-#include <math.h>
-
-#define LN_2 0.693147180559945309
-#define CLIMB_CHECK_STEPS 65536
-
-typedef struct field_object {
-    PyObject_HEAD
-    PyObject *grid_owner;
-    const sw_grid *grid;
-    sw_field *field;
-    bool busy;
-} field_object;
-
-static bool claim(field_object *self) {
-    return sw_py_claim(&self->busy, "field");
-}
-
-/* Claims the field and releases the GIL, until end_work. */
-static bool begin_work(field_object *self, sw_py_call *call) {
-    if (!claim(self)) {
-        return false;
-    }
-    sw_py_release_gil(call);
-    return true;
-}
-
-/* False, with an exception set, unless the work ended with SW_OK. */
-static bool end_work(field_object *self, sw_py_call *call, sw_status status) {
-    sw_py_acquire_gil(call);
-    self->busy = false;
-    if (status != SW_OK) {
-        sw_py_raise(status);
-    }
-    return status == SW_OK;
-}
-
-static bool interrupted_after(int32_t row, const sw_interrupt *interrupt) {
-    return row % 16 == 15 && sw_interrupted(interrupt);
-}
-
-/* The cell at (x, y), or -1 unless that is floor. */
-static int32_t floor_cell(const sw_grid *grid, int32_t x, int32_t y) {
-    bool inside = x >= 0 && x < grid->width && y >= 0 && y < grid->height;
-    return inside && (grid->terrain[sw_grid_cell(grid, x, y)] & SW_PASSABLE) ? sw_grid_cell(grid, x, y) : -1;
-}
 
 static PyObject *field_new(PyTypeObject *Py_UNUSED(type), PyObject *arguments, PyObject *keywords) {
     static char *names[] = {"", "", "", "", NULL};
@@ -107,9 +61,9 @@ static sw_status place_marks(field_object *self, const mark_kind *kind, const in
     float *values = sw_allocate((size_t)count, sizeof *values);
     sw_status status = cells != NULL && values != NULL ? SW_OK : SW_NO_MEMORY;
     for (ptrdiff_t i = 0; status == SW_OK && i < count; i++) {
-        cells[i] = floor_cell(self->grid, pairs[2 * i], pairs[2 * i + 1]);
+        cells[i] = sw_grid_floor_cell(self->grid, pairs[2 * i], pairs[2 * i + 1]);
         values[i] = given[i * value_stride];
-        status = cells[i] >= 0 && values[i] >= kind->least && values[i] <= kind->most ? SW_OK : SW_INVALID;
+        status = cells[i] != 0 && values[i] >= kind->least && values[i] <= kind->most ? SW_OK : SW_INVALID;
     }
     if (status == SW_OK) {
         kind->set(self->field, cells, count, values, value_stride);
@@ -149,27 +103,17 @@ static PyObject *field_set_blockers(field_object *self, PyObject *arguments) {
     return set_marks(self, arguments, &BLOCKERS);
 }
 
-/* Turns the `count` cells at the start of an array into the (x, y) pairs that fill it. */
-static void spread_into_pairs(const sw_grid *grid, int32_t *cells, ptrdiff_t count) {
-    for (ptrdiff_t i = count - 1; i >= 0; i--) {
-        int32_t cell = cells[i];
-        cells[2 * i] = sw_grid_x(grid, cell);
-        cells[2 * i + 1] = sw_grid_y(grid, cell);
-    }
-}
-
 /* The field is claimed. */
 static PyObject *get_marks(field_object *self, const mark_kind *kind, npy_intp count) {
-    PyObject *pairs = PyArray_SimpleNew(2, ((npy_intp[]){count, 2}), NPY_INT32);
-    PyObject *values = pairs == NULL ? NULL : PyArray_SimpleNew(1, &count, NPY_FLOAT32);
-    if (values == NULL) {
-        Py_XDECREF(pairs);
-        return NULL;
+    int32_t *cells = sw_allocate((size_t)count, sizeof *cells);
+    PyObject *values = cells == NULL ? PyErr_NoMemory() : PyArray_SimpleNew(1, &count, NPY_FLOAT32);
+    PyObject *marks = NULL;
+    if (values != NULL) {
+        kind->get(self->field, cells, PyArray_DATA((PyArrayObject *)values));
+        marks = Py_BuildValue("NN", sw_py_cell_pairs(self->grid, cells, count), values);
     }
-    int32_t *cells = PyArray_DATA((PyArrayObject *)pairs);
-    kind->get(self->field, cells, PyArray_DATA((PyArrayObject *)values));
-    spread_into_pairs(self->grid, cells, count);
-    return Py_BuildValue("NN", pairs, values);
+    sw_free(cells);
+    return marks;
 }
 
 static PyObject *field_step(field_object *self, PyObject *argument) {
@@ -180,120 +124,6 @@ static PyObject *field_step(field_object *self, PyObject *argument) {
         return NULL;
     }
     Py_RETURN_NONE;
-}
-
-typedef void (*row_writer)(const sw_scent *scent, int32_t count, void *row);
-
-static void write_values(const sw_scent *scent, int32_t count, void *row) {
-    for (int32_t x = 0; x < count; x++) {
-        int32_t exponent = scent[x].exponent;
-        uint32_t bits = exponent < FLT_MIN_EXP - 1 ? 0 : (uint32_t)(exponent + 127) << 23;
-        float power;
-        memcpy(&power, &bits, sizeof power);
-        ((float *)row)[x] = scent[x].fraction * power + 0.0F; /* the sum turns −0 into 0 */
-    }
-}
-
-static void write_log_values(const sw_scent *scent, int32_t count, void *row) {
-    for (int32_t x = 0; x < count; x++) {
-        double size = fabsf(scent[x].fraction);
-        ((double *)row)[x] = size == 0 ? -INFINITY : log(size) + scent[x].exponent * LN_2;
-    }
-}
-
-static void write_signs(const sw_scent *scent, int32_t count, void *row) {
-    for (int32_t x = 0; x < count; x++) {
-        ((int8_t *)row)[x] = (int8_t)((scent[x].fraction > 0) - (scent[x].fraction < 0));
-    }
-}
-
-static sw_status write_rows(field_object *self, row_writer write, PyArrayObject *array,
-                            const sw_interrupt *interrupt) {
-    sw_scent *scent = sw_allocate((size_t)self->grid->width, sizeof *scent);
-    sw_status status = scent == NULL ? SW_NO_MEMORY : SW_OK;
-    for (int32_t y = 0; status == SW_OK && y < self->grid->height; y++) {
-        sw_field_read_row(self->field, y, scent);
-        write(scent, self->grid->width, PyArray_GETPTR1(array, y));
-        status = interrupted_after(y, interrupt) ? SW_INTERRUPTED : SW_OK;
-    }
-    sw_free(scent);
-    return status;
-}
-
-static PyObject *read_map(field_object *self, int type, row_writer write) {
-    PyObject *array = PyArray_SimpleNew(2, ((npy_intp[]){self->grid->height, self->grid->width}), type);
-    sw_py_call call;
-    if (array == NULL || !begin_work(self, &call) ||
-        !end_work(self, &call, write_rows(self, write, (PyArrayObject *)array, &call.interrupt))) {
-        Py_CLEAR(array);
-    }
-    return array;
-}
-
-static PyObject *field_values(field_object *self, PyObject *Py_UNUSED(arguments)) {
-    return read_map(self, NPY_FLOAT32, write_values);
-}
-
-static PyObject *field_log_values(field_object *self, PyObject *Py_UNUSED(arguments)) {
-    return read_map(self, NPY_FLOAT64, write_log_values);
-}
-
-static PyObject *field_sign(field_object *self, PyObject *Py_UNUSED(arguments)) {
-    return read_map(self, NPY_INT8, write_signs);
-}
-
-typedef struct trail {
-    int32_t *cells;
-    size_t count, room;
-} trail;
-
-/* Every step is to stronger scent, so no cell comes twice. */
-static sw_status climb(field_object *self, int32_t cell, trail *route, const sw_interrupt *interrupt) {
-    for (int direction = 0; direction >= 0;) {
-        if (route->count == route->room) {
-            route->room = 2 * route->room + 256;
-            int32_t *grown = sw_allocate(route->room, sizeof *grown);
-            if (grown == NULL) {
-                return SW_NO_MEMORY;
-            }
-            for (size_t i = 0; i < route->count; i++) {
-                grown[i] = route->cells[i];
-            }
-            sw_free(route->cells);
-            route->cells = grown;
-        }
-        route->cells[route->count++] = cell;
-        if (route->count % CLIMB_CHECK_STEPS == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
-        direction = sw_field_uphill(self->field, cell);
-        cell += direction < 0 ? 0 : self->grid->step[direction];
-    }
-    return SW_OK;
-}
-
-static PyObject *field_climb(field_object *self, PyObject *arguments) {
-    int x, y;
-    if (!PyArg_ParseTuple(arguments, "ii", &x, &y)) {
-        return NULL;
-    }
-    int32_t start = floor_cell(self->grid, x, y);
-    if (start < 0) {
-        return sw_py_raise(SW_INVALID);
-    }
-    trail route = {0};
-    sw_py_call call;
-    PyObject *pairs = NULL;
-    if (begin_work(self, &call) && end_work(self, &call, climb(self, start, &route, &call.interrupt))) {
-        pairs = PyArray_SimpleNew(2, ((npy_intp[]){(npy_intp)route.count, 2}), NPY_INT32);
-    }
-    if (pairs != NULL) {
-        int32_t *cells = PyArray_DATA((PyArrayObject *)pairs);
-        memcpy(cells, route.cells, route.count * sizeof *cells);
-        spread_into_pairs(self->grid, cells, (ptrdiff_t)route.count);
-    }
-    sw_free(route.cells);
-    return pairs;
 }
 
 /* The field is claimed. */
@@ -367,10 +197,10 @@ static PyMethodDef methods[] = {
     {"set_sources", SW_PY_METHOD(field_set_sources), METH_VARARGS, "Cells, and one strength or one each."},
     {"set_blockers", SW_PY_METHOD(field_set_blockers), METH_VARARGS, "Cells, and one transmit or one each."},
     {"step", SW_PY_METHOD(field_step), METH_O, "Runs this many iterations."},
-    {"values", SW_PY_METHOD(field_values), METH_NOARGS, "The scent, as float32."},
-    {"log_values", SW_PY_METHOD(field_log_values), METH_NOARGS, "The natural logarithm of its size."},
-    {"sign", SW_PY_METHOD(field_sign), METH_NOARGS, "Its sign."},
-    {"climb", SW_PY_METHOD(field_climb), METH_VARARGS, "The cells from (x, y) up to a peak."},
+    {"values", SW_PY_METHOD(sw_py_field_values), METH_NOARGS, "The scent, as float32."},
+    {"log_values", SW_PY_METHOD(sw_py_field_log_values), METH_NOARGS, "The natural logarithm of its size."},
+    {"sign", SW_PY_METHOD(sw_py_field_sign), METH_NOARGS, "Its sign."},
+    {"climb", SW_PY_METHOD(sw_py_field_climb), METH_VARARGS, "The cells from (x, y) up to a peak."},
     {"save", SW_PY_METHOD(field_save), METH_NOARGS, "The arguments of load, set_sources and set_blockers."},
     {"load", SW_PY_METHOD(field_load), METH_O, "Replaces the scent with saved bytes."},
     {"settings", SW_PY_METHOD(field_settings), METH_NOARGS, "The rate, decay and precision."},

@@ -100,6 +100,21 @@ const sw_grid *sw_py_grid(PyObject *object) {
     return ((sw_py_grid_object *)object)->grid;
 }
 
+PyObject *sw_py_cell_pairs(const sw_grid *grid, const int32_t *cells, npy_intp count) {
+    PyObject *array = PyArray_SimpleNew(2, ((npy_intp[]){count, 2}), NPY_INT32);
+    if (array == NULL) {
+        return NULL;
+    }
+    int32_t *pairs = PyArray_DATA((PyArrayObject *)array);
+    const sw_grid local = *grid; /* a copy, which the stores below cannot alias */
+    for (npy_intp i = 0; i < count; i++) {
+        int32_t cell = cells[i];
+        pairs[2 * i] = sw_grid_x(&local, cell);
+        pairs[2 * i + 1] = sw_grid_y(&local, cell);
+    }
+    return array;
+}
+
 int sw_py_add_grid(PyObject *module) {
     return PyModule_AddType(module, &grid_type);
 }

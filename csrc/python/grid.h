@@ -18,3 +18,6 @@ typedef struct sw_py_grid_object {
 
 /* The terrain of a _core.Grid, valid while `object` lives; else NULL with TypeError. */
 const sw_grid *sw_py_grid(PyObject *object);
+
+/* A new (count, 2) array of the cells' (x, y), or NULL with an exception set. */
+PyObject *sw_py_cell_pairs(const sw_grid *grid, const int32_t *cells, npy_intp count);

@@ -81,15 +81,6 @@ static double route_cost(const session *s, int32_t start, int32_t goal) {
                             : sw_astar_search(s->search, start, goal, s->diagonal);
 }
 
-/* The cell at (x, y), or 0 unless it is floor. */
-static int32_t floor_cell(const sw_grid *grid, long x, long y) {
-    if (x < 0 || y < 0 || x >= grid->width || y >= grid->height) {
-        return 0;
-    }
-    int32_t cell = sw_grid_cell(grid, (int32_t)x, (int32_t)y);
-    return grid->terrain[cell] & SW_PASSABLE ? cell : 0;
-}
-
 /* A Python or NumPy integer, or -1. No user code runs, so a list cannot change while it is read. */
 static long coordinate(PyObject *number) {
     if (PyArray_CheckAnyScalarExact(number) && PyArray_IsScalar(number, Integer)) {
@@ -105,33 +96,27 @@ static long coordinate(PyObject *number) {
 static int32_t plain_cell(const sw_grid *grid, PyObject *pair) {
     if ((PyTuple_CheckExact(pair) || PyList_CheckExact(pair)) && PySequence_Fast_GET_SIZE(pair) == 2) {
         PyObject **items = PySequence_Fast_ITEMS(pair);
-        return floor_cell(grid, coordinate(items[0]), coordinate(items[1]));
+        return sw_grid_floor_cell(grid, coordinate(items[0]), coordinate(items[1]));
     }
     return 0;
 }
 
 /* The route just found, as a read-only (n, 2) array. */
 static PyObject *route_array(const session *s) {
-    int32_t short_route[SHORT_ROUTE];
-    const int32_t *cells = short_route;
+    int32_t short_route[SHORT_ROUTE], *long_route = NULL;
     int32_t count = sw_astar_route(s->search, short_route, SHORT_ROUTE);
-    PyArrayObject *array = (PyArrayObject *)PyArray_SimpleNew(2, ((npy_intp[]){count, 2}), NPY_INT32);
-    if (array == NULL) {
-        return NULL;
+    if (count > SHORT_ROUTE) {
+        if ((long_route = sw_allocate((size_t)count, sizeof *long_route)) == NULL) {
+            return PyErr_NoMemory();
+        }
+        sw_astar_route(s->search, long_route, count);
     }
-    int32_t *pairs = PyArray_DATA(array);
-    if (count > SHORT_ROUTE) { /* traced into the second half, which the pairs overtake only at the end */
-        sw_astar_route(s->search, pairs + count, count);
-        cells = pairs + count;
+    PyObject *array = sw_py_cell_pairs(s->grid, long_route == NULL ? short_route : long_route, count);
+    sw_free(long_route);
+    if (array != NULL) {
+        PyArray_CLEARFLAGS((PyArrayObject *)array, NPY_ARRAY_WRITEABLE);
     }
-    const sw_grid grid = *s->grid;
-    for (int32_t i = 0; i < count; i++) {
-        int32_t cell = cells[i];
-        pairs[2 * i] = sw_grid_x(&grid, cell);
-        pairs[2 * i + 1] = sw_grid_y(&grid, cell);
-    }
-    PyArray_CLEARFLAGS(array, NPY_ARRAY_WRITEABLE);
-    return (PyObject *)array;
+    return array;
 }
 
 static PyObject *find_path(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
@@ -178,8 +163,8 @@ static PyObject *path_costs(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return NULL;
     }
     for (npy_intp i = 0; i < shape[0] && !s.call.stopped; i++) {
-        int32_t start = floor_cell(s.grid, starts[2 * i], starts[2 * i + 1]);
-        int32_t goal = floor_cell(s.grid, goals[2 * i], goals[2 * i + 1]);
+        int32_t start = sw_grid_floor_cell(s.grid, starts[2 * i], starts[2 * i + 1]);
+        int32_t goal = sw_grid_floor_cell(s.grid, goals[2 * i], goals[2 * i + 1]);
         if (start == 0 || goal == 0) {
             return finish(&s, SW_INVALID);
         }
@@ -198,7 +183,7 @@ static sw_status fill_field(session *s, const int32_t *pairs, npy_intp count, do
     int32_t *goals = sw_allocate((size_t)count, sizeof *goals);
     sw_status status = goals == NULL ? SW_NO_MEMORY : SW_OK;
     for (npy_intp i = 0; status == SW_OK && i < count; i++) {
-        goals[i] = floor_cell(s->grid, pairs[2 * i], pairs[2 * i + 1]);
+        goals[i] = sw_grid_floor_cell(s->grid, pairs[2 * i], pairs[2 * i + 1]);
         status = goals[i] == 0 ? SW_INVALID : SW_OK;
     }
     if (status == SW_OK) {
