@@ -21,7 +21,7 @@ static void lay_out(sw_field *field) {
         field->pitch += CACHE_LINE_SLOTS; /* or neighbouring rows would compete for the same cache sets */
     }
     field->slot_count = field->pitch * (grid->height + 2);
-    int32_t row_pairs = (BAND_SLOTS / 2 + field->pitch - 1) / field->pitch;
+    int32_t row_pairs = field->pitch > SW_LONG_ROW ? 2 : (BAND_SLOTS / 2 + field->pitch - 1) / field->pitch;
     field->band = field->slot_count <= ONE_BAND_SLOTS ? grid->height : 2 * row_pairs;
     field->row_factor = ((uint64_t)1 << SW_ROW_SHIFT) / (uint64_t)grid->stride + 1;
 }

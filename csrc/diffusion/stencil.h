@@ -7,9 +7,9 @@ _Static_assert(SW_STRIPS == SW_LANES, "a row has one strip for each lane");
 
 /* Rows that are swept side by side share their loads, for as long as they fit in the registers. */
 #ifdef SW_SIMD_AVX2
-enum { SHORT_ROWS_ABREAST = 4, LONG_ROWS_ABREAST = 2, MOST_ABREAST = 4 };
+enum { USUALLY_ABREAST = 2, MOST_ABREAST = 4 };
 #else
-enum { SHORT_ROWS_ABREAST = 1, LONG_ROWS_ABREAST = 1, MOST_ABREAST = 1 };
+enum { USUALLY_ABREAST = 1, MOST_ABREAST = 1 };
 #endif
 
 /* Constant wherever it is used, so that each variant compiles to a loop of its own. */
@@ -17,6 +17,7 @@ typedef struct variant {
     sw_form form;
     bool mean; /* see sw_field_is_mean */
     int strip; /* the field's, if it is built into this variant, or else 0 */
+    int abreast;
 } variant;
 
 typedef struct sweep {
@@ -117,7 +118,7 @@ SW_SIMD_INLINE void sweep_abreast(const sweep *pass, ptrdiff_t start, int rows, 
 
 /* One iteration of the rows from `top` up to `bottom`. */
 SW_SIMD_INLINE void sweep_rows(const sweep *pass, int32_t top, int32_t bottom, variant kind) {
-    int abreast = kind.form == SW_FORM_WIDE ? 1 : kind.strip != 0 ? SHORT_ROWS_ABREAST : LONG_ROWS_ABREAST;
+    int abreast = kind.abreast;
     int32_t y = top;
     for (; abreast > 1 && y + abreast <= bottom; y += abreast) {
         sweep_abreast(pass, (y + 1) * pass->pitch, abreast, kind);
@@ -187,10 +188,11 @@ SW_SIMD_INLINE void iterate_variant(sw_field *field, int32_t iterations, variant
 }
 
 SW_SIMD_INLINE void iterate_form(sw_field *field, int32_t iterations, sw_form form) {
+    int abreast = form == SW_FORM_WIDE ? 1 : USUALLY_ABREAST;
     if (sw_field_is_mean(field)) {
-        iterate_variant(field, iterations, (variant){form, true, 0});
+        iterate_variant(field, iterations, (variant){form, true, 0, abreast});
     } else {
-        iterate_variant(field, iterations, (variant){form, false, 0});
+        iterate_variant(field, iterations, (variant){form, false, 0, abreast});
     }
 }
 
@@ -198,22 +200,26 @@ SW_SIMD_INLINE void iterate_form(sw_field *field, int32_t iterations, sw_form fo
 static SW_NOINLINE SW_SIMD_TARGET void iterate_plain(sw_field *field, int32_t iterations) {
     switch (sw_field_is_mean(field) ? field->strip : 0) {
     case 4:
-        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 4});
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 4, MOST_ABREAST});
         break;
     case 5:
-        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 5});
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 5, MOST_ABREAST});
         break;
     case 6:
-        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 6});
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 6, MOST_ABREAST});
         break;
     case 7:
-        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 7});
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 7, MOST_ABREAST});
         break;
     case 8:
-        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 8});
+        iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 8, MOST_ABREAST});
         break;
     default:
-        iterate_form(field, iterations, SW_FORM_PLAIN);
+        if (sw_field_is_mean(field) && field->pitch > SW_LONG_ROW) {
+            iterate_variant(field, iterations, (variant){SW_FORM_PLAIN, true, 0, MOST_ABREAST});
+        } else {
+            iterate_form(field, iterations, SW_FORM_PLAIN);
+        }
     }
 }
 

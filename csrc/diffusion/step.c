@@ -8,7 +8,7 @@
  * SW_PRECISION_FLOAT32 chooses in the same way between the plain stencil and the one that cuts scent off. */
 #include "diffusion/kernels.h"
 
-#define MAX_DEPTH 16
+#define MAX_DEPTH 32
 /* Slot updates in one pass, which cannot be interrupted, and between checks for an interrupt. */
 #define MAX_PASS_WORK (1 << 27)
 #define CHECK_WORK (1 << 21)

@@ -21,6 +21,8 @@
 
 enum {
     SW_STRIPS = 8,
+    /* Longer rows leave the first-level cache before they are read again, so more are swept at once. */
+    SW_LONG_ROW = 1100,
     SW_FRACTION_BITS = 23,
     /* A multiple of 512, so that the wide word of a normal float32 is that float32. */
     SW_LEVEL_BIAS = 1 << 30,

@@ -15,7 +15,7 @@ import swarmai as sw
 from tests.diffusion.reference import PRECISIONS, exact, fed, histories, open_grid, random_history
 
 # Each is large enough to be swept in bands. The rows of the first two are padded.
-LARGE_SHAPES = [(256, 131), (509, 67), (203, 170), (5, 4200), (47, 700), (8192, 5), (8192, 3)]
+LARGE_SHAPES = [(256, 131), (509, 67), (203, 170), (5, 4200), (47, 700), (1203, 41), (8192, 5), (8192, 3)]
 
 
 def assert_follows_the_formula(history, precision):
