@@ -1,9 +1,8 @@
 """Agent-steps a second through PettingZoo's parallel interface, beside its own `pursuit` at the default
 settings (8 pursuers; it needs pygame).
 
-Both get random actions, drawn beforehand, for one tick a step. The time covers building each step's dictionary
-of actions, `step` and `reset`, and only agents that act are counted. The best of five interleaved rounds
-stands.
+Both get random actions, drawn beforehand, for one tick a step. The time covers building each step's
+dictionary of actions, `step` and `reset`, and only agents that act are counted.
 """
 
 import importlib

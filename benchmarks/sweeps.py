@@ -36,7 +36,7 @@ from swarmai._sweep.seeds import match_seeds
 from .harness import Row, best_times, duration, require
 
 FACTORS = {"swarm.strategy": ["astar", "diffusion", "flow"], "swarm.count": [4, 8, 12, 20]}
-REPEATS = 150
+REPEATS = 500
 MATCHES = 12 * REPEATS
 
 
@@ -83,7 +83,7 @@ def overhead(where: str, whole: float, alone: float, at_most: float) -> Row:
 def on_threads(bare: BareMatches) -> Iterator[Row]:
     bare.check(stored_sweep(workers=2))
     one, two, alone = best_times(
-        lambda: stored_sweep(workers=1), lambda: stored_sweep(workers=2), bare, rounds=3
+        lambda: stored_sweep(workers=1), lambda: stored_sweep(workers=2), bare, rounds=5
     )
     yield Row(
         f"Two workers, {MATCHES:,} matches",
@@ -128,7 +128,7 @@ def on_dask(bare: BareMatches, row_seconds: float) -> Iterator[Row]:
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": no_dashboard}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
         bare.check(stored_sweep(executor=client))
-        whole, alone = best_times(lambda: stored_sweep(executor=client), bare, rounds=3)
+        whole, alone = best_times(lambda: stored_sweep(executor=client), bare, rounds=5)
         batches = 300
         with mock.patch.object(pools, "LARGE_CLUSTER_SECONDS", 0):
             start = time.process_time()

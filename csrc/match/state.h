@@ -192,9 +192,9 @@ typedef struct sw_controller {
     void *context;
 } sw_controller;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare */
 #define SW_EACH_SQUAD(match, squad)                                                                          \
-    for (sw_squad *squad = (match)->squads; (squad) < (match)->squads + (match)->squad_count;                \
-         (squad)++) /* NOLINT */
+    for (sw_squad *squad = (match)->squads; squad < (match)->squads + (match)->squad_count; squad++)
 
 /* The squads of other teams that still have agents. */
 #define SW_EACH_ENEMY(match, squad, enemy)                                                                   \
@@ -203,8 +203,9 @@ typedef struct sw_controller {
 
 /* Declares `id`, and its place in the list as `id`_at. */
 #define SW_EACH_OF(ids, count, id)                                                                           \
-    for (int32_t id##_at = 0, id##_end = (count), id = 0; /* NOLINT(bugprone-macro-parentheses) */           \
+    for (int32_t id##_at = 0, id##_end = (count), id = 0;                                                    \
          id##_at < id##_end && ((id) = (ids)[id##_at], true); id##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define SW_EACH_LIVING(squad, id) SW_EACH_OF((squad)->living, (squad)->state->alive, id)
 

@@ -2,6 +2,9 @@
 #include "match/phases.h"
 #include "match/terrain.h"
 
+/* With more agents than this, a single choice may weigh enough enemies to keep an interrupt waiting. */
+#define THRONG 20000
+
 void sw_note_grudge(sw_match *match, const sw_hit *hit) {
     sw_grudges *grudges = &match->agents.grudges[hit->victim];
     int weakest = 0;
@@ -99,6 +102,9 @@ sw_status sw_choose_targets(sw_match *match) {
             if (lost || (match->now->tick - 1 + id - squad->first) % interval == 0) {
                 agents->target[id] = best_target(match, squad, id);
                 agents->weapon[id] = best_weapon(match, squad, id);
+                if (match->agent_count > THRONG && sw_interrupted(&match->interrupt)) {
+                    return SW_INTERRUPTED;
+                }
             }
         }
     }

@@ -14,7 +14,7 @@ from .. import _core
 from .._checks import choice, flag, frozen, integer, show
 from .._diffusion import DiffusionField
 from .._files import PathLike
-from .._replay import Replay
+from .._replay import Replay, agent_table
 from .._scenario import Scenario, as_scenario
 from .._version import MODEL_VERSION
 from . import recorder
@@ -102,7 +102,7 @@ class Match:
     @property
     def agents(self) -> pd.DataFrame:
         """A row for each agent, living or dead: id, squad, team, unit and strategy."""
-        return recorder.agent_table(recorder.squad_infos(self._scenario))
+        return agent_table(recorder.squad_infos(self._scenario))
 
     @property
     def positions(self) -> NDArray[np.float32]:

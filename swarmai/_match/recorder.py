@@ -1,7 +1,7 @@
 """Turns the core's logs into a replay."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +10,11 @@ from .._replay import EVENT, ROUTE, SHOT, Recording, Replay, ScentInfo, SquadInf
 from .._scenario import Scenario
 from .._version import MODEL_VERSION
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 DEFAULT_LIMIT = 2 << 30
 
+_POSITION, _CELL = np.dtype((np.float32, 2)), np.dtype((np.int16, 2))
 # In the order of sw_log_kind.
-_ROWS: tuple[Any, ...] = (np.dtype((np.float32, 2)), np.float32, np.uint8, EVENT, SHOT, ROUTE, np.dtype((np.int16, 2)))
+_ROWS: tuple[Any, ...] = (_POSITION, np.float32, np.uint8, EVENT, SHOT, ROUTE, _CELL)
 _BYTES_A_FRAME = sum(np.dtype(row).itemsize for row in _ROWS[:3])
 
 
@@ -55,12 +53,3 @@ def to_replay(scenario: Scenario, metrics: dict[str, Any], pieces: Sequence[tupl
     frames = positions.reshape(*shape, 2), health.reshape(shape), states.reshape(shape)
     about = scenario.grid, metrics["seed"], MODEL_VERSION, squads, metrics
     return Replay._from_recording(Recording(*about, *frames, events, shots, routes, cells))
-
-
-def agent_table(squads: Sequence[SquadInfo]) -> "pd.DataFrame":
-    import pandas as pd
-
-    rows = [
-        (squad.name, squad.team, squad.unit, squad.strategy) for squad in squads for _ in range(squad.count)
-    ]
-    return pd.DataFrame(rows, columns=["squad", "team", "unit", "strategy"]).rename_axis("id").reset_index()

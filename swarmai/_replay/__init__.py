@@ -1,6 +1,16 @@
 """Recorded matches: their data, their file, and the ways to watch them."""
 
-from .recording import EVENT, ROUTE, SHOT, Recording, ScentInfo, SquadInfo
+from .recording import EVENT, ROUTE, SHOT, Recording, ScentInfo, SquadInfo, agent_table
 from .replay import Replay, viewer_frame
 
-__all__ = ["EVENT", "ROUTE", "SHOT", "Recording", "Replay", "ScentInfo", "SquadInfo", "viewer_frame"]
+__all__ = [
+    "EVENT",
+    "ROUTE",
+    "SHOT",
+    "Recording",
+    "Replay",
+    "ScentInfo",
+    "SquadInfo",
+    "agent_table",
+    "viewer_frame",
+]

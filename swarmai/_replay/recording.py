@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from .._grid import Grid
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TICKS_PER_SECOND = 30
 
@@ -105,3 +109,13 @@ class Recording:
             nearer = ~(lengths >= least[rows])  # a dead shooter's distance is NaN
             velocities[rows[nearer]], least[rows[nearer]] = steps[nearer], lengths[nearer]
         return velocities
+
+
+def agent_table(squads: Sequence[SquadInfo]) -> pd.DataFrame:
+    """A row for each agent, in the order of their ids."""
+    import pandas as pd
+
+    rows = [(squad.name, squad.team, squad.unit, squad.strategy) for squad in squads]
+    table = pd.DataFrame(rows, columns=["squad", "team", "unit", "strategy"])
+    agents = table.loc[table.index.repeat([squad.count for squad in squads])]
+    return agents.reset_index(drop=True).rename_axis("id").reset_index()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .. import _checks
 from .._files import PathLike, as_path
 from . import archive, captions, showing
-from .recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+from .recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording, agent_table
 from .scent import field_at, scented_squad
 
 if TYPE_CHECKING:
@@ -115,13 +115,7 @@ class Replay:
     @property
     def agents(self) -> pd.DataFrame:
         """A row for each agent, with columns id, squad, team, unit and strategy."""
-        import pandas as pd
-
-        rows = [(squad.name, squad.team, squad.unit, squad.strategy) for squad in self._recording.squads]
-        squads = pd.DataFrame(rows, columns=["squad", "team", "unit", "strategy"])
-        agents = squads.take(self._recording.squad_indices()).reset_index(drop=True)
-        agents.insert(0, "id", np.arange(len(agents)))
-        return agents
+        return agent_table(self._recording.squads)
 
     @property
     def events(self) -> pd.DataFrame:

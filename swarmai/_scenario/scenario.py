@@ -167,12 +167,15 @@ class Scenario:
             own = {k: v for k, v in self._settings.squads[name].items() if k not in columns}
             listed = ", ".join(f"{k} = {v.name if isinstance(v, Rules) else v}" for k, v in own.items())
             rows.append(("td", [name, *(squad[column] for column in columns), listed]))
+        if not any(cells[-1] for _, cells in rows[1:]):
+            rows = [(tag, cells[:-1]) for tag, cells in rows]
         table = "".join(
             "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
             for tag, cells in rows
         )
         return (
-            f"<div><b>{html.escape(self._title())}</b><table>{table}</table>{self.grid._repr_html_()}</div>"
+            f"<div><b>{html.escape(self._title())}</b>"
+            f'<div style="overflow-x: auto"><table>{table}</table></div>{self.grid._repr_html_()}</div>'
         )
 
 

@@ -1,6 +1,7 @@
 """`sweep`: check every cell, play what is missing, and keep what finishes."""
 
 import contextlib
+import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -142,8 +143,15 @@ def _progress_bar(progress: bool | str, rows: Rows) -> Iterator[Any]:
         warnings.simplefilter("ignore")
         from tqdm.auto import tqdm
     title = None if progress is True else progress
+    # A log keeps every redraw.
+    watched = "ipykernel" in sys.modules or sys.stderr is None or sys.stderr.isatty()
     with tqdm(
-        desc=title, total=rows.design.size, initial=rows.count, unit=" matches", mininterval=0.25, smoothing=0
+        desc=title,
+        total=rows.design.size,
+        initial=rows.count,
+        unit=" matches",
+        smoothing=0,
+        mininterval=0.25 if watched else 30,
     ) as bar:
         yield bar
 

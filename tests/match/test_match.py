@@ -51,7 +51,8 @@ def test_a_copy_taken_midway_ends_the_same(scenario, duplicate):
 
 
 def test_both_simd_paths_give_the_same_matches():
-    code = f"import swarmai as sw; print(sw.simd(), *(sw.play(n).metrics['state_hash'] for n in {list(SCENARIOS)[:4]}))"
+    hashes = f"(sw.play(name).metrics['state_hash'] for name in {list(SCENARIOS)[:4]})"
+    code = f"import swarmai as sw; print(sw.simd(), *{hashes})"
     environment = os.environ | {"SWARMAI_SIMD": "baseline"}
     output = subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True

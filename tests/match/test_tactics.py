@@ -212,7 +212,8 @@ def test_another_takes_over_when_the_leader_dies():
     assert leads.any(axis=0).sum() >= 3
     last_leader = leads.argmax(axis=0).argmax()
     takes_over = leads[:, last_leader].argmax()
-    assert np.nanmax(replay.positions[takes_over:, last_leader, 0]) > replay.positions[takes_over, last_leader, 0] + 1
+    eastings = replay.positions[takes_over:, last_leader, 0]
+    assert np.nanmax(eastings) > eastings[0] + 1
 
 
 def test_a_volley_leaves_in_one_tick_after_the_order():
