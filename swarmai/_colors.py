@@ -10,11 +10,11 @@ from collections.abc import Sequence
 FLOOR = "#f6f4ef"
 WALL = "#8b8f98"
 CHASM = "#454c59"
-UNBLOCKED = "#56b4e9"  # diffusion whose agents let the scent pass
 
 _STRATEGIES = {
     "astar": "#d55e00",
     "diffusion": "#0072b2",
+    "unblocked": "#56b4e9",  # the study's control: diffusion whose agents let the scent pass
     "flow": "#009e73",
     "leader": "#cc79a7",
     "evade": "#222222",
@@ -33,7 +33,7 @@ def strategy_color(name: str) -> str:
 def squad_colors(strategies: Sequence[str]) -> list[str]:
     """A colour for each squad: its strategy's, or a spare one where that is taken."""
     wanted = [strategy_color(name) for name in strategies]
-    palette = (*_SPARE, *_STRATEGIES.values())
+    palette = dict.fromkeys([*_SPARE, *_STRATEGIES.values()])
     spare = itertools.chain((color for color in palette if color not in wanted), itertools.cycle(palette))
     colors: list[str] = []
     for color in wanted:

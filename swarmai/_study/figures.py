@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import stats
-from .._colors import UNBLOCKED, strategy_color
+from .._colors import strategy_color
 from .._report.pictures import Picture, picture
 from ..plot._charts import draw_curves, draw_estimates, estimates_by, missing_note, show_shares
 from ..plot._heatmap import draw_heatmap
@@ -16,7 +16,7 @@ from .design import FOCUS_SIZE, NAMES
 from .evidence import COST, Evidence
 
 _LOOKS = {
-    arm: (name, UNBLOCKED if arm == "unblocked" else strategy_color(arm), marker)
+    arm: (name, strategy_color(arm), marker)
     for (arm, name), marker in zip(NAMES.items(), "os^D", strict=True)
 }
 _MEDIANS = "Medians, since a busy machine inflates some clock times."

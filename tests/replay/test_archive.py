@@ -3,8 +3,6 @@ import io
 import json
 import math
 import struct
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
@@ -14,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import swarmai as sw
+from tests.resources import in_own_process, refused_at_once
 
 from .made_up import STORED, made_up
 
@@ -157,8 +156,7 @@ def claiming(saved, path, shapes, *, in_directory):
     return path
 
 
-@pytest.mark.memory
-@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+@in_own_process
 def test_claims_of_huge_sizes_are_refused_at_once_under_a_memory_cap(saved, tmp_path):
     claims = [{"header": (2**40,)}, dict.fromkeys(("passable", "transparent", "cost"), (9000, 9000))]
     for frames in (50_000_000, 10**12):
@@ -168,19 +166,9 @@ def test_claims_of_huge_sizes_are_refused_at_once_under_a_memory_cap(saved, tmp_
         for index, shapes in enumerate(claims)
         for agrees in (False, True)
     ]
-    script = """
-import resource, sys, time
-from swarmai import Replay
-resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-for path in sys.argv[1:]:
-    start = time.process_time()
-    try:
-        Replay.load(path)
-    except ValueError as error:
-        print("claims the shape" in str(error), time.process_time() - start < 1)
-"""
-    done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines() == ["True True"] * len(paths)
+    for path in paths:
+        with refused_at_once("claims the shape"):
+            sw.Replay.load(path)
 
 
 @given(st.data())
