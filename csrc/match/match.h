@@ -26,7 +26,8 @@ sw_status sw_match_set_goal(sw_match *match, int32_t id, double x, double y);
 uint64_t sw_match_hash(const sw_match *match);
 
 /* The whole state as bytes, for another match of the same scenario in the same build. Loading refuses any
- * others with SW_INVALID. */
+ * others with SW_INVALID, and may leave the match torn if it is interrupted. */
 size_t sw_match_snapshot_size(const sw_match *match);
-void sw_match_save(const sw_match *match, unsigned char *bytes);
-sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size);
+sw_status sw_match_save(const sw_match *match, unsigned char *bytes, const sw_interrupt *interrupt);
+sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size,
+                        const sw_interrupt *interrupt);

@@ -1,6 +1,7 @@
 #include "match/recording.h"
 
 #include "base/memory.h"
+#include "match/blocks.h"
 
 #include <string.h>
 
@@ -30,7 +31,7 @@ void sw_recording_clear(sw_recording *recording) {
     }
 }
 
-static sw_status make_room(sw_log *log, size_t more) {
+static sw_status make_room(sw_log *log, size_t more, const sw_interrupt *interrupt) {
     if (log->bytes != NULL && log->capacity - log->size >= more) {
         return SW_OK;
     }
@@ -39,8 +40,9 @@ static sw_status make_room(sw_log *log, size_t more) {
     if (bytes == NULL) {
         return SW_NO_MEMORY;
     }
-    if (log->bytes != NULL) {
-        memcpy(bytes, log->bytes, log->size);
+    if (sw_block_copy(bytes, log->bytes, log->size, interrupt) != SW_OK) {
+        sw_free(bytes);
+        return SW_INTERRUPTED;
     }
     sw_free(log->bytes);
     log->bytes = bytes;
@@ -71,7 +73,7 @@ sw_status sw_record_reserve(sw_match *match) {
         [SW_LOG_ROUTE_CELLS] = 2 * route_cells * sizeof(int16_t[2]),
     };
     for (int i = 0; i < SW_LOG_COUNT; i++) {
-        SW_TRY(make_room(&recording->logs[i], most[i]));
+        SW_TRY(make_room(&recording->logs[i], most[i], match->caller_interrupt));
     }
     return SW_OK;
 }

@@ -2,6 +2,7 @@
 #include "match/match.h"
 
 #include "base/memory.h"
+#include "match/blocks.h"
 #include "match/routes.h"
 #include "match/strategy.h"
 #include "match/tick.h"
@@ -138,6 +139,8 @@ static sw_status allocate(sw_match *match) {
         return SW_NO_MEMORY;
     }
     lay_out(match, &(arena){.block = match->arena});
+    /* The agents' arrays end where the shots begin. What follows may never be used in full. */
+    SW_TRY(sw_block_map(match->arena, (unsigned char *)match->shots - match->arena, match->caller_interrupt));
     SW_EACH_SQUAD(match, squad) {
         SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : make_kernels(match, squad));
     }
@@ -155,6 +158,7 @@ sw_status sw_match_create(const sw_scenario *scenario, uint64_t seed, sw_recordi
     made->squad_count = scenario->squad_count;
     made->recording = recording;
     made->caller_interrupt = interrupt;
+    made->tick_deadline = -INFINITY; /* there is no tick to tear yet, so an interrupt need not wait */
     sw_status status = allocate(made);
     if (status == SW_OK) {
         status = sw_match_begin(made, seed);

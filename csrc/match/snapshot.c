@@ -1,10 +1,13 @@
 /* The state of a match as a hash, and as bytes. */
 #include "match/match.h"
 
+#include "match/blocks.h"
 #include "match/senses.h"
 #include "match/strategy.h"
 
 #include <string.h>
+
+#define ROWS_BETWEEN_CHECKS 64
 
 static uint64_t hash_floats(uint64_t hash, float a, float b) {
     uint32_t high, low;
@@ -30,70 +33,89 @@ uint64_t sw_match_hash(const sw_match *match) {
     return hash;
 }
 
-static uint64_t hash_block(uint64_t hash, const void *block, size_t size) {
-    const unsigned char *bytes = block;
-    for (uint64_t word; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = sw_mix(hash) + word;
-    }
-    return sw_hash_bytes(hash, bytes, size);
+/* Tells the arenas of two releases apart, which may play alike and still keep their state differently. */
+static uint64_t hash_layout(void) {
+#define X(type, name) #type " " #name ";"
+    static const char arrays[] = SW_AGENT_ARRAYS(X);
+#undef X
+    const size_t sizes[] = {sizeof(sw_progress), sizeof(sw_squad_state), sizeof(sw_route),
+                            sizeof(sw_grudges),  sizeof(sw_shot),        sizeof(sw_hit),
+                            sizeof(sw_message)};
+    return sw_hash_bytes(sw_hash_bytes(0, arrays, sizeof arrays), sizes, sizeof sizes);
 }
 
 /* The arena holds indices that nothing checks again, so it is sealed together with what they index. */
-static uint64_t seal(const sw_match *match, const unsigned char *bytes, size_t size) {
-    uint64_t hash = hash_block((uint64_t)match->grid->stride, match->grid->terrain, match->grid->cell_count);
+static sw_status seal(const sw_match *match, const unsigned char *bytes, size_t size,
+                      const sw_interrupt *interrupt, uint64_t *hash) {
+    *hash = sw_hash_word(hash_layout(), (uint64_t)match->grid->stride);
+    SW_TRY(sw_block_hash(hash, match->grid->terrain, match->grid->cell_count, interrupt));
     SW_EACH_SQUAD(match, squad) {
         const sw_squad_plan *plan = squad->plan;
-        hash = hash_block(hash, &plan->unit, sizeof plan->unit);
-        hash = hash_block(hash, plan->strategy->name, strlen(plan->strategy->name));
-        hash = sw_hash_word(hash, (uint64_t)plan->team << 32 | (uint64_t)plan->count);
+        SW_TRY(sw_block_hash(hash, &plan->unit, sizeof plan->unit, interrupt));
+        *hash = sw_hash_bytes(*hash, plan->strategy->name, strlen(plan->strategy->name));
+        *hash = sw_hash_word(*hash, (uint64_t)plan->team << 32 | (uint64_t)plan->count);
     }
-    return hash_block(hash, bytes, size);
+    return sw_block_hash(hash, bytes, size, interrupt);
 }
 
+/* The arena, then each field, then the seal. */
 size_t sw_match_snapshot_size(const sw_match *match) {
     size_t size = match->arena_size + sizeof(uint64_t);
     SW_EACH_SQUAD(match, squad) {
-        size += squad->field == NULL ? 0 : sizeof(uint64_t) + sw_field_state_size(squad->field);
+        size += squad->field == NULL ? 0 : sw_field_state_size(squad->field);
     }
     return size;
 }
 
-/* The arena, then each field after its size, then the seal. */
-void sw_match_save(const sw_match *match, unsigned char *bytes) {
-    memcpy(bytes, match->arena, match->arena_size);
+static sw_status save_field(const sw_match *match, const sw_field *field, unsigned char *bytes,
+                            const sw_interrupt *interrupt) {
+    for (int32_t y = 0; y < match->grid->height; y++) {
+        if (y % ROWS_BETWEEN_CHECKS == 0 && sw_interrupted(interrupt)) {
+            return SW_INTERRUPTED;
+        }
+        sw_field_save_row(field, y, bytes);
+    }
+    return SW_OK;
+}
+
+sw_status sw_match_save(const sw_match *match, unsigned char *bytes, const sw_interrupt *interrupt) {
+    SW_TRY(sw_block_copy(bytes, match->arena, match->arena_size, interrupt));
     size_t used = match->arena_size;
     SW_EACH_SQUAD(match, squad) {
         if (squad->field != NULL) {
-            uint64_t size = sw_field_state_size(squad->field);
-            memcpy(bytes + used, &size, sizeof size);
-            sw_field_save(squad->field, bytes + used + sizeof size);
-            used += sizeof size + size;
+            SW_TRY(save_field(match, squad->field, bytes + used, interrupt));
+            used += sw_field_state_size(squad->field);
         }
     }
-    uint64_t sealed = seal(match, bytes, used);
+    uint64_t sealed;
+    SW_TRY(seal(match, bytes, used, interrupt, &sealed));
     memcpy(bytes + used, &sealed, sizeof sealed);
+    return SW_OK;
 }
 
-sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size) {
-    uint64_t sealed;
-    if (size < match->arena_size + sizeof sealed) {
+static sw_status load_field(sw_field *field, const unsigned char *bytes, const sw_interrupt *interrupt) {
+    SW_TRY(sw_interrupted(interrupt) ? SW_INTERRUPTED : sw_field_map_memory(field, interrupt));
+    return sw_field_load(field, bytes, sw_field_state_size(field));
+}
+
+sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size,
+                        const sw_interrupt *interrupt) {
+    if (size != sw_match_snapshot_size(match)) {
         return SW_INVALID;
     }
-    memcpy(&sealed, bytes + size - sizeof sealed, sizeof sealed);
-    if (sealed != seal(match, bytes, size - sizeof sealed)) {
+    uint64_t sealed;
+    SW_TRY(seal(match, bytes, size - sizeof sealed, interrupt, &sealed));
+    if (memcmp(&sealed, bytes + size - sizeof sealed, sizeof sealed) != 0) {
         return SW_INVALID;
     }
     match->torn = true;
-    memcpy(match->arena, bytes, match->arena_size);
+    SW_TRY(sw_block_copy(match->arena, bytes, match->arena_size, interrupt));
     bytes += match->arena_size;
     SW_EACH_SQUAD(match, squad) {
         squad->distances_current = false;
         if (squad->field != NULL) {
-            uint64_t field_size;
-            memcpy(&field_size, bytes, sizeof field_size);
-            SW_TRY(sw_field_load(squad->field, bytes + sizeof field_size, field_size));
-            bytes += sizeof field_size + field_size;
+            SW_TRY(load_field(squad->field, bytes, interrupt));
+            bytes += sw_field_state_size(squad->field);
         }
     }
     sw_index_squads(match);

@@ -35,6 +35,11 @@ static PyObject *match_new(PyTypeObject *type, PyObject *arguments, PyObject *Py
     }
     self->scenario = (sw_py_scenario *)Py_NewRef(scenario);
     self->recording.limit = limit;
+    self->pieces = PyList_New(0);
+    if (self->pieces == NULL) {
+        Py_DECREF(self);
+        return NULL;
+    }
     sw_py_call call;
     sw_py_release_gil(&call);
     sw_status status = sw_match_create(&scenario->scenario, seed, limit > 0 ? &self->recording : NULL,
@@ -51,6 +56,7 @@ static void match_dealloc(PyObject *object) {
     sw_py_match *self = (sw_py_match *)object;
     sw_match_destroy(self->match);
     sw_recording_clear(&self->recording);
+    Py_XDECREF(self->pieces);
     Py_XDECREF(self->scenario);
     Py_TYPE(object)->tp_free(object);
 }
@@ -109,15 +115,19 @@ typedef struct results {
 } results;
 
 static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results *out) {
-    npy_intp metrics_shape[3] = {rows, scenario->squad_count, SW_METRIC_COUNT};
-    PyObject *arrays = Py_BuildValue("NNN", PyArray_SimpleNew(2, ((npy_intp[]){rows, 3}), NPY_INT32),
-                                     PyArray_SimpleNew(1, &rows, NPY_UINT64),
-                                     PyArray_SimpleNew(3, metrics_shape, NPY_DOUBLE));
+    npy_intp shape[3] = {rows, scenario->squad_count, SW_METRIC_COUNT};
+    PyObject *progress = PyArray_SimpleNew(2, ((npy_intp[]){rows, 3}), NPY_INT32);
+    PyObject *hashes = progress == NULL ? NULL : PyArray_SimpleNew(1, shape, NPY_UINT64);
+    PyObject *metrics = hashes == NULL ? NULL : PyArray_SimpleNew(3, shape, NPY_DOUBLE);
+    PyObject *arrays = metrics == NULL ? NULL : PyTuple_Pack(3, progress, hashes, metrics);
     if (arrays != NULL) {
-        out->progress = PyArray_DATA((PyArrayObject *)PyTuple_GET_ITEM(arrays, 0));
-        out->hashes = PyArray_DATA((PyArrayObject *)PyTuple_GET_ITEM(arrays, 1));
-        out->metrics = PyArray_DATA((PyArrayObject *)PyTuple_GET_ITEM(arrays, 2));
+        out->progress = PyArray_DATA((PyArrayObject *)progress);
+        out->hashes = PyArray_DATA((PyArrayObject *)hashes);
+        out->metrics = PyArray_DATA((PyArrayObject *)metrics);
     }
+    Py_XDECREF(progress);
+    Py_XDECREF(hashes);
+    Py_XDECREF(metrics);
     return arrays;
 }
 
@@ -161,63 +171,15 @@ static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
     return status == SW_OK ? sw_py_wrap_field(self->scenario->grid, copy) : sw_py_raise(status);
 }
 
-static PyObject *match_take_logs(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
-    PyObject *logs = PyTuple_New(SW_LOG_COUNT);
-    if (logs == NULL || !sw_py_match_is_ready(self)) {
-        Py_XDECREF(logs);
-        return NULL;
-    }
-    for (int i = 0; i < SW_LOG_COUNT; i++) {
-        const sw_log *log = &self->recording.logs[i];
-        PyObject *bytes = PyBytes_FromStringAndSize((const char *)log->bytes, (Py_ssize_t)log->size);
-        if (bytes == NULL) {
-            Py_DECREF(logs);
-            return NULL;
-        }
-        PyTuple_SET_ITEM(logs, i, bytes);
-    }
-    sw_recording_clear(&self->recording);
-    return logs;
-}
-
-static PyObject *match_save(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
-    if (!sw_py_match_is_ready(self)) {
-        return NULL;
-    }
-    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)sw_match_snapshot_size(self->match));
-    if (bytes != NULL) {
-        sw_match_save(self->match, (unsigned char *)PyBytes_AS_STRING(bytes));
-    }
-    return bytes;
-}
-
-static PyObject *match_load(sw_py_match *self, PyObject *arguments) {
-    PyObject *bytes;
-    unsigned long long recorded;
-    if (!PyArg_ParseTuple(arguments, "SK", &bytes, &recorded) || !sw_py_match_is_ready(self)) {
-        return NULL;
-    }
-    if (sw_match_load(self->match, (unsigned char *)PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes)) !=
-        SW_OK) {
-        PyErr_SetString(PyExc_ValueError,
-                        "this pickled match is damaged, or from another version of swarmai");
-        return NULL;
-    }
-    sw_recording_clear(&self->recording);
-    self->recording.written = recorded;
-    Py_RETURN_NONE;
-}
-
 static PyMethodDef methods[] = {
     {"step", SW_PY_METHOD(match_step), METH_VARARGS, "Play ticks, with a callback for each external squad."},
     {"progress", SW_PY_METHOD(match_progress), METH_NOARGS, "The tick and the outcome, -1 while playing."},
     {"bodies", SW_PY_METHOD(match_bodies), METH_NOARGS, "x, y, vx, vy and health by id; NaN once dead."},
     {"results", SW_PY_METHOD(match_results), METH_NOARGS, "One row of what run_batch returns."},
     {"field", SW_PY_METHOD(match_field), METH_VARARGS, "A copy of a squad's scent field."},
-    {"take_logs", SW_PY_METHOD(match_take_logs), METH_NOARGS, "What was recorded since the last call."},
-    {"save", SW_PY_METHOD(match_save), METH_NOARGS, "The state, without the recording."},
-    {"load", SW_PY_METHOD(match_load), METH_VARARGS,
-     "Take on a saved state, with the bytes recorded so far."},
+    {"logs", SW_PY_METHOD(sw_py_match_logs), METH_NOARGS, "The recording so far, in pieces."},
+    {"save", SW_PY_METHOD(sw_py_match_save), METH_NOARGS, "The state, and the pieces of the recording."},
+    {"load", SW_PY_METHOD(sw_py_match_load), METH_VARARGS, "Take on what save gave."},
     {NULL, NULL, 0, NULL},
 };
 

@@ -18,6 +18,8 @@ typedef struct sw_py_match {
     sw_match *match;
     sw_py_scenario *scenario;
     sw_recording recording;
+    PyObject
+        *pieces; /* a list of what has been moved out of `recording`: tuples of bytes, one for each log */
     bool busy;
 } sw_py_match;
 
@@ -28,6 +30,11 @@ int sw_py_add_scenario(PyObject *module);
 
 /* Whether a match may be used now; else false with RuntimeError. */
 bool sw_py_match_is_ready(const sw_py_match *match);
+
+/* The methods of a match that copy its state and its recording, from saving.c. */
+PyObject *sw_py_match_logs(sw_py_match *self, PyObject *arguments);
+PyObject *sw_py_match_save(sw_py_match *self, PyObject *arguments);
+PyObject *sw_py_match_load(sw_py_match *self, PyObject *arguments);
 
 /* Strategies written in Python: the context of an sw_controller whose function is sw_py_direct. */
 typedef struct sw_py_strategies {

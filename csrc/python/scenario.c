@@ -8,6 +8,8 @@
 #include "python/fuzzy.h"
 #include "python/grid.h"
 
+#define CELLS_BETWEEN_CHECKS 65536
+
 static bool fail(sw_status status) {
     sw_py_raise(status);
     return false;
@@ -22,7 +24,10 @@ static bool read_decision(sw_py_scenario *self, PyObject *description, size_t ou
     PyObject *system;
     const char *cues;
     Py_ssize_t count;
-    if (!PyArg_Parse(description, "(Oy#i)", &system, &cues, &count, &decision->output) ||
+    if (!PyTuple_Check(description)) {
+        return fail(SW_INVALID);
+    }
+    if (!PyArg_ParseTuple(description, "Oy#i", &system, &cues, &count, &decision->output) ||
         (decision->system = sw_py_fuzzy_system(system)) == NULL || PyList_Append(self->systems, system) < 0) {
         return false;
     }
@@ -49,6 +54,9 @@ static bool read_spawn(const sw_grid *grid, PyObject *array, sw_squad_plan *plan
     plan->spawn_cells = cells;
     plan->spawn_cell_count = (int32_t)shape[0];
     for (npy_intp i = 0; i < shape[0]; i++) {
+        if (i % CELLS_BETWEEN_CHECKS == 0 && PyErr_CheckSignals() < 0) {
+            return false;
+        }
         int32_t x = pairs[2 * i], y = pairs[2 * i + 1];
         if (x < 0 || y < 0 || x >= grid->width || y >= grid->height ||
             !sw_is_passable(grid, sw_grid_cell(grid, x, y))) {
@@ -120,7 +128,8 @@ static PyObject *scenario_new(PyTypeObject *type, PyObject *arguments, PyObject 
         return NULL;
     }
     const sw_grid *terrain = sw_py_grid(grid);
-    if (terrain == NULL || !(seconds >= 0 && seconds <= SW_MAX_SECONDS)) {
+    if (terrain == NULL || !(seconds >= 0 && seconds <= SW_MAX_SECONDS) || teams < 1 ||
+        teams > PyTuple_GET_SIZE(squads)) {
         return sw_py_raise(SW_INVALID);
     }
     sw_py_scenario *self = (sw_py_scenario *)type->tp_alloc(type, 0);
@@ -155,27 +164,45 @@ PyTypeObject sw_py_scenario_type = {
     .tp_dealloc = scenario_dealloc,
 };
 
-/* Steals `item`. */
+/* Steals `item`, which may be NULL with an exception. On failure the list is dropped. */
 static void append(PyObject **list, PyObject *item) {
-    if (*list != NULL && (item == NULL || PyList_Append(*list, item) < 0)) {
+    if (item == NULL || PyList_Append(*list, item) < 0) {
         Py_CLEAR(*list);
     }
     Py_XDECREF(item);
 }
 
-static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
-    PyObject *parameters = PyList_New(0), *metrics = PyList_New(0), *strategies = PyList_New(0);
-    for (const sw_parameter *p = sw_parameters; p < sw_parameters + SW_PARAMETER_COUNT; p++) {
-        append(&parameters,
-               Py_BuildValue("ssddds", p->key, p->kind, p->initial, p->least, p->most, p->meaning));
+static PyObject *list_parameters(void) {
+    PyObject *list = PyList_New(0);
+    for (const sw_parameter *p = sw_parameters; list != NULL && p < sw_parameters + SW_PARAMETER_COUNT; p++) {
+        append(&list, Py_BuildValue("ssddds", p->key, p->kind, p->initial, p->least, p->most, p->meaning));
     }
+    return list;
+}
+
+static PyObject *list_metrics(void) {
+    PyObject *list = PyList_New(0);
 #define X(name, whole, meaning)                                                                              \
-    append(&metrics, Py_BuildValue("sNs", #name, PyBool_FromLong(whole), meaning));
+    if (list != NULL) {                                                                                      \
+        append(&list, Py_BuildValue("sNs", #name, PyBool_FromLong(whole), meaning));                         \
+    }
     SW_METRICS(X)
 #undef X
-    for (const sw_strategy *const *entry = sw_strategies; *entry != NULL; entry++) {
-        append(&strategies, PyUnicode_FromString((*entry)->name));
+    return list;
+}
+
+static PyObject *list_strategies(void) {
+    PyObject *list = PyList_New(0);
+    for (const sw_strategy *const *entry = sw_strategies; list != NULL && *entry != NULL; entry++) {
+        append(&list, PyUnicode_FromString((*entry)->name));
     }
+    return list;
+}
+
+static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    PyObject *parameters = list_parameters();
+    PyObject *metrics = parameters == NULL ? NULL : list_metrics();
+    PyObject *strategies = metrics == NULL ? NULL : list_strategies();
     return Py_BuildValue("NNN", parameters, metrics, strategies);
 }
 

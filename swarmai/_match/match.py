@@ -74,7 +74,6 @@ class Match:
         self, scenario: Scenario, seed: int, limit: int, directors: tuple[Director | None, ...]
     ) -> None:
         self._scenario, self._seed, self._limit, self._directors = scenario, seed, limit, directors
-        self._logs: list[tuple[bytes, ...]] = []
         self._core = _core.Match(scenario._core, seed, limit)
 
     def step(self, ticks: int = 1) -> None:
@@ -129,7 +128,7 @@ class Match:
         """The match so far. It needs ``record=True``."""
         if not self._limit:
             raise ValueError("this match was not recorded; pass record=True")
-        return recorder.to_replay(self._scenario, self.metrics, self._all_logs())
+        return recorder.to_replay(self._scenario, self.metrics, self._core.logs())
 
     def field(self, squad: str) -> DiffusionField:
         """A copy of the scent field of a squad that hunts by diffusion."""
@@ -138,19 +137,10 @@ class Match:
             raise ValueError(f"squad {show(squad)} has no scent field: its strategy is {show(strategy)}")
         return DiffusionField._wrap(self._scenario.grid, self._core.field(index))
 
-    def _all_logs(self) -> list[tuple[bytes, ...]]:
-        if self._limit:
-            self._logs.append(self._core.take_logs())
-        return list(self._logs)
-
-    def _resume(self, state: bytes, logs: list[tuple[bytes, ...]]) -> None:
-        self._core.load(state, sum(len(log) for piece in logs for log in piece))
-        self._logs = logs
-
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         twin._start(self._scenario, self._seed, self._limit, copy.deepcopy(self._directors))
-        twin._resume(self._core.save(), self._all_logs())
+        twin._core.load(*self._core.save())
         return twin
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
@@ -161,7 +151,7 @@ class Match:
 
         saved = self._core.save()
         start = self._scenario, self._seed, self._limit, cloudpickle.dumps(self._directors)
-        return MODEL_VERSION, *start, saved, self._all_logs()
+        return MODEL_VERSION, *start, *saved
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         import cloudpickle
@@ -170,7 +160,7 @@ class Match:
         if version != MODEL_VERSION:
             raise ValueError(f"this match was pickled under model version {version}, not {MODEL_VERSION}")
         self._start(scenario, seed, limit, cloudpickle.loads(directors))
-        self._resume(saved, logs)
+        self._core.load(saved, logs)
 
     def __repr__(self) -> str:
         return f"<Match with seed {self._seed} of {self._scenario!r}>"

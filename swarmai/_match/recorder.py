@@ -43,7 +43,7 @@ def squad_infos(scenario: Scenario) -> tuple[SquadInfo, ...]:
 
 
 def to_replay(scenario: Scenario, metrics: dict[str, Any], pieces: Sequence[tuple[bytes, ...]]) -> Replay:
-    """`pieces` holds what each call of `take_logs` gave."""
+    """`pieces` is what the core's `logs` gives."""
     logs = (b"".join(parts) for parts in zip(*pieces, strict=True))
     positions, health, states, events, shots, routes, cells = (
         np.frombuffer(log, row) for log, row in zip(logs, _ROWS, strict=True)
