@@ -1,7 +1,8 @@
 """Who learns: the agents' names, ids and teams, and the checks on their actions."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -32,13 +33,14 @@ class Roster:
         self.ids = np.flatnonzero(np.repeat([name in learning for name in squads], counts)).astype(np.int32)
         self._known = frozenset(self.names)
 
-        life = Counter[str]()
+        # Exact, so that a weak team's life is not lost in the total.
+        life = defaultdict[str, Fraction](Fraction)
         for squad in squads.values():
-            life[squad["team"]] += squad["count"] * squad["health"]
-        teams = np.array([life[squad["team"]] for squad in squads.values()], np.float64)
+            life[squad["team"]] += squad["count"] * Fraction(squad["health"])
+        total, teams = sum(life.values()), [life[squad["team"]] for squad in squads.values()]
         # By id. A team without enemies deals no damage, so any divisor will do for it.
-        self.team_life = np.repeat(teams, counts)
-        self.enemy_life = np.repeat(np.where(len(life) > 1, life.total() - teams, 1), counts)
+        self.team_life = np.repeat([float(own) for own in teams], counts)
+        self.enemy_life = np.repeat([float(total - own or 1) for own in teams], counts)
         self.full_health = np.repeat([squad["health"] for squad in squads.values()], counts)
         self.top_speed = max(1e-3, *(squad["speed"] for squad in squads.values()))
 

@@ -1,88 +1,52 @@
-"""Odd parameters, threads, interrupts and memory."""
+"""Threads, interrupts, limits and memory."""
 
-import _thread
 import contextlib
 import copy
-import threading
-import time
-import tracemalloc
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import swarmai as sw
-from swarmai._scenario import schema
-from tests.match.stage import DUMMY, stage, timeless
+from tests.match.stage import DUMMY, field, stage, timeless
+from tests.resources import (
+    assert_no_leak,
+    in_own_process,
+    refused_at_once,
+    signal_after,
+    spare_memory,
+    stopped_by_ctrl_c,
+    traced,
+)
 
-# Values that only make a match slow are left out.
-CEILINGS = {"diffusion.iterations": 20, "evade.horizon": 12}
-
-
-def values_of(parameter):
-    least, most = parameter.least, CEILINGS.get(parameter.key, parameter.most)
-    if parameter.kind == "SHAPE":
-        return st.sampled_from(schema.SHAPES)
-    if parameter.kind == "WHOLE":
-        return st.integers(int(least), int(most))
-    return st.sampled_from([least, most]) | st.floats(least, min(most, 5))
-
-
-@st.composite
-def squads(draw):
-    keys = draw(st.lists(st.sampled_from(list(schema.PARAMETERS)), max_size=12))
-    return {key: draw(values_of(schema.PARAMETERS[key])) for key in keys} | {
-        "unit": draw(st.sampled_from(["swarmer", "gunner", "goblin", "warrior", "archer", "troll", "hero"])),
-        "strategy": draw(st.sampled_from(schema.STRATEGIES)),
-        "count": draw(st.sampled_from([0, 1, 2, 9, 40])),
-        "team": draw(st.sampled_from("xyz")),
-    }
-
-
-@st.composite
-def scenarios(draw):
-    random = np.random.default_rng(draw(st.integers(0, 2**32)))
-    kinds = random.choice(3, (draw(st.integers(1, 14)), draw(st.integers(1, 14))), p=[0.7, 0.15, 0.15])
-    kinds[0, 0] = 0
-    cost = 10 ** random.uniform(-3, 3, kinds.shape) if draw(st.booleans()) else None
-    grid = sw.Grid(kinds == 0, transparent=kinds != 1, cost=cost)
-    spawn = {"spawn": [0, 0, grid.width, grid.height]}
-    return stage(grid, 3, **{name: draw(squads()) | spawn for name in "abc"})
-
-
-@given(scenarios(), st.integers(0, 2**64 - 1))
-def test_any_valid_scenario_plays_by_the_rules(scenario, seed):
-    match = sw.Match(scenario, seed=seed, record=True)
-    match.step(31)
-    match = copy.copy(match)
-    match.step(100)
-    assert timeless(match.metrics) == timeless(sw.play(scenario, seed=seed).metrics)
-
-    replay, grid = match.replay, scenario.grid
-    alive = ~np.isnan(replay.health)
-    x, y = replay.positions[alive].astype(int).T
-    in_the_air = replay._recording.states[alive] & 0x7F == 3
-    assert (replay.positions[alive] > 0).all()
-    assert (grid.passable[y, x] | (in_the_air & grid.transparent[y, x])).all()
-    assert not (np.diff(replay.health, axis=0) > 0).any()
+USES = {
+    "step": lambda match: match.step(3),
+    "copy": copy.copy,
+    "pickle": pickle.dumps,
+    "metrics": lambda match: match.metrics,
+    "positions": lambda match: match.positions,
+    "field": lambda match: match.field("swarm"),
+    "replay": lambda match: match.replay,
+}
 
 
 @pytest.mark.threads
 def test_two_threads_on_one_match_take_turns_or_are_refused():
-    match = sw.Match("warband", seed=1, record=True)
+    match = sw.Match("hunt", seed=1, record=True)
+    expected = sw.play("hunt", seed=1, record=True)
 
     def push(_):
-        for _ in range(5000):
+        for _ in range(500):
             with contextlib.suppress(RuntimeError):
                 match.step(3)
-                copy.copy(match) if match.tick < 30 else match.metrics
+                match.field("swarm")
+                twin = copy.copy(match)
+                np.testing.assert_array_equal(twin.replay.health, expected.replay.health[: twin.tick + 1])
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(push, range(2)))
     match.step(10_000)
-    expected = sw.play("warband", seed=1, record=True)
     assert timeless(match.metrics) == timeless(expected.metrics)
     np.testing.assert_array_equal(match.replay.positions, expected.replay.positions)
 
@@ -98,20 +62,51 @@ def test_threads_share_a_scenario():
         assert list(pool.map(play, range(6))) == list(map(play, range(6)))
 
 
-def interrupt(call):
-    """The CPU time that a call goes on for after Ctrl-C."""
-    sent = []
-    timer = threading.Timer(0.2, lambda: (sent.append(time.process_time()), _thread.interrupt_main()))
-    timer.start()
-    with pytest.raises(KeyboardInterrupt):
-        call()
-    return time.process_time() - sent[0]
+@pytest.mark.parametrize("use", USES)
+def test_a_strategy_cannot_use_its_own_match(use):
+    scenario = sw.Scenario.load("hunt").replace({"character.strategy": "meddle"})
+    match = sw.Match(scenario, record=True, strategies={"meddle": lambda view: USES[use](match)})
+    with pytest.raises(RuntimeError, match="in use"):
+        match.step()
+    assert match.tick == 0
+
+
+def test_a_strategy_may_drop_the_last_reference_to_its_match():
+    def restart(view):
+        match.__init__("duel")
+        return np.zeros((1, 2))
+
+    match = sw.Match(stage("...", a={"strategy": "restart"}, b=DUMMY), strategies={"restart": restart})
+    match.step(5)
+    assert timeless(match.metrics) == timeless(sw.Match("duel").metrics)
+
+
+def test_strategies_that_play_matches_without_end_raise_recursion_error():
+    scenario = stage("...", a={"strategy": "deeper"}, b=DUMMY)
+
+    def deeper(view):
+        return sw.play(scenario, strategies={"deeper": deeper})
+
+    with pytest.raises(RecursionError):
+        deeper(None)
+
+
+def endless(**options):
+    squads = {"swarm": {"strategy": "diffusion", "count": 20}, "prey": DUMMY | {"strategy": "evade"}}
+    return sw.Match(stage("city", 1e7, **squads), **options)
+
+
+@pytest.mark.parametrize("use", ["step", "copy", "field"])
+def test_a_signal_handler_cannot_use_the_match_that_it_interrupted(use):
+    match = endless()
+    with pytest.raises(RuntimeError, match="in use"), signal_after(0.05, lambda *_: USES[use](match)):
+        match.step(10**9)
 
 
 def test_ctrl_c_stops_a_match_between_ticks_and_it_can_go_on():
-    scenario = stage("city", 1e7, a={"strategy": "diffusion", "count": 20}, b=DUMMY | {"strategy": "evade"})
-    match, twin = sw.Match(scenario), sw.Match(scenario)
-    assert interrupt(lambda: match.step(10**9)) < 1
+    match, twin = endless(), endless()
+    with stopped_by_ctrl_c():
+        match.step(10**9)
     match.step(10)
     twin.step(match.tick)
     assert timeless(match.metrics) == timeless(twin.metrics)
@@ -119,21 +114,85 @@ def test_ctrl_c_stops_a_match_between_ticks_and_it_can_go_on():
 
 def test_ctrl_c_stops_even_one_endless_tick():
     swarm = {"strategy": "diffusion", "diffusion.iterations": 10_000, "count": 500}
-    match = sw.Match(stage(sw.Grid(np.ones((2000, 2000), bool)), a=swarm, b=swarm))
-    assert interrupt(match.step) < 1
+    match = sw.Match(stage(field(2000, 2000), a=swarm, b=swarm))
+    with stopped_by_ctrl_c():
+        match.step()
     with pytest.raises(RuntimeError, match="interrupted inside a tick"):
         match.step()
+
+
+@pytest.mark.memory
+def test_ctrl_c_stops_the_making_of_a_huge_match():
+    scenario = stage(field(30, 30), a={"count": 500_000}, b={"count": 500_000})
+    with stopped_by_ctrl_c():
+        sw.Match(scenario)
+
+
+@pytest.mark.memory
+def test_ctrl_c_stops_the_choice_of_targets_in_a_huge_crowd():
+    match = sw.Match(
+        stage(field(30, 30), a={"unit": "hero", "count": 70, "target.interval": 0}, b={"count": 999_000})
+    )
+    with stopped_by_ctrl_c():
+        match.step()
+
+
+@pytest.mark.memory
+def test_ctrl_c_stops_the_copying_of_a_huge_match_and_harms_nothing():
+    swarm = {"strategy": "diffusion", "count": 2, "spawn": [0, 0, 9, 9]}
+    match = sw.Match(stage(field(3000, 3000), **dict.fromkeys("abcdefghijklmnopqrstuvwxyz", swarm)))
+    before = timeless(match.metrics)
+    for use in (copy.copy, pickle.dumps):
+        with stopped_by_ctrl_c():
+            use(match)
+    assert timeless(match.metrics) == before
 
 
 @pytest.mark.parametrize("name", ["hunt", "duel", "pacman", "warband"])
 def test_a_tick_allocates_nothing(name):
     def peak(ticks):
         core = sw.Match(name, seed=1)._core
-        tracemalloc.start()
-        core.step(ticks, ())
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return traced(lambda: core.step(ticks, ())).peak
 
     assert peak(10_000) == peak(0)
+
+
+@pytest.mark.memory
+def test_matches_with_a_strategy_and_a_recording_leak_nothing():
+    def still(view):
+        return np.zeros((1, 2))
+
+    scenario = stage("...", 0.1, a={"strategy": "still"}, b=DUMMY)
+
+    def play():
+        return copy.copy(sw.Match(scenario, record=True, strategies={"still": still})).replay
+
+    assert_no_leak(play, scenario, scenario._core, scenario.grid, still, times=2000)
+
+
+@in_own_process
+def test_limits_are_refused_at_once():
+    hunt = sw.Scenario.load("hunt")
+    with refused_at_once("at most 1,000,000"):
+        hunt.replace({"swarm.count": 10**12})
+    with refused_at_once("limit of 1,000,000"):
+        hunt.replace({"swarm.count": 1_000_000})
+    for changes in ({"swarm.count": 999_999}, {"time_limit": 1e7}):
+        with refused_at_once("limit of 2,147,483,648"):
+            sw.play(hunt.replace(changes), record=True)
+
+
+@in_own_process
+def test_a_match_that_does_not_fit_raises_memory_error():
+    scenario = sw.Scenario.load("hunt").replace({"swarm.count": 999_999})
+    with pytest.raises(MemoryError), spare_memory(50):
+        sw.Match(scenario)
+
+
+@in_own_process
+def test_a_recording_that_does_not_fit_raises_memory_error_and_the_match_goes_on():
+    match = sw.Match(stage(field(99, 99), 600, a=DUMMY | {"count": 5000}), record=True)
+    with pytest.raises(MemoryError), spare_memory(20):
+        match.step(10**6)
+    match.step(5)
+    assert len(match.replay.positions) == match.tick + 1 > 6

@@ -1,22 +1,18 @@
 """Bad input, threads, interrupts and leaks."""
 
 import contextlib
-import gc
 import re
 import subprocess
 import sys
-import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import swarmai as sw
 from swarmai import _core
+from tests.resources import assert_no_leak, stopped_by_ctrl_c
 from tests.rl.episodes import arena, stand, steps
 
 
@@ -100,25 +96,12 @@ def test_any_form_of_a_direction_moves_alike(direction):
     np.testing.assert_equal(env.step({"runner_0": direction}), plain.step({"runner_0": (1.0, 0.0)}))
 
 
-@given(
-    rows=st.sampled_from([".", "..#\n.~.", "....\n....\n...."]),
-    counts=st.tuples(st.integers(1, 50), st.integers(1, 50)),
-    unit=st.sampled_from(["swarmer", "gunner", "goblin", "archer", "troll"]),
-    speed=st.sampled_from([0, 3, 240]),
-    sight=st.sampled_from([0, 1e-44, 1e-20, 2, 1000]),
-    neighbors=st.integers(0, 64),
-    direction=st.tuples(*[st.floats(allow_nan=False, allow_infinity=False)] * 2),
-)
-def test_any_scenario_keeps_observations_in_their_space(
-    rows, counts, unit, speed, sight, neighbors, direction
-):
-    squad = {"unit": unit, "speed": speed, "sight": sight, "spawn": "anywhere"}
-    scenario = arena(rows, me=squad | {"count": counts[0]}, foe=squad | {"count": counts[1]}, time_limit=0.5)
-    env = sw.rl.parallel_env(scenario, squads="me", neighbors=neighbors, ticks_per_step=4)
-    for observations, rewards, *_ in steps(env, 0, lambda env, _: dict.fromkeys(env.agents, direction)):
-        assert np.abs(list(observations.values())).max() <= 1
-        assert all(-1 <= reward <= 2 + 1e-6 for reward in rewards.values())
-        assert env.state_space.contains(env.state())
+def test_rewards_are_finite_against_a_squad_of_nobody():
+    env = sw.rl.parallel_env(sw.Scenario.load("duel").replace({"blue.count": 0}), squads="red")
+    env.reset(seed=0)
+    _, rewards, terminated, *_ = env.step(stand(env, None))
+    assert set(rewards.values()) == {1}
+    assert all(terminated.values())
 
 
 @pytest.mark.parametrize(
@@ -191,37 +174,19 @@ def test_a_long_step_can_be_interrupted_and_the_episode_goes_on():
         arena("...", me={"count": 50}, time_limit=1e7), squads="me", ticks_per_step=2**40
     )
     env.reset(seed=0)
-    cancel = threading.Event()
-    cancel.set()
-    _core.set_cancel_event(cancel)
-    try:
-        ticks = []
-        for _ in range(2):
-            with pytest.raises(KeyboardInterrupt):
-                env.step(stand(env, None))
-            ticks.append(env.match.tick)
-    finally:
-        _core.set_cancel_event(None)
+    ticks = []
+    for _ in range(2):
+        with stopped_by_ctrl_c():
+            env.step(stand(env, None))
+        ticks.append(env.match.tick)
     assert 0 < ticks[0] < ticks[1]
 
 
+@pytest.mark.memory
 def test_episodes_leak_nothing():
-    scenario = sw.Scenario.load("hunt").replace({"time_limit": 0.2})
-
-    def traced_after(episodes):
-        for seed in range(episodes):
-            list(steps(sw.rl.parallel_env(scenario, squads="swarm"), seed))
-        gc.collect()
-        # The interpreter's method cache keeps temporary names alive.
-        (sys._clear_internal_caches if sys.version_info >= (3, 13) else sys._clear_type_cache)()
-        return tracemalloc.get_traced_memory()[0]
-
-    tracemalloc.start()
-    try:
-        settled = traced_after(10)
-        assert traced_after(60) - settled < 3000
-    finally:
-        tracemalloc.stop()
+    scenario = sw.Scenario.load("hunt").replace({"time_limit": 0.1})
+    env = sw.rl.parallel_env(scenario, squads="swarm")
+    assert_no_leak(lambda: list(steps(env, 0, stand)), env, env._scenario._core, times=2000)
 
 
 def test_without_pettingzoo_the_error_says_how_to_install_the_extra():

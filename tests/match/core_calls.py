@@ -1,0 +1,103 @@
+"""A valid call of everything in the bindings of scenarios, matches and learners.
+
+Run as a script, it fails each allocation of each call in turn. That affects every thread of a process.
+"""
+
+import gc
+import itertools
+import tracemalloc
+
+import numpy as np
+
+import swarmai as sw
+from swarmai import _core
+from swarmai._scenario import compiling
+from tests.match.stage import DUMMY, field, stage
+
+RECORD_LIMIT = 1 << 40
+
+
+def stand(tick, ids, *others):
+    return np.zeros((len(ids), 2))
+
+
+def valid_calls():
+    """Each as (function, arguments), on a match that has one of everything to allocate and never ends."""
+    tough = {"health": 1e9}
+    scenario = stage(
+        field(5, 4),
+        1e7,
+        scent=tough | {"strategy": "diffusion", "unit": "hero"},
+        led=tough | {"strategy": "leader", "unit": "goblin", "count": 2},
+        shy=DUMMY | {"strategy": "evade"},
+        outside=DUMMY | {"strategy": "mine"},
+    )
+    squads = enumerate(scenario._squads.items())
+    plans = tuple(compiling._squad(name, squad, scenario._settings, team) for team, (name, squad) in squads)
+    brief = scenario.replace({"time_limit": 0.03})._core
+    plain, recorded, target = (_core.Match(scenario._core, 0, limit) for limit in (0, RECORD_LIMIT, 0))
+    learners, ids = _core.Learners(plain, 2), np.array([4], np.int32)
+    return {
+        "Scenario": (_core.Scenario, (scenario.grid._core, 1.0, len(plans), plans)),
+        "Match": (_core.Match, (scenario._core, 7, RECORD_LIMIT)),
+        "step": (plain.step, (1, (None, None, None, stand))),
+        "progress": (plain.progress, ()),
+        "bodies": (plain.bodies, ()),
+        "results": (plain.results, ()),
+        "field": (plain.field, (0,)),
+        "logs": (recorded.logs, ()),
+        "save": (recorded.save, ()),
+        "load": (target.load, recorded.save()),
+        "run_batch": (_core.run_batch, (brief, np.zeros(1, np.uint64))),
+        "describe_match": (_core.describe_match, ()),
+        "random_words": (_core.random_words, (7, "name", 3)),
+        "Learners": (_core.Learners, (plain, 2)),
+        "Learners.step": (learners.step, (plain, ids, np.ones((1, 2)), 1, (None,) * len(plans))),
+        "observe": (learners.observe, (plain, ids)),
+        "observation_size": (_core.observation_size, (4,)),
+    }
+
+
+def failures_of(function, arguments):
+    """Fails the call's first allocation, then its second, and so on. It must raise nothing but MemoryError."""
+    import _testcapi
+
+    failures = 0
+    for index in itertools.count():
+        if index > failures + 50:
+            return failures
+        _testcapi.set_nomemory(index, index + 1)
+        try:
+            function(*arguments)
+        except MemoryError:
+            failures += 1
+        finally:
+            _testcapi.remove_mem_hooks()
+
+
+def starve_a_recording():
+    """A recorded match goes on after each failure, and ends as if there had been none."""
+    match = sw.Match("warband", record=True)
+    failures = 0
+    while not match.done:
+        match._core.logs()
+        failures += failures_of(match._core.step, (1, ())) + failures_of(match._core.save, ())
+    np.testing.assert_array_equal(match.replay.positions, sw.play("warband", record=True).replay.positions)
+    return failures
+
+
+def starve_each_call():
+    tracemalloc.start()
+    for name, call in valid_calls().items():
+        kept = []
+        for _ in range(3):
+            failures = failures_of(*call)
+            gc.collect()
+            kept.append(tracemalloc.get_traced_memory()[0])
+        print(name, failures, kept[-1] - kept[-2])
+    tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    starve_each_call()
+    print("recording", starve_a_recording(), 0)

@@ -1,0 +1,182 @@
+"""The private bindings refuse odd arguments and damaged states, survive a lack of memory, and leak nothing."""
+
+import contextlib
+import importlib.util
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import swarmai as sw
+from swarmai import _core
+from tests.match.core_calls import valid_calls
+from tests.match.stage import timeless
+from tests.resources import assert_no_leak
+
+NAMES = list(valid_calls())
+REFUSALS = (TypeError, ValueError, OverflowError)
+ODD_VALUES = [
+    *(
+        None,
+        object(),
+        "",
+        "flow",
+        "\0",
+        "\ud800",
+        b"",
+        b"\xff" * 4,
+        (),
+        [],
+        (None,),
+        (len,) * 4,
+        ((b"",) * 7,),
+    ),
+    *(-(2**63), -1, 0, 1, 2, 5, 255, 2**64, 0.5, -1e300, np.nan, np.inf),
+    *(
+        np.zeros(shape, kind)
+        for shape in ((), 0, 1, (0, 2), (1, 2), (9, 2))
+        for kind in ("i4", "u8", "f8", "O")
+    ),
+    *(np.full(shape, value, "i4") for shape in (1, (1, 2)) for value in (-1, 5, 2**31 - 1)),
+    np.full((1, 2), np.nan),
+    np.zeros((2, 4))[:1, ::2],
+    np.zeros((1, 2), ">f8"),
+]
+
+
+def variants(value):
+    """Copies of a tuple, each with one thing amiss at some depth."""
+    yield from (value[:-1], (*value, None), list(value))
+    for index, item in enumerate(value):
+        for other in (*ODD_VALUES, *(variants(item) if isinstance(item, tuple) else ())):
+            yield (*value[:index], other, *value[index + 1 :])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_odd_argument_is_refused_or_harmless(name):
+    calls = valid_calls()
+    function, arguments = calls[name]
+    refused = 0
+    for odd in variants(arguments):
+        try:
+            result = function(*odd)
+        except REFUSALS:
+            refused += 1
+        else:
+            if name == "Scenario":
+                _core.Learners(match := _core.Match(result, 0, 1 << 20), 1)
+                match.step(2, ())
+    assert refused > 0
+    for function, arguments in calls.values():
+        function(*arguments)
+
+
+def test_what_a_callback_returns_is_checked():
+    step, (ticks, callbacks) = valid_calls()["step"]
+    accepted = []
+    for value in ODD_VALUES:
+        with contextlib.suppress(*REFUSALS):
+            step(ticks, (*callbacks[:-1], lambda *_, value=value: value))
+            accepted.append(value)
+    np.testing.assert_equal(accepted, [np.zeros((1, 2))])
+
+
+def test_a_decision_is_not_read_from_a_sequence_that_makes_its_items_on_demand():
+    make, (grid, seconds, _, ((*plan, decision, _), *_)) = valid_calls()["Scenario"]
+
+    class Fleeting:
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, index):
+            return bytes(bytearray(decision[1])) if index == 1 else decision[index]
+
+    make(grid, seconds, 1, ((*plan, decision, None),))
+    with pytest.raises(ValueError, match="out of range"):
+        make(grid, seconds, 1, ((*plan, Fleeting(), None),))
+
+
+@pytest.mark.parametrize("teams", [-1, 0, 5, 2**31 - 1])
+def test_there_are_no_more_teams_than_squads(teams):
+    make, (grid, seconds, _, plans) = valid_calls()["Scenario"]
+    with pytest.raises(ValueError, match="out of range"):
+        make(grid, seconds, teams, plans)
+
+
+@given(st.data())
+def test_a_damaged_state_is_refused_and_leaves_the_match_as_it_was(data):
+    match = sw.Match("hunt")
+    state, pieces = match._core.save()
+    match.step(5)
+    before = timeless(match.metrics)
+    at = data.draw(st.integers(0, len(state) - 1))
+    changed = bytes([state[at] ^ data.draw(st.integers(1, 255))])
+    for damaged in (state[:at], state[:at] + changed + state[at + 1 :], state + changed):
+        with pytest.raises(ValueError, match="damaged"):
+            match._core.load(damaged, pieces)
+    assert timeless(match.metrics) == before
+
+
+@pytest.mark.parametrize("change", [{"swarm.speed": 2}, {"swarm.count": 7}, {"map": "maze"}])
+def test_the_state_of_another_scenario_is_refused(change):
+    other = sw.Match(sw.Scenario.load("hunt").replace(change))
+    with pytest.raises(ValueError, match="damaged"):
+        sw.Match("hunt")._core.load(*other._core.save())
+
+
+def test_a_pickle_with_a_damaged_recording_is_refused():
+    match = sw.Match("hunt", record=True)
+    match.step(5)
+    *state, (piece,) = match.__getstate__()
+    for pieces in (None, (piece[:-1],), ((*piece[:-1], "text"),)):
+        with pytest.raises(ValueError, match="damaged"):
+            pickle.loads(pickle.dumps(match)).__setstate__((*state, pieces))
+
+
+def test_each_failed_allocation_raises_memory_error_and_leaks_nothing(missing):
+    if importlib.util.find_spec("_testcapi") is None:
+        missing("this Python lacks _testcapi, which makes allocations fail")
+    command = [sys.executable, "-m", "tests.match.core_calls"]
+    child = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert child.returncode == 0, child.stderr
+    rows = {
+        name: (int(failures), int(kept)) for name, failures, kept in map(str.split, child.stdout.splitlines())
+    }
+    assert min(rows[name][0] for name in ("Scenario", "Match", "run_batch", "Learners", "recording")) >= 5
+    assert {name for name, (_, kept) in rows.items() if kept > 200} == set()
+
+
+def leaves(value):
+    """The objects that a call is given, without the small ones that the whole interpreter shares."""
+    if isinstance(value, tuple):
+        return [leaf for item in value for leaf in leaves(item)] + [value] * bool(value)
+    return [] if isinstance(value, int | str | bytes | None) else [value]
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize("name", NAMES)
+def test_repeated_calls_leak_nothing(name):
+    function, arguments = valid_calls()[name]
+    times = 1000 if name == "describe_match" else 100_000  # a process calls it once
+    assert_no_leak(lambda: function(*arguments), function, *leaves(arguments), times=times)
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize("name", ["Scenario", "step", "load", "Learners", "Learners.step"])
+def test_repeated_refusals_leak_nothing(name):
+    function, (*arguments, last) = valid_calls()[name]
+    arguments = (*arguments, (*last[:-1], len) if isinstance(last, tuple) else -1)
+
+    def refused():
+        try:
+            function(*arguments)
+        except REFUSALS:
+            return
+        pytest.fail("it was accepted")
+
+    assert_no_leak(refused, function, *leaves(arguments))
