@@ -13,7 +13,7 @@ from setuptools.command.build_ext import build_ext
 # Fused multiply-add changes results, and some compilers use it unless told not to.
 GCC_FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
 GCC_WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wstrict-prototypes", "-Wvla"]
-MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
+MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise", "/utf-8"]
 
 
 class BuildCore(build_ext):

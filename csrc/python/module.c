@@ -29,7 +29,7 @@ static PyObject *random_words(PyObject *Py_UNUSED(module), PyObject *arguments) 
 }
 
 static PyMethodDef functions[] = {
-    {"simd", simd, METH_NOARGS, "The kernels in use: \"avx2\" or \"baseline\"."},
+    {"simd", simd, METH_NOARGS, "simd()\n--\n\nThe kernels in use: \"avx2\" or \"baseline\"."},
     {"random_words", random_words, METH_VARARGS, "The first words of the stream with this seed and name."},
     {NULL, NULL, 0, NULL},
 };

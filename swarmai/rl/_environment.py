@@ -1,10 +1,12 @@
 """The PettingZoo environment."""
 
+import copy
 import secrets
+import threading
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import compress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +36,7 @@ _OF_THE_MATCH = ("_learners", "_callbacks")  # cached, and made again for a new 
 
 Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Any]]
+Report = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
 
 def _learner(view: SquadView) -> NoReturn:
@@ -61,6 +64,7 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):  # type: ignore[m
         self._scenario, self._squads, self._strategies, self._reward = scenario, squads, strategies, reward
         self._ticks, self._neighbors, self._record = ticks_per_step, neighbors, record
         self._roster = Roster(scenario, squads)
+        self._lock = threading.Lock()
         self._match: Match | None = None
         self._acting: list[str] = []  # `agents` is a copy, which wrappers and users are free to change
         self.agents: list[str] = []
@@ -116,6 +120,15 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):  # type: ignore[m
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Start the match with this seed or, without one, with a seed that follows from the last."""
+        with self._exclusively():
+            return self._reset(seed)
+
+    def _exclusively(self) -> "threading.Lock":
+        if self._lock.locked():
+            raise RuntimeError("this environment is in use by another thread, or by the call that led here")
+        return self._lock
+
+    def _reset(self, seed: int | None) -> tuple[Observations, Infos]:
         if seed is None and self._match is None:
             seed = secrets.randbelow(_SEED_LIMIT)
         elif seed is None:
@@ -141,10 +154,12 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):  # type: ignore[m
         # The caller may change its observations in place, and a reward function must not see that.
         self._rows = rows if self._reward is None else rows.copy()
 
-    def step(
-        self, actions: Mapping[str, Any]
-    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+    def step(self, actions: Mapping[str, Any]) -> Report:
         """Send each of `agents` in its direction, and report on all of them."""
+        with self._exclusively():
+            return self._step(actions)
+
+    def _step(self, actions: Mapping[str, Any]) -> Report:
         match, agents = self.match, self._acting
         if not agents:
             if actions:
@@ -209,7 +224,13 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):  # type: ignore[m
         return None if self.render_mode is None else picture(self.match)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in _OF_THE_MATCH}
+        return {name: value for name, value in vars(self).items() if name not in (*_OF_THE_MATCH, "_lock")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)  # two environments cannot share a match
 
 
 def parallel_env(

@@ -4,7 +4,6 @@ Run as a script, it fails each allocation of each call in turn. That affects eve
 """
 
 import gc
-import itertools
 import tracemalloc
 
 import numpy as np
@@ -59,13 +58,11 @@ def valid_calls():
 
 
 def failures_of(function, arguments):
-    """Fails the call's first allocation, then its second, and so on. It must raise nothing but MemoryError."""
+    """Fails the call's first allocation, then its second, and so on. It may raise only MemoryError."""
     import _testcapi
 
-    failures = 0
-    for index in itertools.count():
-        if index > failures + 50:
-            return failures
+    failures = index = 0
+    while index < failures + 50:
         _testcapi.set_nomemory(index, index + 1)
         try:
             function(*arguments)
@@ -73,6 +70,8 @@ def failures_of(function, arguments):
             failures += 1
         finally:
             _testcapi.remove_mem_hooks()
+        index += 1
+    return failures
 
 
 def starve_a_recording():

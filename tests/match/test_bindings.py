@@ -1,4 +1,4 @@
-"""The private bindings refuse odd arguments and damaged states, survive a lack of memory, and leak nothing."""
+"""The private bindings: odd arguments, damaged states, failed allocation and leaks."""
 
 import contextlib
 import importlib.util

@@ -201,7 +201,7 @@ def test_an_opponent_may_be_written_in_python():
         assert env.match.metrics["state_hash"] == played.metrics["state_hash"]
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_taken_midway_goes_on_alike(clone):
     env = clone(sw.rl.parallel_env("hunt", squads="swarm", ticks_per_step=10))
     observations, _ = env.reset(seed=4)

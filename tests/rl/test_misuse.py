@@ -140,6 +140,12 @@ def test_an_opponent_that_calls_back_into_the_environment_is_refused():
         env.step(stand(env, None))
 
 
+def test_a_reward_function_that_resets_the_environment_is_refused():
+    env = started(reward=lambda step: env.reset())
+    with pytest.raises(RuntimeError, match="in use"):
+        env.step(stand(env, None))
+
+
 def test_the_binding_refuses_foreign_matches_and_ids():
     match, other = (sw.Match(name)._core for name in ("hunt", "duel"))
     learners = _core.Learners(match, 4)
@@ -160,7 +166,7 @@ def test_one_environment_survives_two_threads():
 
     def hammer(_):
         for turn in range(300):
-            with contextlib.suppress(RuntimeError, ValueError):
+            with contextlib.suppress(RuntimeError):
                 env.step(actions) if turn % 50 else env.reset(seed=turn)
 
     with ThreadPoolExecutor(2) as pool:
