@@ -10,16 +10,21 @@
 #define MAX_ROUTE_CELLS 4096
 #define MAX_SHOTS 100000000
 
-/* Hands out pieces of a block. Without a block it only adds up their sizes. */
+/* Hands out pieces of a block, each followed by a gap in which a sanitizer sees an overrun. Without a block
+ * it only adds up their sizes. */
 typedef struct arena {
     unsigned char *block;
     size_t used;
 } arena;
 
 static void *take(arena *from, size_t count, size_t size) {
-    void *piece = from->block == NULL ? NULL : from->block + from->used;
-    from->used += (count * size + SW_ALIGNMENT - 1) / SW_ALIGNMENT * SW_ALIGNMENT;
-    return piece;
+    size_t start = from->used, end = start + count * size;
+    from->used = (end / SW_ALIGNMENT + 1) * SW_ALIGNMENT;
+    if (from->block == NULL) {
+        return NULL;
+    }
+    SW_FORBID(from->block + end, from->used - end);
+    return from->block + start;
 }
 
 static int32_t route_capacity(const sw_squad *squad) {
@@ -55,6 +60,14 @@ static int64_t shots_in_flight(const sw_squad_plan *plan) {
     return unit->shot_damage > 0
                ? plan->count * (flight / (unit->shot_reload > 0 ? unit->shot_reload : 1) + 1)
                : 0;
+}
+
+static size_t bytes_an_agent(void) {
+    size_t size = 0;
+#define X(type, name) size += sizeof(type);
+    SW_AGENT_ARRAYS(X)
+#undef X
+    return size;
 }
 
 static void lay_out(sw_match *match, arena *from) {
@@ -138,9 +151,9 @@ static sw_status allocate(sw_match *match) {
     if (!match->arena || !match->found || !match->found_distances || !match->fuzzy_scratch) {
         return SW_NO_MEMORY;
     }
+    /* The agents' arrays come first. What follows them may never be used in full. */
+    SW_TRY(sw_block_map(match->arena, match->agent_count * bytes_an_agent(), match->caller_interrupt));
     lay_out(match, &(arena){.block = match->arena});
-    /* The agents' arrays end where the shots begin. What follows may never be used in full. */
-    SW_TRY(sw_block_map(match->arena, (unsigned char *)match->shots - match->arena, match->caller_interrupt));
     SW_EACH_SQUAD(match, squad) {
         SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : make_kernels(match, squad));
     }

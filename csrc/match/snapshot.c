@@ -79,6 +79,7 @@ static sw_status save_field(const sw_match *match, const sw_field *field, unsign
 }
 
 sw_status sw_match_save(const sw_match *match, unsigned char *bytes, const sw_interrupt *interrupt) {
+    SW_ALLOW(match->arena, match->arena_size);
     SW_TRY(sw_block_copy(bytes, match->arena, match->arena_size, interrupt));
     size_t used = match->arena_size;
     SW_EACH_SQUAD(match, squad) {
@@ -109,6 +110,7 @@ sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size
         return SW_INVALID;
     }
     match->torn = true;
+    SW_ALLOW(match->arena, match->arena_size);
     SW_TRY(sw_block_copy(match->arena, bytes, match->arena_size, interrupt));
     bytes += match->arena_size;
     SW_EACH_SQUAD(match, squad) {
