@@ -227,7 +227,7 @@ class Environment(ParallelEnv[str, NDArray[np.float32], Any]):  # type: ignore[m
         return {name: value for name, value in vars(self).items() if name not in (*_OF_THE_MATCH, "_lock")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+        self.__dict__.update(state, _lock=threading.Lock())
 
     def __copy__(self) -> Self:
         return copy.deepcopy(self)  # two environments cannot share a match

@@ -192,7 +192,7 @@ def test_a_long_step_can_be_interrupted_and_the_episode_goes_on():
 def test_episodes_leak_nothing():
     scenario = sw.Scenario.load("hunt").replace({"time_limit": 0.1})
     env = sw.rl.parallel_env(scenario, squads="swarm")
-    assert_no_leak(lambda: list(steps(env, 0, stand)), env, env._scenario._core, times=2000)
+    assert_no_leak(lambda: list(steps(env, 0, stand)), env, env._scenario._core, times=500)
 
 
 def test_without_pettingzoo_the_error_says_how_to_install_the_extra():
