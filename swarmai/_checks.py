@@ -43,11 +43,15 @@ def choice(kind: str, name: object, known: Iterable[str]) -> str:
     return name
 
 
+def _is_whole(value: float) -> bool:
+    return abs(value) < math.inf and value == int(value)
+
+
 def integer(name: str, value: object, low: int = 0, high: int = 2**63 - 1) -> int:
     """A whole number from `low` to `high`. Floats such as 3.0 count; booleans do not."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a whole number, not {show(value)}")
-    if not isinstance(value, numbers.Integral) and not float(value).is_integer():
+    if not isinstance(value, numbers.Integral) and not _is_whole(cast(float, value)):
         raise ValueError(f"{name} must be a whole number, not {show(value)}")
     whole = int(cast(float, value))
     if not low <= whole <= high:
@@ -81,6 +85,8 @@ def flag(name: str, value: object) -> bool:
 
 def numeric_array(name: str, value: ArrayLike) -> NDArray[Any]:
     """An array of booleans, integers or floats, in any layout. It is not copied if it is one already."""
+    if isinstance(value, np.ndarray) and type(value) is not np.ndarray and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; give them values with .filled()")
     try:
         array = np.asarray(value)
         if array.dtype == object and all(isinstance(item, numbers.Real | np.bool_) for item in array.flat):

@@ -93,7 +93,7 @@ double sw_pow(double base, double exponent) {
     return sw_exp(exponent * sw_log(base));
 }
 
-static double shifted_sine(double radians, int quarter_turns) {
+double sw_cos(double radians) {
     static const double sine[] = {
         -1.0 / 6,        1.0 / 120,        -1.0 / 5040,          1.0 / 362880,
         -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000, 1.0 / 355687428096000,
@@ -107,16 +107,8 @@ static double shifted_sine(double radians, int quarter_turns) {
     }
     int turns = nearest_integer(radians * (2 / SW_PI));
     double rest = (radians - turns * QUARTER_TURN_HIGH) - turns * QUARTER_TURN_LOW, square = rest * rest;
-    unsigned quadrant = (unsigned)(turns + quarter_turns);
+    unsigned quadrant = (unsigned)(turns + 1); /* the cosine is the sine a quarter turn on */
     double value = quadrant & 1 ? 1 + square * polynomial(cosine, LENGTH(cosine), square)
                                 : rest + rest * square * polynomial(sine, LENGTH(sine), square);
     return quadrant & 2 ? -value : value;
-}
-
-double sw_sin(double radians) {
-    return shifted_sine(radians, 0);
-}
-
-double sw_cos(double radians) {
-    return shifted_sine(radians, 1);
 }

@@ -15,5 +15,4 @@ double sw_log(double x);
 double sw_pow(double base, double exponent);
 
 /* Within 2^-52 for angles up to a million radians either way. Larger ones give NaN. */
-double sw_sin(double radians);
 double sw_cos(double radians);

@@ -11,7 +11,7 @@
  *   sw_f8_load_unaligned, _store_unaligned   anywhere; also for sw_i8
  *   sw_f8_splat                              also for sw_i8
  *   sw_f8_add, _subtract, _multiply, _divide, _sqrt
- *   sw_f8_min(a, b), _max(a, b)              a < b ? a : b, and a > b ? a : b; also for sw_i8
+ *   sw_f8_min(a, b), _max(a, b)              a < b ? a : b, and a > b ? a : b; sw_i8 has _max
  *   sw_f8_less, _less_equal, _equal          masks, false for NaN; sw_i8 has _less and _equal
  *   sw_f8_select(mask, a, b)                 mask ? a : b; also for sw_i8
  *   sw_f8_bits, sw_f8_from_bits              the same bits as the other type
@@ -52,10 +52,6 @@ SW_SIMD_INLINE sw_f8 sw_f8_keep(sw_i8 mask, sw_f8 a) {
 /* mask ? 0 : a */
 SW_SIMD_INLINE sw_f8 sw_f8_drop(sw_i8 mask, sw_f8 a) {
     return sw_f8_from_bits(sw_i8_and_not(sw_f8_bits(a), mask));
-}
-
-SW_SIMD_INLINE sw_f8 sw_f8_abs(sw_f8 a) {
-    return sw_f8_keep(sw_i8_splat(INT32_MAX), a);
 }
 
 /* 0, 1, ... 7 */

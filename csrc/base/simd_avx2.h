@@ -115,10 +115,6 @@ SW_SIMD_INLINE sw_i8 sw_i8_select(sw_i8 mask, sw_i8 a, sw_i8 b) {
     return _mm256_blendv_epi8(b, a, mask);
 }
 
-SW_SIMD_INLINE sw_i8 sw_i8_min(sw_i8 a, sw_i8 b) {
-    return _mm256_min_epi32(a, b);
-}
-
 SW_SIMD_INLINE sw_i8 sw_i8_max(sw_i8 a, sw_i8 b) {
     return _mm256_max_epi32(a, b);
 }

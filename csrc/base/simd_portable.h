@@ -165,10 +165,6 @@ SW_SIMD_INLINE sw_i8 sw_i8_select(sw_i8 mask, sw_i8 a, sw_i8 b) {
     return sw_i8_or(sw_i8_and(a, mask), sw_i8_and_not(b, mask));
 }
 
-SW_SIMD_INLINE sw_i8 sw_i8_min(sw_i8 a, sw_i8 b) {
-    return sw_i8_select(sw_i8_less(a, b), a, b);
-}
-
 SW_SIMD_INLINE sw_i8 sw_i8_max(sw_i8 a, sw_i8 b) {
     return sw_i8_select(sw_i8_less(b, a), a, b);
 }

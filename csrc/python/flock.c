@@ -42,8 +42,11 @@ static PyObject *flock_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     if (self == NULL) {
         return sw_py_raise(SW_OVER_LIMIT);
     }
-    sw_status status =
-        sw_flock_init(&self->flock, &settings, (int32_t)shape[0], positions, velocities, order);
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_flock_init(&self->flock, &settings, (int32_t)shape[0], positions, velocities, order,
+                                     &call.interrupt);
+    sw_py_acquire_gil(&call);
     if (status != SW_OK) {
         Py_DECREF(self);
         return sw_py_raise(status);

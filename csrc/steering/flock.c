@@ -25,13 +25,15 @@ static void confine(float *position, float *velocity, float size, bool wrap) {
     *position = wrap && (float)place >= size ? 0 : (float)place;
 }
 
-static void take_snapshot(sw_flock *flock, int32_t count) {
-    sw_neighbors_sort(flock->neighbors, count);
+static sw_status take_snapshot(sw_flock *flock, int32_t count, const sw_interrupt *interrupt) {
+    SW_TRY(sw_neighbors_sort(flock->neighbors, count, interrupt));
     sw_flocking_prepare(flock->neighbors, &flock->settings.rules);
+    return SW_OK;
 }
 
 sw_status sw_flock_init(sw_flock *flock, const sw_flock_settings *settings, int32_t count,
-                        const float *positions, const float *velocities, const int32_t *order) {
+                        const float *positions, const float *velocities, const int32_t *order,
+                        const sw_interrupt *interrupt) {
     *flock = (sw_flock){.settings = *settings};
     SW_TRY(sw_neighbors_create(count, settings->width, settings->height, settings->rules.radius,
                                settings->wrap, &flock->neighbors));
@@ -48,9 +50,11 @@ sw_status sw_flock_init(sw_flock *flock, const sw_flock_settings *settings, int3
         staged->vy[slot] = velocities[2 * id + 1];
         confine(&staged->x[slot], &staged->vx[slot], settings->width, settings->wrap);
         confine(&staged->y[slot], &staged->vy[slot], settings->height, settings->wrap);
+        if (slot % BLOCK == BLOCK - 1 && sw_interrupted(interrupt)) {
+            return SW_INTERRUPTED;
+        }
     }
-    take_snapshot(flock, count);
-    return SW_OK;
+    return take_snapshot(flock, count, interrupt);
 }
 
 void sw_flock_release(sw_flock *flock) {
@@ -168,7 +172,7 @@ sw_status sw_flock_move(const sw_flock *flock, int32_t part, int32_t parts, sw_f
 }
 
 void sw_flock_commit(sw_flock *flock) {
-    take_snapshot(flock, flock->neighbors->count);
+    take_snapshot(flock, flock->neighbors->count, NULL);
     flock->steps++;
 }
 

@@ -29,7 +29,8 @@ typedef struct sw_forces {
 /* `positions` and `velocities` are (x, y) pairs by id, and are copied. `order` is NULL, or what
  * sw_flock_order gave: sums follow that order, so a flock needs it to carry on with the same bits. */
 sw_status sw_flock_init(sw_flock *flock, const sw_flock_settings *settings, int32_t count,
-                        const float *positions, const float *velocities, const int32_t *order);
+                        const float *positions, const float *velocities, const int32_t *order,
+                        const sw_interrupt *interrupt);
 
 /* Accepts a flock that is all zeros, or whose sw_flock_init failed. */
 void sw_flock_release(sw_flock *flock);

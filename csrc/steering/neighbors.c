@@ -14,6 +14,7 @@
 /* Columns are counted in floats, which are whole up to 2^24. */
 #define MAX_COLUMNS (1 << 24)
 #define MAX_CAPACITY (1 << 28)
+#define AGENTS_PER_CHECK 16384
 /* Keeps the scales finite for a crowd on one point or line. */
 #define MIN_EXTENT 1e-20F
 
@@ -159,7 +160,7 @@ static inline void copy_agent(const sw_crowd *to, int32_t slot, const sw_crowd *
 
 /* A stable counting sort. Bin b counts at b + 2, so that its cursor at b + 1 ends where the next bin starts.
  */
-static void fill_bins(const sw_neighbors *neighbors, int32_t bin_count) {
+static sw_status fill_bins(const sw_neighbors *neighbors, int32_t bin_count, const sw_interrupt *interrupt) {
     const sw_neighbors index = *neighbors;
     memset(index.first_slots, 0, ((size_t)bin_count + 2) * sizeof(int32_t));
     for (int32_t i = 0; i < index.count; i++) {
@@ -170,23 +171,30 @@ static void fill_bins(const sw_neighbors *neighbors, int32_t bin_count) {
         total += index.first_slots[bin + 2];
         index.first_slots[bin + 2] = total;
     }
-    for (int32_t i = 0; i < index.count; i++) {
-        int32_t slot = index.first_slots[index.bins[i] + 1]++;
-        copy_agent(&index.sorted, slot, &index.staged, i, index.staged.ids[i]);
+    for (int32_t first = 0; first < index.count; first += AGENTS_PER_CHECK) {
+        int32_t last = index.count - first < AGENTS_PER_CHECK ? index.count : first + AGENTS_PER_CHECK;
+        for (int32_t i = first; i < last; i++) {
+            int32_t slot = index.first_slots[index.bins[i] + 1]++;
+            copy_agent(&index.sorted, slot, &index.staged, i, index.staged.ids[i]);
+        }
+        if (sw_interrupted(interrupt)) {
+            return SW_INTERRUPTED;
+        }
     }
+    return SW_OK;
 }
 
-void sw_neighbors_sort(sw_neighbors *neighbors, int32_t count) {
+sw_status sw_neighbors_sort(sw_neighbors *neighbors, int32_t count, const sw_interrupt *interrupt) {
     if (count <= SMALL_CROWD) {
         for (int32_t i = 0; i < count; i++) {
             copy_agent(&neighbors->sorted, i, &neighbors->staged, i, neighbors->staged.ids[i]);
         }
         use_single_bin(neighbors, count);
-        return;
+        return SW_OK;
     }
     neighbors->count = count;
     lay_out_rows(neighbors);
-    fill_bins(neighbors, lay_out_columns(neighbors));
+    return fill_bins(neighbors, lay_out_columns(neighbors), interrupt);
 }
 
 void sw_neighbors_build(sw_neighbors *neighbors, const sw_motion *motion, const int32_t *ids, int32_t count) {
@@ -198,6 +206,6 @@ void sw_neighbors_build(sw_neighbors *neighbors, const sw_motion *motion, const 
     if (count <= SMALL_CROWD) {
         use_single_bin(neighbors, count);
     } else {
-        sw_neighbors_sort(neighbors, count);
+        sw_neighbors_sort(neighbors, count, NULL);
     }
 }

@@ -55,8 +55,9 @@ void sw_neighbors_destroy(sw_neighbors *neighbors);
 /* Takes a snapshot of the `count` agents in `ids`. Nothing is kept from earlier builds. */
 void sw_neighbors_build(sw_neighbors *neighbors, const sw_motion *motion, const int32_t *ids, int32_t count);
 
-/* The same, for the first `count` staged agents. Staging a snapshot and sorting it gives the same one. */
-void sw_neighbors_sort(sw_neighbors *neighbors, int32_t count);
+/* The same, for the first `count` staged agents. Staging a snapshot and sorting it gives the same one.
+ * An interrupt leaves no snapshot to search. */
+sw_status sw_neighbors_sort(sw_neighbors *neighbors, int32_t count, const sw_interrupt *interrupt);
 
 /* The agents of the snapshot, with those that are near each other together. */
 static inline const int32_t *sw_neighbors_ids(const sw_neighbors *neighbors) {

@@ -1,5 +1,7 @@
 """Arrays of any layout are taken, and bad arguments are named."""
 
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,6 +106,9 @@ def test_a_bad_argument_is_named(change, error, message):
         ({"steps": -1}, "steps must be at least 0"),
         ({"steps": 1.5}, "steps must be a whole number"),
         ({"forces": np.zeros((4, 2))}, r"forces must have shape \(3, 2\)"),
+        ({"steps": np.float32("inf")}, "steps must be a whole number"),
+        ({"steps": Fraction(10**400)}, "steps must be at most"),
+        ({"forces": np.ma.masked_array([1, 2], [False, True])}, "forces has masked entries"),
         ({"forces": (np.nan, 0)}, "forces must be finite"),
     ],
 )

@@ -41,6 +41,13 @@ def test_ctrl_c_stops_a_step_that_would_take_minutes(workers):
     assert (flock.positions == 1).all()
 
 
+@pytest.mark.memory
+def test_ctrl_c_stops_the_making_of_the_largest_flock():
+    positions = np.random.default_rng(0).random((10_000_000, 2), np.float32)
+    with stopped_by_ctrl_c(after=0.15):
+        sw.Flock(positions, (0, 0), size=(1, 1), radius=1e-3)
+
+
 @pytest.mark.parametrize(
     "use", [sw.Flock.step, copy.copy, lambda flock: flock.positions, lambda flock: flock._core.commit()]
 )
