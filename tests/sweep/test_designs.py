@@ -10,7 +10,8 @@ from scipy.stats import qmc
 import swarmai as sw
 from swarmai._sweep import cells, rows
 from swarmai._sweep.seeds import match_seeds
-from tests.sweep.helpers import ARMS, PILLARED_ROOM, ROOM, assert_same, brief, run_python, sweep
+from tests.resources import in_own_process, refused_at_once
+from tests.sweep.helpers import ARMS, PILLARED_ROOM, ROOM, assert_same, brief, sweep
 
 
 def assert_row_is_match(row, scenario):
@@ -200,29 +201,20 @@ def test_a_bad_option_is_refused(option):
         sweep(**option)
 
 
-@pytest.mark.memory
+@in_own_process
 def test_too_many_matches_are_refused_at_once_under_a_memory_cap():
-    pytest.importorskip("resource")
-    seconds = run_python("""
-import itertools, resource, time, numpy as np, pytest
-from helpers import sweep
-sweep()
-resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-for factors, repeats in [
-    (None, 10_000_001),
-    ({"swarm.count": [1, 2]}, 5_000_001),
-    ({"swarm.count": range(10**30)}, 1),
-    ({"swarm.count": itertools.count()}, 100),
-    ({"swarm.count": np.broadcast_to(1, 10**12)}, 1),
-    ({f"key{n}": range(1000) for n in range(9)}, 1),
-    (itertools.repeat({"swarm.count": 2}), 1),
-]:
-    start = time.process_time()
-    with pytest.raises(ValueError, match="at most 10,000,000 matches"):
-        sweep(factors, repeats=repeats)
-    print(time.process_time() - start)
-""")
-    assert max(map(float, seconds.split())) < 1
+    sweep()
+    for factors, repeats in [
+        (None, 10_000_001),
+        ({"swarm.count": [1, 2]}, 5_000_001),
+        ({"swarm.count": range(10**30)}, 1),
+        ({"swarm.count": itertools.count()}, 100),
+        ({"swarm.count": np.broadcast_to(1, 10**12)}, 1),
+        ({f"key{n}": range(1000) for n in range(9)}, 1),
+        (itertools.repeat({"swarm.count": 2}), 1),
+    ]:
+        with refused_at_once("at most 10,000,000 matches"):
+            sweep(factors, repeats=repeats)
 
 
 _KEYS = st.sampled_from(["swarm.count", "swarm.strategy", "swarm.spawn", "arm", "seed", ""])

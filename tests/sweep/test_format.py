@@ -16,7 +16,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import swarmai as sw
-from tests.sweep.helpers import assert_same, contents, pieces, run_python, sweep
+from tests.resources import in_own_process, refused_at_once, spare_memory
+from tests.sweep.helpers import assert_same, contents, pieces, sweep
 
 SAMPLE = Path(__file__).parent / "format-1"
 
@@ -150,21 +151,17 @@ def test_loading_never_unpickles(folder, tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
-@pytest.mark.memory
-def test_sizes_that_a_file_only_claims_are_refused_at_once_under_a_memory_cap(folder, tmp_path):
-    pytest.importorskip("resource")
-    bomb = shutil.copytree(folder, tmp_path / "bomb")
-    replace_pieces(bomb, pa.table({"repeat": pa.nulls(5_000_000, pa.int8())}))
+@in_own_process
+def test_a_size_that_a_manifest_only_claims_is_refused_at_once_under_a_memory_cap(folder):
     edit_manifest(folder, repeats=[10**12, 1, 1, 1])
-    code = """
-import resource, sys, time, pytest
-from swarmai import Results
-resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-start = time.process_time()
-with pytest.raises(ValueError, match="at most 10,000,000 matches"):
-    Results.load(sys.argv[1])
-with pytest.warns(UserWarning, match="claims more than"):
-    Results.load(sys.argv[2])
-print(time.process_time() - start)
-"""
-    assert float(run_python(code, folder, bomb)) < 1
+    load = sw.Results.load
+    with refused_at_once("at most 10,000,000 matches"):
+        load(folder)
+
+
+@in_own_process
+def test_a_piece_that_claims_too_many_rows_is_not_read(folder):
+    replace_pieces(folder, pa.table({"repeat": pa.nulls(5_000_000, pa.int8())}))
+    load = sw.Results.load
+    with pytest.warns(UserWarning, match="claims more than"), spare_memory(200):
+        load(folder)
