@@ -86,7 +86,7 @@ def read_map(value: object, folder: Path) -> Map:
     if isinstance(value, str) and value in BUILT_IN:
         return Map(_built_in_grid(value), value)
     path = folder / as_path(value)
-    if not path.suffix and not path.exists():
+    if not value or not (path.suffix or path.exists()):
         raise ValueError(unknown("map", os.fspath(value), BUILT_IN))
     return Map(Grid.load(path), os.fspath(value))
 

@@ -90,6 +90,7 @@ def test_no_parameter_shares_a_name_with_a_metric():
         ({"squads.swarm": None, "squads.character": None}, "needs a squad"),
         ({"map": "ctiy"}, 'did you mean "city"'),
         ({"map": 7}, "map must be"),
+        ({"map": ""}, 'unknown map ""'),
         ({"map": sw.Grid.from_text("##")}, "no floor"),
         ({"swarm.spawn": "topleft"}, 'swarm.spawn.*did you mean "top-left"'),
         ({"swarm.spawn": [3, 3, 2, 2]}, r"swarm.spawn \[3, 3, 2, 2\] has no floor"),
