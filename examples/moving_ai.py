@@ -41,7 +41,7 @@ def run(grid: sw.Grid, problems: pd.DataFrame) -> int:
     print(f"{len(problems):,} problems on a {grid.width} x {grid.height} map")
     figure, (left, right) = plt.subplots(1, 2, figsize=(12, 5), layout="constrained")
     wrong = 0
-    for method in ("astar", "jps"):
+    for method, color in (("astar", "#d55e00"), ("jps", "#332288")):
         found = solve(grid, problems, method)
         right_answers = np.isclose(found["cost"], problems["length"], rtol=1e-5, atol=0.005)  # files round
         wrong += np.count_nonzero(~right_answers)
@@ -49,7 +49,7 @@ def run(grid: sw.Grid, problems: pd.DataFrame) -> int:
             f"{method:>5}: {right_answers.sum():,} optimal, with {found['expanded'].mean():,.0f} nodes "
             f"and {found['seconds'].mean() * 1e6:,.0f} microseconds each"
         )
-        right.scatter(found["cost"], found["expanded"], s=6, label=method)
+        right.scatter(found["cost"], found["expanded"], s=6, color=color, label=method)
     right.set(xlabel="length of the route", ylabel="nodes expanded", yscale="log")
     right.legend()
 

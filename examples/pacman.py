@@ -49,7 +49,7 @@ def main() -> None:
         sw.plot.trajectories(replays[arm], ax=ax)
         ax.set_title(f"Ghosts {arm}: {ending} {replays[arm].metrics['duration']:.0f} s", pad=26)
     sw.plot.time_to_win(results, team="ghosts", by="arm", ax=axes[2])
-    figure.savefig("pacman.png")
+    figure.savefig("pacman.png", bbox_inches="tight")
 
 
 if __name__ == "__main__":

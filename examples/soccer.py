@@ -17,10 +17,9 @@ WIDTH, HEIGHT = 45, 29
 NAMES, COLORS = ("red", "blue"), ("#d55e00", "#0072b2")
 STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 ANGLES = np.arange(16) * np.pi / 8
+HEADINGS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 # The cells that each of 16 kicks sends the ball through, two in a tick.
-KICKS = np.rint(np.stack([np.cos(ANGLES), np.sin(ANGLES)], 1)[:, None] * np.arange(2, 9, 2)[:, None]).astype(
-    int
-)
+KICKS = np.rint(HEADINGS[:, None] * np.arange(2, 9, 2)[:, None]).astype(int)
 
 Cells = NDArray[np.int_]
 

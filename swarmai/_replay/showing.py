@@ -11,6 +11,11 @@ from .recording import Recording
 # Agents × frames. Each takes about a byte of the page, and nine of the browser's memory.
 _MOST_IN_A_NOTEBOOK = 20_000_000
 _MOST_IN_A_PAGE = 100_000_000
+# Jupyter and GitHub strip the frame from a notebook that they do not trust, and with it this note's style.
+_UNTRUSTED_NOTE = (
+    "<style>.swarmai-untrusted{display:none}</style>"
+    '<p class="swarmai-untrusted"><i>To play this replay, run the cell or trust the notebook.</i></p>'
+)
 _OPTIONS = {".npz": (), ".html": ("layers", "speed"), ".gif": ("layers", "speed", "width", "start", "stop")}
 
 
@@ -81,8 +86,7 @@ def inline(recordings: Sequence[Recording], titles: Sequence[str]) -> str:
             f"<p>This replay is too large to show here: {_size(recordings):,} agents × frames, and the limit "
             f'is {_MOST_IN_A_NOTEBOOK:,}. Use <code>.save("replay.html")</code> or a .gif.</p>'
         )
-    # IPython warns about HTML that is nothing but an iframe.
-    return f"<div>{viewer.frame(recordings, titles)}</div>"
+    return f"<div>{viewer.frame(recordings, titles)}{_UNTRUSTED_NOTE}</div>"
 
 
 class SideBySide:

@@ -289,7 +289,9 @@ def _settings(evidence: Evidence) -> Finding:
         f"{_span(diffusion)} over its {len(diffusion)}"
     )
     beaten = evidence.pairings["rival"][verdicts > 0].unique().tolist()
-    only = f" Diffusion is ahead only of A* with {_listed(beaten)}." if 0 < len(beaten) < len(astar) else ""
+    only = (
+        f" Diffusion leads only where A* has {' or '.join(beaten)}." if 0 < len(beaten) < len(astar) else ""
+    )
     return Finding(
         headline,
         gist,

@@ -44,7 +44,7 @@ def grid(data: Grid | PathLike, *, ax: Axes | None = None) -> Axes:
 
 
 def path(data: Path | ArrayLike, *, grid: Grid | PathLike | None = None, ax: Axes | None = None) -> Axes:
-    """A route, from a dot at its start to a star at its goal.
+    """A route, from a dot at its start to a star at its goal. One that goes nowhere is just the dot.
 
     Parameters
     ----------
@@ -70,8 +70,8 @@ def path(data: Path | ArrayLike, *, grid: Grid | PathLike | None = None, ax: Axe
     ax = axes(ax) if grid is None else _draw_grid(grid, ax=ax)
     color = strategy_color("astar")
     ax.plot(x, y, color=color, linewidth=2, solid_capstyle="round")
-    ax.plot(x[:1], y[:1], "o", color=color, markeredgecolor="white", markersize=8, clip_on=False, zorder=3)
-    ax.plot(x[-1:], y[-1:], "*", color=color, markeredgecolor="white", markersize=14, clip_on=False, zorder=3)
+    for end, marker, size in ((slice(1), "o", 8), (slice(-1, None), "*", 14))[: len(x)]:
+        ax.plot(x[end], y[end], marker, color=color, mec="white", ms=size, clip_on=False, zorder=3)
     ax.set_aspect("equal")
     ax.yaxis.set_inverted(True)
     return ax

@@ -28,6 +28,11 @@ def test_a_path_runs_through_cell_centres_over_its_map():
         sw.plot.path(None)
 
 
+def test_a_path_that_goes_nowhere_has_no_goal():
+    assert [line.get_marker() for line in sw.plot.path([(0, 0), (1, 0)]).lines[1:]] == ["o", "*"]
+    assert [line.get_marker() for line in sw.plot.path([(0, 0)]).lines[1:]] == ["o"]
+
+
 def test_scent_far_below_the_range_of_floats_is_still_shown():
     scent = sw.DiffusionField(sw.Grid.from_text("." * 900))
     scent.set_sources([(0, 0)])

@@ -211,6 +211,19 @@ def test_inline_it_fits_its_frame_with_every_control_in_reach(watch, replay, wid
     assert page == pytest.approx(frame.evaluate("[innerWidth, innerHeight]"), abs=1)
 
 
+def test_a_note_stands_in_for_the_player_only_where_a_notebook_is_not_trusted(watch, replay):
+    page = watch(replay._repr_html_()).page
+    assert not page.inner_text("body").strip()
+    page.evaluate("document.querySelectorAll('iframe, style').forEach(element => element.remove())")
+    assert "run the cell" in page.inner_text("body")
+
+
+def test_a_long_seed_gives_way_to_the_title(watch):
+    replay = made_up(seed=2**64 - 1)
+    frame = watch(replay.beside(replay, titles=["The ghosts absorb it"] * 2), size=(760, 700))
+    assert frame.locator("h1").first.evaluate("title => title.scrollWidth <= title.clientWidth")
+
+
 def test_a_crowd_on_a_large_map_plays(watch):
     frame = watch(made_up(grid=sw.Grid(np.ones((512, 512), bool)), hunters=1000, ticks=30))
     frame.click("#play")

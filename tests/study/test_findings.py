@@ -130,7 +130,7 @@ def test_sizes_that_decide_nothing_do_not_hide_those_that_do():
 
 def test_a_lead_over_only_some_of_astars_settings_names_them():
     text = words(study_table(lambda cell: 0.1 if cell.setting == "interval 2 s" else 0.6))
-    assert "Diffusion is ahead only of A* with interval 2 s." in text["settings"]
+    assert "Diffusion leads only where A* has interval 2 s." in text["settings"]
 
 
 def test_a_clear_but_small_lead_is_called_slight():
