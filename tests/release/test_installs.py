@@ -89,7 +89,7 @@ def tracked(repository, folder):
 def check_it_works(venv, folder):
     folder.mkdir()
     run(venv / "bin/swarmai", "study", "--repeats", 2, "--out", "out", cwd=folder)
-    assert "<svg" in (folder / "out/report.html").read_text(encoding="utf-8")
+    assert "<img" in (folder / "out/report.html").read_text(encoding="utf-8")
     code = "import swarmai as sw; print(sw.__file__, sw.play('warband').metrics['state_hash'], sep='\\n')"
     home, state_hash = run(venv / "bin/python", "-c", code, cwd=folder).splitlines()
     assert Path(home).is_relative_to(venv)
