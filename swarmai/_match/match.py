@@ -181,6 +181,11 @@ class MatchResult:
     metrics: dict[str, Any]
     replay: Replay | None
 
+    def __repr__(self) -> str:
+        outcome, winner, duration = (self.metrics[name] for name in ("outcome", "winner", "duration"))
+        ending = f"{winner} won" if outcome == "win" else f"a {outcome}"
+        return f"<MatchResult: {ending} after {duration:.1f} s{'' if self.replay is None else ', recorded'}>"
+
 
 def play(
     scenario: Scenario | PathLike,
@@ -197,6 +202,8 @@ def play(
     >>> result = play("duel", seed=7, record=True)
     >>> len(result.replay.positions) == result.metrics["ticks"] + 1
     True
+    >>> play(Scenario.load("duel").replace({"time_limit": 2}))
+    <MatchResult: a timeout after 2.0 s>
     """
     match = Match(scenario, seed=seed, record=record, strategies=strategies, record_limit=record_limit)
     match._finish()
