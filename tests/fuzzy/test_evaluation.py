@@ -145,6 +145,14 @@ def test_any_system_gives_values_in_range_and_explains_them(system, data):
     assert ((trace.strengths >= 0) & (trace.strengths <= 1)).all()
     for name, value in outputs.items():
         np.testing.assert_array_equal(batch[name], value)
-        if name in trace.shapes and not math.isnan(value) and value != system.outputs[name].default:
+        output = system.outputs[name]
+        default = np.clip(output.default, *output.range) if output.clamp else output.default
+        if not any(trace.confidences[name].values()):
+            np.testing.assert_equal(value, default)
+        elif name in trace.shapes and not math.isnan(value) and value != default:
             assert -1e-9 <= value <= 10 + 1e-9
-            assert any(trace.confidences[name].values())
+
+
+def test_a_clamped_output_clamps_its_default_too():
+    output = fuzzy.Variable((0, 10), {"t": fuzzy.Triangle(0, 2, 4)}, default=-1, clamp=True)
+    assert fuzzy.System({"x": IDENTITY}, {"y": output}, []).evaluate({"x": 1}) == {"y": 0}
