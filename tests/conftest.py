@@ -2,12 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 
-settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
-settings.register_profile("long", database=None, deadline=None, max_examples=20_000)
+# No verdict may depend on the clock.
+untimed = settings(database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.register_profile("quick", untimed, derandomize=True, max_examples=60)
+settings.register_profile("long", untimed, derandomize=False, max_examples=20_000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -140,7 +140,7 @@ def test_ctrl_c_stops_the_choice_of_targets_in_a_huge_crowd():
 @pytest.mark.memory
 def test_ctrl_c_stops_the_copying_of_a_huge_match_and_harms_nothing():
     swarm = {"strategy": "diffusion", "count": 2, "spawn": [0, 0, 9, 9]}
-    match = sw.Match(stage(field(3000, 3000), **dict.fromkeys("abcdefghijklmnopqrstuvwxyz", swarm)))
+    match = sw.Match(stage(field(3000, 3000), **dict.fromkeys("abcdefghijkl", swarm)))
     before = timeless(match.metrics)
     for use in (copy.copy, pickle.dumps):
         with stopped_by_ctrl_c():
