@@ -1,16 +1,27 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+
+# A background job starts with Ctrl-C ignored, and would pass that on to the processes that tests interrupt.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # No verdict may depend on the clock.
 untimed = settings(database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.register_profile("quick", untimed, derandomize=True, max_examples=60)
 settings.register_profile("long", untimed, derandomize=False, max_examples=20_000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+# Hypothesis also draws on the literals in whichever of our modules are loaded. Seeded examples would then
+# depend on the order of the tests, and on edits elsewhere. It has no setting for this.
+if settings().derandomize:
+    providers._get_local_constants = lambda: providers.Constants()
 
 
 @pytest.fixture(scope="session")
