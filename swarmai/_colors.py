@@ -20,6 +20,8 @@ _STRATEGIES = {
     "evade": "#222222",
     "hold": "#e69f00",
 }
+# None of these is near the colour of astar, diffusion or flow, which users compare their own with.
+_USERS = ("#882255", "#999933", "#aa4499", "#332288", "#661100")
 _SPARE = ("#56b4e9", "#882255", "#999933", "#332288", "#44aa99", "#aa4499", "#117733", "#661100")
 
 
@@ -27,7 +29,7 @@ def strategy_color(name: str) -> str:
     """A strategy's colour as "#rrggbb". That of a user's strategy depends on its name alone."""
     if name in _STRATEGIES:
         return _STRATEGIES[name]
-    return _SPARE[zlib.crc32(name.encode(errors="replace")) % len(_SPARE)]
+    return _USERS[zlib.crc32(name.encode(errors="replace")) % len(_USERS)]
 
 
 def squad_colors(strategies: Sequence[str]) -> list[str]:

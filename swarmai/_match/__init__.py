@@ -3,7 +3,7 @@
 from .batch import run_batch
 from .columns import OUTCOMES
 from .match import Match, MatchResult, play
-from .strategies import SquadView, Strategy, check_strategies
+from .strategies import SquadView, Strategy, check_strategies, warn_if_none_is_used
 
 __all__ = [
     "OUTCOMES",
@@ -14,4 +14,5 @@ __all__ = [
     "check_strategies",
     "play",
     "run_batch",
+    "warn_if_none_is_used",
 ]

@@ -19,7 +19,7 @@ from .._scenario import Scenario, as_scenario
 from .._version import MODEL_VERSION
 from . import recorder
 from .columns import to_metrics
-from .strategies import Director, Strategy, check_strategies
+from .strategies import Director, Strategy, check_strategies, warn_if_none_is_used
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +62,7 @@ class Match:
         if limit:
             recorder.check_size(scenario, limit)
         functions = check_strategies(scenario, strategies)
+        warn_if_none_is_used(strategies, functions)
         directors = tuple(
             Director(functions[squad["strategy"]], scenario, name, seed)
             if squad["strategy"] in functions

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -85,8 +86,17 @@ def check_strategies(scenario: Scenario, strategies: Mapping[str, Strategy] | No
         if name in strategies:
             used[name] = strategies[name]
         elif name not in STRATEGIES:
-            raise ValueError(f"{squad}.strategy: {unknown('strategy', name, [*STRATEGIES, *strategies])}")
+            problem = unknown("strategy", name, [*STRATEGIES, *strategies])
+            hint = f" If it is your own, pass strategies={{{show(name)}: function}} in Python."
+            raise ValueError(f"{squad}.strategy: {problem}{'' if problem.endswith('?') else '.' + hint}")
     return used
+
+
+def warn_if_none_is_used(given: Mapping[str, Strategy] | None, used: Mapping[str, Strategy]) -> None:
+    """A built-in strategy's results could pass for those of the caller's own."""
+    if given and not used:
+        name = show(next(iter(given)))
+        warnings.warn(f'no squad uses the strategy {name}; set "<squad>.strategy" to {name}', stacklevel=3)
 
 
 class Director:

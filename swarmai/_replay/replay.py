@@ -238,7 +238,7 @@ class Replay:
         <Replays side by side: Seed 1 | Seed 2>
         """
         if not isinstance(other, Replay):
-            raise TypeError(f"other must be a Replay, not {_checks.show(other)}")
+            raise TypeError(f"other must be a Replay, such as result.replay, not {_checks.show(other)}")
         return showing.SideBySide([self._recording, other._recording], titles)
 
     def _repr_html_(self) -> str:

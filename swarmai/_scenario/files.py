@@ -1,6 +1,7 @@
 """Scenario files, in TOML."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ def find(source: PathLike) -> Path:
     path = as_path(source)
     if not path.suffix and not path.exists():
         raise FileNotFoundError(unknown("scenario", os.fspath(source), BUILT_IN))
+    if path.suffix.lower() in (".map", ".png", ".csv", ".npy"):
+        raise ValueError(f'{path} is a map, not a scenario; set the key "map" of one such as hunt to it')
     return path
 
 
@@ -29,7 +32,11 @@ def read(path: Path) -> Table:
     except RecursionError:
         raise ValueError(f"{path}: its values are nested too deeply") from None
     except ValueError as error:
-        hint = "; write a path with / or in 'single quotes'" if "\\" in text else ""
+        hint = (
+            "; write a path with / or in 'single quotes'"
+            if re.search(r"escape|hex|scalar", str(error), re.I)
+            else ""
+        )
         raise ValueError(f"{path}: not valid TOML: {error}{hint}") from None
 
 

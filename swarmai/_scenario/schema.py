@@ -92,6 +92,8 @@ class Section:
         key = str(problem["loc"][0]) if problem["loc"] else ""
         if key not in self.keys:
             return unknown("key", prefix + key, (prefix + known for known in self.keys))
+        if key == "strategy" and callable(problem["input"]):
+            return f'{prefix}strategy must be a name, such as "mine", with strategies={{"mine": function}}'
         bounds = problem.get("ctx", {})
         if "ge" in bounds or "le" in bounds:
             rule = (

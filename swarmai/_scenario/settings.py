@@ -99,6 +99,9 @@ def locate(settings: Settings, key: str) -> tuple[str, str, str]:
     owned = [whole for whole in known if whole.partition(".")[2] == key]
     if owned:
         raise ValueError(f'unknown key "{key}"; name the squad too, as in "{owned[0]}"')
+    if rest in schema.SQUAD.keys:
+        problem = unknown("key", key, [f"{squad}.{rest}" for squad in settings.squads])
+        raise ValueError(f'{problem} (To add a squad, give "squads.{head}" a table.)')
     raise ValueError(unknown("key", key, ["map", "time_limit", *known]))
 
 

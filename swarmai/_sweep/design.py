@@ -63,19 +63,26 @@ class Design:
         return map(self.levels_of, range(len(self.cells)))
 
     def including(self, earlier: "Design") -> "Design":
-        """This design, followed by whatever else an earlier one over the same factors has."""
+        """The cells of both, which have the same factors: in this one's order if it has them all.
+
+        Otherwise the earlier order stands, since it decides such things as a report's baseline.
+        """
+        merged = self._followed_by(earlier)
+        return merged if len(merged.cells) == len(self.cells) else earlier._followed_by(self)
+
+    def _followed_by(self, other: "Design") -> "Design":
         levels = {}
-        recoded = np.empty_like(earlier.cells)
+        recoded = np.empty_like(other.cells)
         for column, (name, own) in enumerate(self.levels.items()):
-            by_label = {level.label: level for level in [*own, *earlier.levels[name]]}
+            by_label = {level.label: level for level in [*own, *other.levels[name]]}
             codes = {label: code for code, label in enumerate(by_label)}
-            new_codes = np.array([codes[level.label] for level in earlier.levels[name]])
-            recoded[:, column] = new_codes[earlier.cells[:, list(earlier.levels).index(name)]]
+            new_codes = np.array([codes[level.label] for level in other.levels[name]])
+            recoded[:, column] = new_codes[other.cells[:, list(other.levels).index(name)]]
             levels[name] = list(by_label.values())
         cells = np.concatenate([self.cells, recoded])
         _, firsts, groups = np.unique(cells, axis=0, return_index=True, return_inverse=True)
         repeats = np.zeros(len(firsts), np.int64)
-        np.maximum.at(repeats, groups.ravel(), np.concatenate([self.repeats, earlier.repeats]))
+        np.maximum.at(repeats, groups.ravel(), np.concatenate([self.repeats, other.repeats]))
         order = np.argsort(firsts)
         return Design(levels, cells[firsts[order]], repeats[order])
 

@@ -117,7 +117,8 @@ class Results:
                 f"load the sweep with strategies={{{show(name)}: function}}"
             )
         seed = integer("the row's seed", values["seed"])
-        result = play(scenario, seed=seed, record=True, strategies=self._strategies)
+        strategies = {name: self._strategies[name] for name in in_python}
+        result = play(scenario, seed=seed, record=True, strategies=strategies)
         if result.metrics["state_hash"] != values["state_hash"]:
             cause = "the row has been edited, or is from another sweep"
             if in_python:

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import _checks, _version
 from .._files import PathLike, as_path
+from .._match import warn_if_none_is_used
 from .._scenario import Scenario, as_scenario
 from .._threads import worker_count
 from .batch import Strategies
@@ -91,6 +92,7 @@ def sweep(
     check_executor(executor)
     base = as_scenario(scenario)
     cells = Cells(base, parse_design(base, factors, repeats), strategies)
+    warn_if_none_is_used(strategies, cells.strategies)
     experiment = _experiment(base, cells, seed, stored=folder is not None)
     store_context = (
         contextlib.nullcontext() if folder is None else open_store(folder, experiment, cells.strategies_of)

@@ -63,7 +63,9 @@ def metric(
     ax.set_ylabel(metric_title(metric, team))
     if metric == WIN_RATE:
         show_shares(ax)
-    add_notes(ax, _choices.pooled(matches, [x, *by]), missing_note(frame, matches))
+    add_notes(
+        ax, _choices.pooled(matches, [x, *by]), missing_note(frame, matches), _interval_note(confidence)
+    )
     return ax
 
 
@@ -108,7 +110,7 @@ def time_to_win(
     if limit:
         ax.set_xlim(0, limit)
     ax.set_ylabel(f"{plain(team, 20)}: share won by then")
-    add_notes(ax, _choices.pooled(matches, by))
+    add_notes(ax, _choices.pooled(matches, by), _interval_note(confidence))
     return ax
 
 
@@ -118,6 +120,10 @@ def estimates_by(
     """The `by` columns, `n`, `value`, `low` and `high`."""
     firsts = [rows[0] for rows in matches.groups(by)]
     return matches.labelled(by, firsts, estimates(matches, metric, team, by, confidence))
+
+
+def _interval_note(confidence: float) -> str:
+    return f"with {100 * confidence:g}% intervals"
 
 
 def missing_note(frame: pd.DataFrame, matches: Matches) -> str:

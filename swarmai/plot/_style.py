@@ -104,8 +104,8 @@ def finish_chart(ax: Axes, handles: Sequence[Artist], by: Sequence[str]) -> None
         ax.legend(handles, labels, title=title, fontsize="small", title_fontsize="small", edgecolor="#cccccc")
 
 
-def add_notes(ax: Axes, pooled: Sequence[str], missing: str = "") -> None:
-    """Says above the plot which factors it pools and what it leaves out."""
+def add_notes(ax: Axes, pooled: Sequence[str], *others: str) -> None:
+    """Says above the plot which factors it pools, and such things as what it leaves out."""
     pooling = textwrap.shorten("pooled over " + ", ".join(map(plain, pooled)), 60, placeholder=" …")
-    if notes := [note for note in (pooling if pooled else "", missing) if note]:
+    if notes := [note for note in (pooling if pooled else "", *others) if note]:
         ax.set_title("\n".join(notes), loc="right", fontsize="small", color=MUTED)

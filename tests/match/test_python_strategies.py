@@ -1,4 +1,5 @@
 import copy
+import functools
 import pickle
 import traceback
 
@@ -128,3 +129,17 @@ def test_a_strategy_cannot_use_its_own_match(meddle):
     with pytest.raises(RuntimeError, match="in use"):
         match.step()
     assert match.tick == 0
+
+
+@pytest.mark.parametrize("run", [sw.play, functools.partial(sw.sweep, repeats=1, progress=False)])
+def test_a_strategy_that_no_squad_uses_draws_a_warning(run):
+    with pytest.warns(UserWarning, match='no squad uses the strategy "mine"'):
+        run("hunt", strategies={"mine": lambda view: 1 / 0})
+
+
+@pytest.mark.parametrize("strategy", ["beeline", print])
+def test_a_strategy_given_the_wrong_way_shows_the_right_one(strategy):
+    with pytest.raises((ValueError, TypeError), match=r"strategies=\{"):
+        sw.play(MINE.replace({"swarm.strategy": strategy}))
+    with pytest.raises((ValueError, TypeError), match=r"strategies=\{"):
+        sw.sweep("hunt", {"swarm.strategy": [strategy]})

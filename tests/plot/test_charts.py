@@ -43,7 +43,7 @@ def test_pooling_and_missing_values_are_stated(table):
         (0, strategy_color("flow")),
         (1, strategy_color("astar")),
     ]
-    assert ax.get_title("right") == "pooled over size\nno value in 10 of 120 matches"
+    assert ax.get_title("right") == "pooled over size\nno value in 10 of 120 matches\nwith 95% intervals"
 
 
 def test_curves_end_at_the_win_rate(table):

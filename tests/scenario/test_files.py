@@ -81,3 +81,16 @@ def test_bad_files_are_named_with_the_cause(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(ValueError, match=f"bad.toml.*{message}"):
         sw.Scenario.load(tmp_path / "bad.toml")
+
+
+def test_a_map_given_as_a_scenario_is_recognised(tmp_path):
+    sw.Grid.load("yard").save(tmp_path / "yard.png")
+    with pytest.raises(ValueError, match="is a map, not a scenario"):
+        sw.play(tmp_path / "yard.png")
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\me\a.map", r"D:\maps\a.map"])
+def test_a_windows_path_in_double_quotes_gets_advice(tmp_path, path):
+    (tmp_path / "a.toml").write_text(f'map = "{path}"')
+    with pytest.raises(ValueError, match="single quotes"):
+        sw.Scenario.load(tmp_path / "a.toml")

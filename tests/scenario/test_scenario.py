@@ -89,6 +89,7 @@ def test_no_parameter_shares_a_name_with_a_metric():
         ({"squads.units": {}}, "cannot be called"),
         ({"squads.swarm": None, "squads.character": None}, "needs a squad"),
         ({"map": "ctiy"}, 'did you mean "city"'),
+        ({"third.count": 3}, 'add a squad, give "squads.third"'),
         ({"map": 7}, "map must be"),
         ({"map": ""}, 'unknown map ""'),
         ({"map": sw.Grid.from_text("##")}, "no floor"),

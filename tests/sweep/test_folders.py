@@ -63,6 +63,12 @@ def test_a_grown_folder_loads_in_the_order_of_the_last_design(tmp_path):
     assert_same(sw.Results.load(tmp_path), grown)
 
 
+def test_a_call_for_part_of_a_folder_leaves_its_order_alone(tmp_path):
+    for counts in ([2, 3], [5], [3]):
+        sweep({"swarm.count": counts}, out=tmp_path)
+    assert_same(sw.Results.load(tmp_path), sweep({"swarm.count": [2, 3, 5]}))
+
+
 def test_labels_of_every_kind_survive(tmp_path):
     factors = {"arm": {1: {}, "two": {}}, "swarm.spawn": ["anywhere", [0, 0, 9, 9]], "on": {True: {}}}
     results = sweep(factors, repeats=1, out=tmp_path)
@@ -155,6 +161,7 @@ def heading(x):
     return lambda view: np.tile([x, 1.0], (len(view.ids), 1))
 
 
+@pytest.mark.filterwarnings("ignore:no squad uses")
 def test_a_changed_strategy_is_refused_even_after_a_call_without_it(tmp_path):
     both, options = {"swarm.strategy": ["flow", "mine"]}, {"workers": 1, "repeats": 1}
     sweep(both, strategies={"mine": heading(1)}, out=tmp_path, **options)
