@@ -5,7 +5,7 @@ import math
 import numbers
 import reprlib
 from collections.abc import Iterable
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -122,3 +122,17 @@ def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     """The same array, made read-only."""
     array.setflags(write=False)
     return array
+
+
+class FixedOptions:
+    """Refuses a new public attribute, which would look like a change of option and have no effect."""
+
+    if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if not name.startswith("_"):
+                kind = type(self).__name__
+                raise AttributeError(
+                    f"cannot set {name}: a {kind} keeps what it was made with, so make a new one"
+                )
+            super().__setattr__(name, value)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._checks import choice, frozen, integer, number, numeric_array, show
+from ._checks import FixedOptions, choice, frozen, integer, number, numeric_array, show
 from ._files import PathLike
 from ._grid import Grid, as_grid
 
@@ -18,7 +18,7 @@ PRECISIONS = ("auto", "float32", "wide")  # in the order of the core's sw_precis
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
-class DiffusionField:
+class DiffusionField(FixedOptions):
     """Scent that sources emit, the floor spreads and blockers absorb.
 
     With walls, chasms and the outside at 0, one iteration sets each cell from its four neighbours::

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._checks import flag, frozen, integer, number, numeric_array, pairs, show, table_shape
+from ._checks import FixedOptions, flag, frozen, integer, number, numeric_array, pairs, show, table_shape
 from ._threads import finish, thread_pool, worker_count
 
 MAX_AGENTS = 10_000_000
@@ -24,7 +24,7 @@ _AGENTS_PER_THREAD = 10_000
 _Result = TypeVar("_Result")
 
 
-class Flock:
+class Flock(FixedOptions):
     """Agents that steer by Reynolds's three rules: cohesion, separation and alignment.
 
     An agent with k neighbours, at offsets d and with velocities v, steers by::

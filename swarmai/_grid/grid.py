@@ -202,9 +202,11 @@ class Grid:
         return core.Grid(self._passable, self._transparent, self._terrain.cost)
 
     def _outside(self, name: str, x: float, y: float) -> ValueError:
+        swapped = 0 <= y < self.width and 0 <= x < self.height
+        hint = "; cells are (x, y), not (row, column)" if swapped else ""
         return ValueError(
             f"{name} ({x}, {y}) is outside the map, whose cells run from (0, 0) to "
-            f"({self.width - 1}, {self.height - 1})"
+            f"({self.width - 1}, {self.height - 1}){hint}"
         )
 
     def _position(self, name: str, value: ArrayLike) -> tuple[float, float]:
@@ -235,7 +237,8 @@ class Grid:
             return name if len(array) == 1 else f"{name}[{row}] =", x, y
 
         if array.dtype.kind == "f" and (fractional := (array != np.floor(array)).any(axis=1)).any():
-            raise ValueError("{} ({}, {}) is not a cell; use whole numbers".format(*first(fractional)))
+            problem = "{} ({}, {}) is not a cell".format(*first(fractional))
+            raise ValueError(f"{problem}; use whole numbers, as from positions.astype(int)")
         if (outside := ((array < 0) | (array >= (self.width, self.height))).any(axis=1)).any():
             raise self._outside(*first(outside))
         cells = array.astype(np.int32, order="C")

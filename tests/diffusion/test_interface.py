@@ -196,3 +196,8 @@ def test_the_core_checks_cells_and_values_for_itself(field, cell, value):
     for place in (field._core.set_sources, field._core.set_blockers):
         with pytest.raises(ValueError, match="out of range"):
             place(np.int32([cell]), np.float32([value]))
+
+
+def test_an_option_cannot_be_changed_afterwards():
+    with pytest.raises(AttributeError, match="cannot set decay"):
+        sw.DiffusionField("city").decay = 0.5

@@ -149,3 +149,8 @@ def test_length_and_repr_say_what_it_is():
     flock = sw.Flock(*scatter(1200, 10), size=(10, 12.5), wrap=False)
     assert len(flock) == 1200
     assert repr(flock) == "<Flock of 1,200 in a bounded world of 10×12.5>"
+
+
+def test_an_option_cannot_be_changed_afterwards():
+    with pytest.raises(AttributeError, match="cannot set cohesion"):
+        sw.Flock([(1, 1)], (0, 0), size=(9, 9)).cohesion = 0.5

@@ -128,3 +128,9 @@ def test_the_core_checks_what_memory_safety_needs():
         _core.distance_field(core, inside, True, np.empty((3, 3)))
     with pytest.raises(TypeError, match="core grid"):
         _core.find_path(GRID, (0, 0), (1, 0), True, False)
+
+
+@pytest.mark.parametrize(("goal", "advice"), [((35, 47), r"cells are \(x, y\)"), ((46.5, 35.5), "astype")])
+def test_a_likely_slip_in_a_cell_gets_advice(goal, advice):
+    with pytest.raises(ValueError, match=advice):
+        sw.find_path("city", (0, 0), goal)
