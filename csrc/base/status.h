@@ -22,6 +22,11 @@ static inline bool sw_interrupted(const sw_interrupt *interrupt) {
     return interrupt != NULL && interrupt->requested(interrupt->context);
 }
 
+/* For a loop over the rows of a map: asks at every sixteenth. */
+static inline sw_status sw_poll_row(int row, const sw_interrupt *interrupt) {
+    return row % 16 == 15 && sw_interrupted(interrupt) ? SW_INTERRUPTED : SW_OK;
+}
+
 /* Returns from the calling function unless `call` gives SW_OK. */
 #define SW_TRY(call)                                                                                         \
     do {                                                                                                     \

@@ -10,7 +10,6 @@
 #define BAND_SLOTS 1024
 /* From this size a plane takes so long to map that it must be done where it can be interrupted. */
 #define LARGE_SLOTS (1 << 23)
-#define CHECK_ROWS 64
 #define CHECK_PAGES 256
 
 static void lay_out(sw_field *field) {
@@ -23,7 +22,6 @@ static void lay_out(sw_field *field) {
     field->slot_count = field->pitch * (grid->height + 2);
     int32_t row_pairs = field->pitch > SW_LONG_ROW ? 2 : (BAND_SLOTS / 2 + field->pitch - 1) / field->pitch;
     field->band = field->slot_count <= ONE_BAND_SLOTS ? grid->height : 2 * row_pairs;
-    field->row_factor = ((uint64_t)1 << SW_ROW_SHIFT) / (uint64_t)grid->stride + 1;
 }
 
 /* The levels come last: unless a field is large, their pages stay unmapped until it first widens. */
@@ -79,10 +77,6 @@ sw_status sw_field_map_memory(sw_field *field, const sw_interrupt *interrupt) {
     return SW_OK;
 }
 
-static bool interrupted_after(int32_t row, const sw_interrupt *interrupt) {
-    return row % CHECK_ROWS == CHECK_ROWS - 1 && sw_interrupted(interrupt);
-}
-
 /* Hands a new field over if `status` is SW_OK, and else frees it. */
 static sw_status hand_over(sw_field *field, sw_status status, sw_field **result) {
     if (status == SW_OK) {
@@ -102,9 +96,7 @@ static sw_status weigh_floor(sw_field *field, const sw_interrupt *interrupt) {
         for (int32_t x = 0; x < grid->width; x++) {
             row[field->column_slot[x + 1]] = weights[terrain[x] & SW_PASSABLE];
         }
-        if (interrupted_after(y, interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll_row(y, interrupt));
     }
     return SW_OK;
 }
@@ -162,9 +154,7 @@ static sw_status copy_contents(sw_field *twin, const sw_field *field, const sw_i
         if (field->wide && twin->now.levels != NULL) {
             memcpy(twin->now.levels + row, field->now.levels + row, row_size);
         }
-        if (interrupted_after(y, interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll_row(y, interrupt));
     }
     return SW_OK;
 }

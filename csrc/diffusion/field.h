@@ -77,10 +77,8 @@ void sw_field_get_blockers(const sw_field *field, int32_t *cells, float *transmi
 
 /* The scent, without sources and blockers, as sw_field_state_size bytes. A field made with the same
  * arguments continues from them with the same bits. Loading refuses bytes that saving cannot produce,
- * and then leaves the field as it was. The bytes depend on neither the form nor the platform. */
+ * and then leaves the field as it was; an interrupt may leave some rows loaded. The bytes depend on neither
+ * the form nor the platform. */
 size_t sw_field_state_size(const sw_field *field);
-void sw_field_save(const sw_field *field, void *bytes);
-sw_status sw_field_load(sw_field *field, const void *bytes, size_t size);
-
-/* Saves one row into its place among those bytes. */
-void sw_field_save_row(const sw_field *field, int32_t y, void *bytes);
+sw_status sw_field_save(const sw_field *field, void *bytes, const sw_interrupt *interrupt);
+sw_status sw_field_load(sw_field *field, const void *bytes, size_t size, const sw_interrupt *interrupt);

@@ -74,42 +74,41 @@ static uint32_t get_word(const unsigned char *bytes) {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
-void sw_field_save_row(const sw_field *field, int32_t y, void *bytes) {
-    unsigned char *next = (unsigned char *)bytes + (size_t)y * (size_t)field->grid->width * SAVED_CELL_SIZE;
-    for (int32_t x = 0; x < field->grid->width; x++, next += SAVED_CELL_SIZE) {
-        parts scent = read_slot(field, slot_at(field, x, y));
-        put_word(next, scent.sign_and_fraction);
-        put_word(next + 4, (uint32_t)scent.level);
-    }
-}
-
-void sw_field_save(const sw_field *field, void *bytes) {
+sw_status sw_field_save(const sw_field *field, void *bytes, const sw_interrupt *interrupt) {
+    unsigned char *next = bytes;
     for (int32_t y = 0; y < field->grid->height; y++) {
-        sw_field_save_row(field, y, bytes);
+        SW_TRY(sw_poll_row(y, interrupt));
+        for (int32_t x = 0; x < field->grid->width; x++, next += SAVED_CELL_SIZE) {
+            parts scent = read_slot(field, slot_at(field, x, y));
+            put_word(next, scent.sign_and_fraction);
+            put_word(next + 4, (uint32_t)scent.level);
+        }
     }
+    return SW_OK;
 }
 
-static bool could_be_saved(const sw_field *field, const unsigned char *next) {
+static sw_status check_saved(const sw_field *field, const unsigned char *next,
+                             const sw_interrupt *interrupt) {
     const sw_grid *grid = field->grid;
     uint32_t lowest = field->precision == SW_PRECISION_FLOAT32 ? SW_LEVEL_BIAS + 1 : 1;
     for (int32_t y = 0; y < grid->height; y++) {
+        SW_TRY(sw_poll_row(y, interrupt));
         for (int32_t x = 0; x < grid->width; x++, next += SAVED_CELL_SIZE) {
             uint32_t rest = get_word(next), level = get_word(next + 4);
             bool is_scent = level >= lowest && level <= HIGHEST_LEVEL &&
                             (rest & ~(SIGN_BIT | FRACTION_MASK)) == 0 &&
                             (grid->terrain[sw_grid_cell(grid, x, y)] & SW_PASSABLE);
             if (!is_scent && (rest | level) != 0) {
-                return false;
+                return SW_INVALID;
             }
         }
     }
-    return true;
+    return SW_OK;
 }
 
-sw_status sw_field_load(sw_field *field, const void *bytes, size_t size) {
-    if (size != sw_field_state_size(field) || !could_be_saved(field, bytes)) {
-        return SW_INVALID;
-    }
+sw_status sw_field_load(sw_field *field, const void *bytes, size_t size, const sw_interrupt *interrupt) {
+    SW_TRY(size == sw_field_state_size(field) ? check_saved(field, bytes, interrupt) : SW_INVALID);
+    SW_TRY(sw_field_map_memory(field, interrupt));
     /* An automatic field narrows at its next step, if it can. */
     field->wide = field->precision != SW_PRECISION_FLOAT32;
     field->span_is_kept = false;
@@ -117,6 +116,7 @@ sw_status sw_field_load(sw_field *field, const void *bytes, size_t size) {
     int32_t base = field->wide ? 0 : field->base;
     const unsigned char *next = bytes;
     for (int32_t y = 0; y < field->grid->height; y++) {
+        SW_TRY(sw_poll_row(y, interrupt));
         for (int32_t x = 0; x < field->grid->width; x++, next += SAVED_CELL_SIZE) {
             int32_t slot = slot_at(field, x, y), level = (int32_t)get_word(next + 4);
             field->now.words[slot] = level == 0 ? 0 : (int32_t)(get_word(next) + sw_base_bits(level - base));

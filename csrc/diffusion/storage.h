@@ -67,7 +67,6 @@ struct sw_field {
     int32_t pitch;        /* slots from one row to the next */
     int32_t slot_count;   /* in a plane */
     int32_t band;         /* rows that go through several iterations together, while they are in cache */
-    uint64_t row_factor;  /* divides a cell by the grid's stride */
     int32_t *column_slot; /* by x + 1 */
 
     void *block;         /* owns the planes and the weights */
@@ -88,11 +87,9 @@ struct sw_field {
     int32_t until_survey; /* iterations of wide or cut passes until the next look at whether the scent fits */
 };
 
-#define SW_ROW_SHIFT 42
-
 /* y + 1 */
 SW_INLINE int32_t sw_field_row(const sw_field *field, int32_t cell) {
-    return (int32_t)((uint64_t)cell * field->row_factor >> SW_ROW_SHIFT);
+    return sw_grid_y(field->grid, cell) + 1;
 }
 
 SW_INLINE int32_t sw_field_slot(const sw_field *field, int32_t cell) {

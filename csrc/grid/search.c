@@ -160,7 +160,7 @@ double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, i
     return find_route(search, jumps, start, goal, true);
 }
 
-int32_t sw_astar_route(const sw_search *search, int32_t *cells, int32_t capacity) {
+int32_t sw_search_route(const sw_search *search, int32_t *cells, int32_t capacity) {
     if (search->goal == 0) {
         return 0;
     }

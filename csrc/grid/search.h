@@ -32,7 +32,7 @@ double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, i
 
 /* After a search that found a route: writes its first `capacity` cells, from the start on, and returns
  * the number of cells in the whole route. */
-int32_t sw_astar_route(const sw_search *search, int32_t *cells, int32_t capacity);
+int32_t sw_search_route(const sw_search *search, int32_t *cells, int32_t capacity);
 
 /* Starts a field of costs to the nearest goal. It grows on demand, in one fixed order. Goals are passable
  * and may repeat. */

@@ -20,7 +20,7 @@ sw_status sw_plan_route(sw_match *match, sw_squad *squad, int32_t id, int32_t go
         sw_drop_route(match, id);
         return sw_search_was_interrupted(match->search) ? SW_INTERRUPTED : SW_OK;
     }
-    int32_t length = sw_astar_route(match->search, sw_route_cells(squad, id), squad->route_capacity);
+    int32_t length = sw_search_route(match->search, sw_route_cells(squad, id), squad->route_capacity);
     sw_set_route(match, squad, id, length < squad->route_capacity ? length : squad->route_capacity, lifetime);
     return SW_OK;
 }

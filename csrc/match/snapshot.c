@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define ROWS_BETWEEN_CHECKS 64
-
 static uint64_t hash_floats(uint64_t hash, float a, float b) {
     uint32_t high, low;
     memcpy(&high, &a, sizeof high);
@@ -67,24 +65,13 @@ size_t sw_match_snapshot_size(const sw_match *match) {
     return size;
 }
 
-static sw_status save_field(const sw_match *match, const sw_field *field, unsigned char *bytes,
-                            const sw_interrupt *interrupt) {
-    for (int32_t y = 0; y < match->grid->height; y++) {
-        if (y % ROWS_BETWEEN_CHECKS == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
-        sw_field_save_row(field, y, bytes);
-    }
-    return SW_OK;
-}
-
 sw_status sw_match_save(const sw_match *match, unsigned char *bytes, const sw_interrupt *interrupt) {
     SW_ALLOW(match->arena, match->arena_size);
     SW_TRY(sw_block_copy(bytes, match->arena, match->arena_size, interrupt));
     size_t used = match->arena_size;
     SW_EACH_SQUAD(match, squad) {
         if (squad->field != NULL) {
-            SW_TRY(save_field(match, squad->field, bytes + used, interrupt));
+            SW_TRY(sw_field_save(squad->field, bytes + used, interrupt));
             used += sw_field_state_size(squad->field);
         }
     }
@@ -92,11 +79,6 @@ sw_status sw_match_save(const sw_match *match, unsigned char *bytes, const sw_in
     SW_TRY(seal(match, bytes, used, interrupt, &sealed));
     memcpy(bytes + used, &sealed, sizeof sealed);
     return SW_OK;
-}
-
-static sw_status load_field(sw_field *field, const unsigned char *bytes, const sw_interrupt *interrupt) {
-    SW_TRY(sw_interrupted(interrupt) ? SW_INTERRUPTED : sw_field_map_memory(field, interrupt));
-    return sw_field_load(field, bytes, sw_field_state_size(field));
 }
 
 sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size,
@@ -116,7 +98,7 @@ sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size
     SW_EACH_SQUAD(match, squad) {
         squad->distances_current = false;
         if (squad->field != NULL) {
-            SW_TRY(load_field(squad->field, bytes, interrupt));
+            SW_TRY(sw_field_load(squad->field, bytes, sw_field_state_size(squad->field), interrupt));
             bytes += sw_field_state_size(squad->field);
         }
     }

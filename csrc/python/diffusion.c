@@ -135,11 +135,7 @@ static PyObject *save_scent(field_object *self) {
     char *bytes = PyBytes_AS_STRING(scent);
     sw_py_call call;
     sw_py_release_gil(&call);
-    bool stopped = false;
-    for (int32_t y = 0; !stopped && y < self->grid->height; y++) {
-        sw_field_save_row(self->field, y, bytes);
-        stopped = interrupted_after(y, &call.interrupt);
-    }
+    bool stopped = sw_field_save(self->field, bytes, &call.interrupt) != SW_OK;
     sw_py_acquire_gil(&call);
     if (stopped) {
         Py_CLEAR(scent);
@@ -163,17 +159,12 @@ static PyObject *field_save(field_object *self, PyObject *Py_UNUSED(arguments)) 
     return state;
 }
 
-static sw_status load_scent(sw_field *field, const char *bytes, size_t size, const sw_interrupt *interrupt) {
-    SW_TRY(sw_field_map_memory(field, interrupt));
-    return sw_field_load(field, bytes, size);
-}
-
 static PyObject *field_load(field_object *self, PyObject *scent) {
     char *bytes;
     Py_ssize_t size;
     sw_py_call call;
     if (PyBytes_AsStringAndSize(scent, &bytes, &size) < 0 || !begin_work(self, &call) ||
-        !end_work(self, &call, load_scent(self->field, bytes, (size_t)size, &call.interrupt))) {
+        !end_work(self, &call, sw_field_load(self->field, bytes, (size_t)size, &call.interrupt))) {
         return NULL;
     }
     Py_RETURN_NONE;

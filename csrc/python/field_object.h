@@ -34,10 +34,6 @@ static inline bool end_work(field_object *self, sw_py_call *call, sw_status stat
     return status == SW_OK;
 }
 
-static inline bool interrupted_after(int32_t row, const sw_interrupt *interrupt) {
-    return row % 16 == 15 && sw_interrupted(interrupt);
-}
-
 PyObject *sw_py_field_values(field_object *self, PyObject *arguments);
 PyObject *sw_py_field_log_values(field_object *self, PyObject *arguments);
 PyObject *sw_py_field_sign(field_object *self, PyObject *arguments);

@@ -42,7 +42,7 @@ static sw_status write_rows(field_object *self, row_writer write, PyArrayObject 
     for (int32_t y = 0; status == SW_OK && y < self->grid->height; y++) {
         sw_field_read_row(self->field, y, scent);
         write(scent, self->grid->width, PyArray_GETPTR1(array, y));
-        status = interrupted_after(y, interrupt) ? SW_INTERRUPTED : SW_OK;
+        status = sw_poll_row(y, interrupt);
     }
     sw_free(scent);
     return status;

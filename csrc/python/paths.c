@@ -104,12 +104,12 @@ static int32_t plain_cell(const sw_grid *grid, PyObject *pair) {
 /* The route just found, as a read-only (n, 2) array. */
 static PyObject *route_array(const session *s) {
     int32_t short_route[SHORT_ROUTE], *long_route = NULL;
-    int32_t count = sw_astar_route(s->search, short_route, SHORT_ROUTE);
+    int32_t count = sw_search_route(s->search, short_route, SHORT_ROUTE);
     if (count > SHORT_ROUTE) {
         if ((long_route = sw_allocate((size_t)count, sizeof *long_route)) == NULL) {
             return PyErr_NoMemory();
         }
-        sw_astar_route(s->search, long_route, count);
+        sw_search_route(s->search, long_route, count);
     }
     PyObject *array = sw_py_cell_pairs(s->grid, long_route == NULL ? short_route : long_route, count);
     sw_free(long_route);
