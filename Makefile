@@ -40,7 +40,7 @@ api: $(VENV)/.dev
 bench: $(VENV)/.core
 	$(INSTALL) -r benchmarks/requirements.txt
 	$(INSTALL) --no-deps pyfuzzylite
-	$(BIN)/python -m benchmarks $(ONLY)
+	@$(BIN)/python -m benchmarks $(ONLY)
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info swarmai/*.so

@@ -1,6 +1,7 @@
 """Prints the tables of docs/performance.md: all of them, or those named as arguments."""
 
 import importlib
+import logging
 import os
 import platform
 import re
@@ -42,6 +43,7 @@ def main(names: list[str]) -> None:
         raise SystemExit(f"choose from {', '.join(BENCHMARKS)}")
     if not SHARED.is_dir():
         raise SystemExit("the benchmarks need the public data and baselines in ../shared")
+    logging.disable(logging.INFO)  # a peer turns on every library's log
     print(hardware())
     for name in names or BENCHMARKS:
         module = importlib.import_module(f"{__package__}.{name}")

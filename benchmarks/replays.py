@@ -60,6 +60,9 @@ def playback(browser: Browser, folder: Path, name: str, grid: sw.Grid) -> Row:
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         yield from sizes(Path(folder))
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        if (chromium := shutil.which("chromium")) is None:
+            yield Row("Playing", "not measured: chromium is not installed")
+            return
+        browser = playwright.chromium.launch(executable_path=chromium)
         yield playback(browser, Path(folder), "`city`", sw.Grid.load("city"))
         yield playback(browser, Path(folder), "a 512 × 512 city", sw.maps.city(512, 512, seed=0))
