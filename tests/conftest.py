@@ -32,7 +32,8 @@ def missing():
 
 @pytest.fixture(scope="session")
 def public_data(missing):
-    folder = Path(__file__).parents[2] / "shared" / "data"
+    checkout = Path(os.environ.get("SWARMAI_CHECKOUT", Path(__file__).parents[1]))
+    folder = checkout.parent / "shared" / "data"
     if not folder.is_dir():
         missing("the public maps and fuzzy systems are not in ../shared/data")
     return folder

@@ -10,14 +10,14 @@
 #define SHORT_ROUTE 2048
 
 /* One call's use of a grid. */
-typedef struct session {
+typedef struct search_call {
     sw_py_grid_object *owner;
     const sw_grid *grid;
     sw_search *search;
     const sw_jumps *jumps; /* NULL for A* */
     bool diagonal;
     sw_py_call call;
-} session;
+} search_call;
 
 /* Two threads may both build the table. The second to finish drops its own. */
 static sw_status ensure_jumps(sw_py_grid_object *owner) {
@@ -38,9 +38,9 @@ static sw_status ensure_jumps(sw_py_grid_object *owner) {
 }
 
 /* Borrows a workspace and releases the GIL, or returns false with an exception. */
-static bool begin(session *s, PyObject *grid, bool diagonal, bool jump) {
+static bool begin(search_call *s, PyObject *grid, bool diagonal, bool jump) {
     sw_py_grid_object *owner = (sw_py_grid_object *)grid;
-    *s = (session){.owner = owner, .grid = owner->grid, .diagonal = diagonal};
+    *s = (search_call){.owner = owner, .grid = owner->grid, .diagonal = diagonal};
     sw_status status = jump ? ensure_jumps(owner) : SW_OK;
     s->jumps = jump ? owner->jumps : NULL;
     if (status == SW_OK && owner->idle_count > 0) {
@@ -57,7 +57,7 @@ static bool begin(session *s, PyObject *grid, bool diagonal, bool jump) {
     return true;
 }
 
-static void return_workspace(session *s) {
+static void return_workspace(search_call *s) {
     sw_search_set_interrupt(s->search, NULL);
     if (s->owner->idle_count < SW_PY_IDLE_SEARCHES) {
         s->owner->idle[s->owner->idle_count++] = s->search;
@@ -67,7 +67,7 @@ static void return_workspace(session *s) {
 }
 
 /* The end of a call that wrote its results into an array. */
-static PyObject *finish(session *s, sw_status status) {
+static PyObject *finish(search_call *s, sw_status status) {
     sw_py_acquire_gil(&s->call);
     return_workspace(s);
     if (status != SW_OK || s->call.stopped) {
@@ -76,7 +76,7 @@ static PyObject *finish(session *s, sw_status status) {
     Py_RETURN_NONE;
 }
 
-static double route_cost(const session *s, int32_t start, int32_t goal) {
+static double route_cost(const search_call *s, int32_t start, int32_t goal) {
     return s->jumps != NULL ? sw_jump_search(s->search, s->jumps, start, goal)
                             : sw_astar_search(s->search, start, goal, s->diagonal);
 }
@@ -102,7 +102,7 @@ static int32_t plain_cell(const sw_grid *grid, PyObject *pair) {
 }
 
 /* The route just found, as a read-only (n, 2) array. */
-static PyObject *route_array(const session *s) {
+static PyObject *route_array(const search_call *s) {
     int32_t short_route[SHORT_ROUTE], *long_route = NULL;
     int32_t count = sw_search_route(s->search, short_route, SHORT_ROUTE);
     if (count > SHORT_ROUTE) {
@@ -134,7 +134,7 @@ static PyObject *find_path(PyObject *Py_UNUSED(module), PyObject *const *argumen
     if (grid->region[start] != grid->region[goal]) {
         Py_RETURN_NONE; /* before any set-up */
     }
-    session s;
+    search_call s;
     if (!begin(&s, arguments[0], arguments[3] == Py_True, arguments[4] == Py_True)) {
         return NULL;
     }
@@ -158,7 +158,7 @@ static PyObject *path_costs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const int32_t *starts = sw_py_array(start_array, NPY_INT32, 2, shape);
     const int32_t *goals = starts == NULL ? NULL : sw_py_array(goal_array, NPY_INT32, 2, shape);
     double *costs = goals == NULL ? NULL : sw_py_output_array(cost_array, NPY_FLOAT64, 1, shape);
-    session s;
+    search_call s;
     if (costs == NULL || !begin(&s, grid, diagonal, jump)) {
         return NULL;
     }
@@ -176,7 +176,7 @@ static PyObject *path_costs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return finish(&s, SW_OK);
 }
 
-static sw_status fill_field(session *s, const int32_t *pairs, npy_intp count, double *costs) {
+static sw_status fill_field(search_call *s, const int32_t *pairs, npy_intp count, double *costs) {
     if (count > INT32_MAX) {
         return SW_OVER_LIMIT;
     }
@@ -207,7 +207,7 @@ static PyObject *distance_field(PyObject *Py_UNUSED(module), PyObject *arguments
     npy_intp goal_shape[2] = {-1, 2}, shape[2] = {grid->height, grid->width};
     const int32_t *goals = sw_py_array(goal_array, NPY_INT32, 2, goal_shape);
     double *costs = goals == NULL ? NULL : sw_py_output_array(cost_array, NPY_FLOAT64, 2, shape);
-    session s;
+    search_call s;
     if (costs == NULL || !begin(&s, object, diagonal, false)) {
         return NULL;
     }
