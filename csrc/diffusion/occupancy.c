@@ -1,14 +1,18 @@
 #include "diffusion/occupancy.h"
 
+#include "base/memory.h"
 #include "diffusion/storage.h"
 #include "grid/sight.h"
 
+#include <string.h>
+
 /* At this rate a cell counts as much as each of its neighbours. */
 #define RATE 0.2F
-#define BLOCKS_A_SIDE 16
-#define MIN_BLOCK_SIDE 4
-
-_Static_assert(SW_OCCUPANCY_PLACES == BLOCKS_A_SIDE * BLOCKS_A_SIDE, "a place for each block");
+/* Every route counts as this many steps longer, so that a few cells close by do not outweigh a long trail. */
+#define HEAD_START 10
+/* A route with less than this share of the best one's chance a step would only distract the other searchers.
+ */
+#define WORTHWHILE 0.25F
 
 /* The field is always in the plain form, so its words are floats. None is negative, so they compare as the
  * floats do. */
@@ -76,46 +80,88 @@ void sw_occupancy_look(sw_field *field, sw_vec eye, float radius, const sw_inter
     }
 }
 
-static bool is_among(int32_t region, const int32_t *regions, int32_t count) {
-    for (int32_t i = 0; i < count; i++) {
-        if (regions[i] == region) {
-            return true;
-        }
+/* The end of a shortest route from a searcher. */
+typedef struct lead {
+    int32_t cell, searcher;
+    int32_t place; /* the first cell on the way that is not empty, or 0 */
+    float chance;  /* the sum along the way */
+} lead;
+
+enum { REACHED = 1, OLD_PLACE = 2 };
+
+struct sw_leads {
+    uint8_t *marks; /* by cell */
+    float *rates;   /* by searcher: the most chance for each step, on any of its routes */
+    float best;     /* the same, over all the searchers */
+    lead queue[];
+};
+
+sw_leads *sw_leads_create(const sw_grid *grid, int32_t searchers) {
+    size_t cells = (size_t)grid->cell_count;
+    sw_leads *leads = sw_allocate(1, sizeof *leads + cells * (sizeof(lead) + 1) + searchers * sizeof(float));
+    if (leads != NULL) {
+        leads->rates = (float *)(leads->queue + cells);
+        leads->marks = (uint8_t *)(leads->rates + searchers);
     }
-    return false;
+    return leads;
 }
 
-int32_t sw_occupancy_places(const sw_field *field, const int32_t *regions, int32_t region_count, float share,
-                            const sw_interrupt *interrupt, int32_t places[SW_OCCUPANCY_PLACES]) {
-    const sw_grid *grid = field->grid;
-    int32_t longest = grid->width > grid->height ? grid->width : grid->height;
-    int32_t side = (longest + BLOCKS_A_SIDE - 1) / BLOCKS_A_SIDE;
-    side = side < MIN_BLOCK_SIDE ? MIN_BLOCK_SIDE : side;
-    int32_t across = (grid->width + side - 1) / side, blocks = across * ((grid->height + side - 1) / side);
+/* Takes the first `count` leads a step on, to the cells that none has reached. Returns the new count. */
+static int32_t extend(const sw_grid *grid, sw_leads *leads, int32_t count) {
+    int32_t end = count;
+    for (int32_t i = 0; i < count; i++) {
+        lead next = leads->queue[i];
+        int32_t from = next.cell;
+        for (int direction = 0; direction < 4; direction++) {
+            next.cell = from + grid->step[direction];
+            leads->queue[end] = next;
+            end += grid->moves[from] >> direction & ~leads->marks[next.cell] & REACHED;
+            leads->marks[next.cell] |= REACHED;
+        }
+    }
+    memmove(leads->queue, leads->queue + count, (size_t)(end - count) * sizeof(lead));
+    return end - count;
+}
 
-    int32_t bests[SW_OCCUPANCY_PLACES] = {0}, greatest = 0, least = 0;
-    for (int32_t y = 0; y < grid->height && sw_poll_row(y, interrupt) == SW_OK; y++) {
-        for (int32_t x = 0; x < grid->width; x++) {
-            int32_t word = *word_at(field, x, y);
-            if (word <= least) {
-                continue;
-            }
-            int32_t block = y / side * across + x / side, cell = sw_grid_cell(grid, x, y);
-            if (word > bests[block] && is_among(grid->region[cell], regions, region_count)) {
-                bests[block] = word;
-                places[block] = cell;
-                greatest = word > greatest ? word : greatest;
-                least = (int32_t)sw_float_bits(share * sw_float_from_bits((uint32_t)greatest));
-            }
-        }
+static void weigh(const sw_field *field, sw_leads *leads, lead *end, float per_step, int32_t *places) {
+    float here = sw_float_from_bits((uint32_t)field->now.words[sw_field_slot(field, end->cell)]);
+    end->chance += here;
+    end->place = end->place == 0 && here > 0 ? end->cell : end->place;
+    leads->best = sw_max(leads->best, end->chance * per_step);
+    bool kept = leads->marks[end->cell] & OLD_PLACE && here > 0;
+    float rate = kept ? INFINITY : end->chance * per_step;
+    if (rate > leads->rates[end->searcher]) {
+        leads->rates[end->searcher] = rate;
+        places[end->searcher] = kept ? end->cell : end->place;
     }
+}
+
+int32_t sw_occupancy_places(const sw_field *field, sw_leads *leads, const int32_t *cells, int32_t searchers,
+                            int32_t *places, int32_t old_count, const sw_interrupt *interrupt) {
+    memset(leads->marks, 0, (size_t)field->grid->cell_count);
+    for (int32_t i = 0; i < old_count; i++) {
+        leads->marks[places[i]] = OLD_PLACE;
+    }
+    leads->best = 0;
     int32_t count = 0;
-    for (int32_t block = 0; block < blocks; block++) {
-        if (bests[block] > least) {
-            places[count++] = places[block];
-        }
+    for (int32_t i = 0; i < searchers; i++) {
+        leads->queue[count] = (lead){.cell = cells[i], .searcher = i};
+        count += !(leads->marks[cells[i]] & REACHED);
+        leads->marks[cells[i]] |= REACHED;
+        leads->rates[i] = 0;
     }
-    return count;
+    for (int32_t steps = 0; count > 0 && sw_poll_row(steps, interrupt) == SW_OK; steps++) {
+        for (int32_t i = 0; i < count; i++) {
+            weigh(field, leads, &leads->queue[i], 1 / (float)(steps + HEAD_START), places);
+        }
+        count = extend(field->grid, leads, count);
+    }
+    int32_t found = 0;
+    for (int32_t i = 0; i < searchers; i++) {
+        places[found] = places[i];
+        found += leads->rates[i] > WORTHWHILE * leads->best;
+    }
+    return found;
 }
 
 int32_t sw_occupancy_likeliest(const sw_field *field, const int32_t *cells, int32_t count, int32_t region) {

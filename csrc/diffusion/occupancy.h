@@ -10,9 +10,6 @@
 #include "base/vector.h"
 #include "diffusion/field.h"
 
-/* The map is cut into at most this many square blocks, and each offers one place. */
-#define SW_OCCUPANCY_PLACES 256
-
 sw_status sw_occupancy_create(const sw_grid *grid, const sw_interrupt *interrupt, sw_field **field);
 
 /* Sets every floor cell to `value`, from 0 to 1. */
@@ -24,10 +21,19 @@ void sw_occupancy_raise(sw_field *field, const int32_t *cells, int32_t count, fl
 /* Empties the cell under `eye`, and those within `radius` whose centres it can see. */
 void sw_occupancy_look(sw_field *field, sw_vec eye, float radius, const sw_interrupt *interrupt);
 
-/* Writes the likeliest cell of each block, if it has more than `share` of the greatest value, and returns
- * their number. Only the cells of these regions count. 0 if all of them are empty. */
-int32_t sw_occupancy_places(const sw_field *field, const int32_t *regions, int32_t region_count, float share,
-                            const sw_interrupt *interrupt, int32_t places[SW_OCCUPANCY_PLACES]);
+/* Scratch for sw_occupancy_places. NULL for want of memory. Free it with sw_free. */
+typedef struct sw_leads sw_leads;
+sw_leads *sw_leads_create(const sw_grid *grid, int32_t searchers);
+
+/* Replaces the `old_count` places to look by new ones, at most one for each searcher, and returns their
+ * number.
+ *
+ * Each searcher has the cells to which it is nearest. If an old place is among them and not yet empty, it
+ * keeps that, so that nobody swings between two. Otherwise it takes the shortest route that has the most
+ * chance for each step, and its place is the first cell on that route that is not empty. One with only poor
+ * routes has none. */
+int32_t sw_occupancy_places(const sw_field *field, sw_leads *leads, const int32_t *cells, int32_t searchers,
+                            int32_t *places, int32_t old_count, const sw_interrupt *interrupt);
 
 /* The likeliest of these cells that is in the region, or 0 if all such are empty. */
 int32_t sw_occupancy_likeliest(const sw_field *field, const int32_t *cells, int32_t count, int32_t region);

@@ -1,14 +1,7 @@
 #include "match/fog.h"
 
 #include "match/recording.h"
-#include "match/strategy.h"
 #include "match/terrain.h"
-
-/* An evader searches only for a squad that is its goal. */
-static bool would_search(const sw_squad *squad) {
-    const sw_strategy *strategy = squad->plan->strategy;
-    return strategy->hunts || strategy->direct == NULL || squad->plan->goal_squad != NULL;
-}
 
 static sw_status create_outlook(sw_match *match, sw_outlook *outlook) {
     const sw_grid *grid = match->grid;
@@ -24,7 +17,7 @@ static sw_status create_outlook(sw_match *match, sw_outlook *outlook) {
     SW_EACH_SQUAD(match, squad) {
         if (squad->plan->team == outlook->team) {
             squad->known = &outlook->known;
-            searches |= would_search(squad);
+            searches |= sw_would_search(squad);
             *own++ = squad;
         } else {
             SW_TRY(sw_neighbors_create(squad->plan->count, (float)grid->width, (float)grid->height,
@@ -39,7 +32,8 @@ sw_status sw_fog_create(sw_match *match) {
     size_t teams = (size_t)match->scenario->team_count, room = (size_t)match->agent_count + 8;
     sw_fog *fog = match->fog = sw_allocate(1, sizeof *fog + teams * sizeof(sw_outlook));
     if (fog == NULL || (fog->found = sw_allocate(room, sizeof(int32_t))) == NULL ||
-        (fog->found_distances = sw_allocate(room, sizeof(float))) == NULL) {
+        (fog->found_distances = sw_allocate(room, sizeof(float))) == NULL ||
+        (fog->leads = sw_leads_create(match->grid, match->agent_count)) == NULL) {
         return SW_NO_MEMORY;
     }
     for (int32_t team = 0; team < match->scenario->team_count; team++) {
@@ -60,7 +54,7 @@ void sw_fog_lay_out(sw_match *match, sw_arena *from) {
         }
         known->cell = sw_take(from, match->agent_count, sizeof(int32_t));
         known->seen_at = sw_take(from, match->agent_count, sizeof(int32_t));
-        outlook->searching = sw_take(from, 1, sizeof(sw_searching));
+        outlook->searching = sw_take(from, 1, sizeof(sw_searching) + match->agent_count * sizeof(int32_t));
     }
 }
 
@@ -78,6 +72,7 @@ void sw_fog_destroy(sw_match *match) {
         sw_free((void *)outlook->squads);
         sw_free(outlook->known.groups);
     }
+    sw_free(match->fog->leads);
     sw_free(match->fog->found_distances);
     sw_free(match->fog->found);
     sw_free(match->fog);

@@ -11,8 +11,9 @@
 typedef struct sw_searching {
     float due;   /* iterations owed to the field, with their fraction */
     bool active; /* the field is not empty */
+    bool news;   /* it has gained a peak since the places were chosen */
     int32_t count;
-    int32_t places[SW_OCCUPANCY_PLACES];
+    int32_t places[]; /* room for every agent */
 } sw_searching;
 
 /* One team's. */
@@ -29,6 +30,7 @@ typedef struct sw_outlook {
 struct sw_fog {
     int32_t *found; /* scratch of its own, so that a caller may ask while it uses the match's */
     float *found_distances;
+    sw_leads *leads;
     sw_outlook teams[];
 };
 
@@ -53,6 +55,7 @@ void sw_list_known(sw_match *match);
 /* Whether the team sees a point, or touches a body of this radius there. A radius of 0 is no body. */
 bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, float radius);
 
-/* searching.c: an enemy has slipped out of sight, or a squad has entered. */
+/* These are in searching.c. A team suspects cells when an enemy slips out of sight, or a squad enters. */
+bool sw_would_search(const sw_squad *squad);
 void sw_suspect(sw_outlook *outlook, const int32_t *cells, int32_t count);
 void sw_update_search(sw_match *match, sw_outlook *outlook);

@@ -1,6 +1,7 @@
 /* Where a team searches. It keeps an occupancy map of the enemies that are out of sight: they start where
  * they spawn or were last seen, spread at their speed, and are not where the team looks. */
 #include "match/fog.h"
+#include "match/strategy.h"
 
 /* Ticks between updates. */
 #define INTERVAL 10
@@ -8,14 +9,17 @@
 #define SPREAD 1.5F
 /* More in one update would only even out what is even. */
 #define MAX_ITERATIONS 64
-/* A place is worth a visit if it is this likely, beside the likeliest. */
-#define WORTHWHILE 0.5F
-#define MAX_REGIONS 8
+
+/* An evader searches only for a squad that is its goal. */
+bool sw_would_search(const sw_squad *squad) {
+    const sw_strategy *strategy = squad->plan->strategy;
+    return strategy->hunts || strategy->direct == NULL || squad->plan->goal_squad != NULL;
+}
 
 void sw_suspect(sw_outlook *outlook, const int32_t *cells, int32_t count) {
     if (outlook->whereabouts != NULL) {
         sw_occupancy_raise(outlook->whereabouts, cells, count, 1 / (float)count);
-        outlook->searching->active = true;
+        outlook->searching->active = outlook->searching->news = true;
     }
 }
 
@@ -31,23 +35,25 @@ static float fastest_hidden(const sw_match *match, const sw_outlook *outlook) {
     return fastest;
 }
 
-/* Clears what the team sees, and picks places among those that its members can walk to. */
-static void choose_places(sw_match *match, const sw_outlook *outlook) {
-    int32_t regions[MAX_REGIONS + 1], region_count = 0;
+/* Clears what the team sees, and picks places for its searchers. Returns false if they have nowhere to look.
+ */
+static bool choose_places(sw_match *match, const sw_outlook *outlook) {
+    sw_searching *searching = outlook->searching;
+    int32_t searchers = 0;
     for (const sw_squad *const *own = outlook->squads; *own != NULL; own++) {
         SW_EACH_LIVING(*own, i, id) {
             sw_occupancy_look(outlook->whereabouts, sw_position(match, id), (*own)->plan->vision,
                               &match->interrupt);
-            int32_t slot = 0;
-            regions[region_count] = match->grid->region[match->agents.cell[id]];
-            while (regions[slot] != regions[region_count]) {
-                slot++;
-            }
-            region_count += slot == region_count && slot < MAX_REGIONS && (*own)->unit->speed > 0;
+            match->fog->found[searchers] = match->agents.cell[id];
+            bool follows = (*own)->follows && id != (*own)->state->leader;
+            searchers += sw_would_search(*own) && (*own)->unit->speed > 0 && !follows;
         }
     }
-    outlook->searching->count = sw_occupancy_places(outlook->whereabouts, regions, region_count, WORTHWHILE,
-                                                    &match->interrupt, outlook->searching->places);
+    searching->count =
+        sw_occupancy_places(outlook->whereabouts, match->fog->leads, match->fog->found, searchers,
+                            searching->places, searching->news ? 0 : searching->count, &match->interrupt);
+    searching->news = false;
+    return searching->count > 0 || searchers == 0;
 }
 
 void sw_update_search(sw_match *match, sw_outlook *outlook) {
@@ -65,8 +71,7 @@ void sw_update_search(sw_match *match, sw_outlook *outlook) {
     int32_t iterations = (int32_t)searching->due;
     searching->due -= (float)iterations;
     sw_field_step(outlook->whereabouts, iterations, &match->interrupt);
-    choose_places(match, outlook);
-    if (searching->count == 0) {
+    if (!choose_places(match, outlook)) {
         /* It has looked wherever they could be, and missed them, so they may be anywhere. */
         sw_occupancy_fill(outlook->whereabouts, 1e-3F, &match->interrupt);
         choose_places(match, outlook);

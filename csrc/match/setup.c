@@ -156,8 +156,7 @@ static sw_status describe_squads(sw_match *match) {
 
 static int32_t place_capacity(const sw_match *match) {
     const sw_scenario *scenario = match->scenario;
-    int32_t most =
-        scenario->fog && match->agent_count < SW_OCCUPANCY_PLACES ? SW_OCCUPANCY_PLACES : match->agent_count;
+    int32_t most = match->agent_count;
     for (int32_t i = 0; i < scenario->zone_count; i++) {
         most = scenario->zones[i].cell_count > most ? scenario->zones[i].cell_count : most;
     }
