@@ -9,32 +9,38 @@
  * diagonal steps first (without diagonals: their horizontal ones). After a leading step the route may carry
  * on or fan out. After any other it goes straight on, and turns only round a wall that it has just passed.
  * That leaves little more than one successor for each cell. */
-static void list_successors(uint8_t successors[256][8], int last, bool diagonal, int turn) {
+static unsigned successors_of(unsigned moves, int last, bool diagonal) {
     int left = (last + 3) % 4, right = (last + 1) % 4;
-    unsigned always = 1U << last;
+    unsigned wanted = 1U << last;
     if (last >= 4) {
-        always |= 1U << last % 4 | 1U << right;
-    } else if (!diagonal && last % 2 == 0) {
-        always |= 1U << left | 1U << right;
+        wanted |= 1U << last % 4 | 1U << right;
+    } else {
+        wanted |= !diagonal && last % 2 == 0 ? 1U << left | 1U << right : 0;
+        /* Diagonal 4 + d lies between the straight directions d and d + 1. */
+        wanted |= moves & 16U << (left + 3) % 4 ? 0 : 1U << left | 16U << left;
+        wanted |= moves & 16U << right ? 0 : 1U << right | 16U << last;
     }
-    /* Diagonal 4 + d lies between the straight directions d and d + 1. */
-    uint8_t behind_left = (uint8_t)(16U << (left + 3) % 4), behind_right = (uint8_t)(16U << right);
-    uint8_t round_left = last >= 4 ? 0 : (uint8_t)(1U << left | 16U << left);
-    uint8_t round_right = last >= 4 ? 0 : (uint8_t)(1U << right | 16U << last);
-    for (unsigned on_map = 0; on_map < 256; on_map++) {
-        uint8_t moves = (uint8_t)sw_turn_moves(on_map, turn);
-        uint8_t wanted = (uint8_t)(always | (moves & behind_left ? 0 : round_left) |
-                                   (moves & behind_right ? 0 : round_right));
-        successors[on_map][sw_direction_code(last)] = moves & wanted & (diagonal ? 0xff : 0x0f);
-    }
+    return moves & wanted & (diagonal ? 0xff : 0x0f);
+}
+
+/* No cell has such moves, and they are four in five of all. */
+static bool cuts_a_corner(unsigned moves) {
+    unsigned straight = moves & 0x0f;
+    return (moves >> 4 & ~(straight & (straight >> 1 | straight << 3))) != 0;
 }
 
 static void make_frame(sw_frame *frame, const sw_grid *grid, int turn) {
     frame->turn = turn;
     for (int direction = 0; direction < 8; direction++) {
         frame->step[direction] = grid->step[direction ^ turn];
-        list_successors(frame->successors[0], direction, false, turn);
-        list_successors(frame->successors[1], direction, true, turn);
+    }
+    for (unsigned on_map = 0; on_map < 256; on_map++) {
+        unsigned moves = sw_turn_moves(on_map, turn);
+        for (int last = 0; last < 8 && !cuts_a_corner(moves); last++) {
+            frame->successors[0][on_map][sw_direction_code(last)] =
+                (uint8_t)successors_of(moves, last, false);
+            frame->successors[1][on_map][sw_direction_code(last)] = (uint8_t)successors_of(moves, last, true);
+        }
     }
     frame->first_move[0] = (sw_move){.label_change = -(int32_t)SW_STRAIGHT};
     for (unsigned directions = 1; directions < 256; directions++) {

@@ -2,6 +2,7 @@
  *
  * Against terrain a body is the square around its disc, moved one axis at a time. That square never overlaps
  * an impassable cell, except in a jump. */
+#include "base/compiler.h"
 #include "match/metrics.h"
 #include "match/phases.h"
 #include "match/strategy.h"
@@ -77,7 +78,7 @@ static inline bool is_unhindered(uint8_t moves, sw_vec position, sw_vec step, fl
     return (NEEDED_MOVES[reached] & ~moves) == 0;
 }
 
-static inline sw_vec walk(const sw_grid *grid, int32_t *cell, sw_vec position, sw_vec step, float play) {
+SW_INLINE sw_vec walk(const sw_grid *grid, int32_t *cell, sw_vec position, sw_vec step, float play) {
     if (is_unhindered(grid->moves[*cell], position, step, play)) {
         position = sw_add(position, step);
         *cell = sw_cell_at(grid, position);
@@ -134,7 +135,7 @@ static inline void enter(sw_match *match, sw_squad *squad, int32_t id, int32_t c
     }
 }
 
-static inline void go_straight(sw_match *match, sw_squad *squad, int32_t id, sw_vec heading, float stride,
+SW_INLINE void go_straight(sw_match *match, sw_squad *squad, int32_t id, sw_vec heading, float stride,
                                float play) {
     int32_t cell = match->agents.cell[id], steps = 1;
     if (stride > MAX_STEP) {
@@ -204,7 +205,7 @@ static void race(sw_match *match, sw_squad *squad, int32_t id) {
 }
 
 /* Moves a hunter whose stride would overshoot its enemy or its route. Returns whether it was one. */
-static bool hurry(sw_match *match, sw_squad *squad, int32_t id, float stride, float charge) {
+static SW_NOINLINE bool hurry(sw_match *match, sw_squad *squad, int32_t id, float stride, float charge) {
     const sw_agents *agents = &match->agents;
     if (charge == 0 && stride <= longest_sure_stride(squad->unit)) {
         return false;
@@ -219,7 +220,7 @@ static bool hurry(sw_match *match, sw_squad *squad, int32_t id, float stride, fl
 }
 
 /* Saves up strides that float32 would round away, and takes them together. Returns whether this is one. */
-static bool creep(sw_match *match, sw_squad *squad, int32_t id, float stride) {
+static SW_NOINLINE bool creep(sw_match *match, sw_squad *squad, int32_t id, float stride) {
     sw_agents *agents = &match->agents;
     float far = sw_max(agents->x[id], agents->y[id]);
     if (stride == 0 || stride >= far * LOST_STRIDE) {

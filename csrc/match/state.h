@@ -4,6 +4,7 @@
  * copy of the arena and the scent fields. The structs sw_match and sw_squad only point into it. */
 #pragma once
 
+#include "base/compiler.h"
 #include "base/random.h"
 #include "base/vector.h"
 #include "diffusion/field.h"
@@ -242,10 +243,10 @@ typedef struct sw_controller {
 /* The condition of a loop whose steps may each be long in a dense crowd. An interrupt ends the loop early,
  * and the tick is then given up, so whatever follows need only be safe. */
 static inline bool sw_keep_going(const sw_match *match, ptrdiff_t step) {
-    return (step & 63) != 63 || !sw_interrupted(&match->interrupt);
+    return !SW_UNLIKELY((step & 63) == 63) || !sw_interrupted(&match->interrupt);
 }
 
-/* Loops. Each declares just the variables that its caller names. */
+/* Loops. Each declares the variables that its caller names. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare */
 #define SW_EACH_SQUAD(match, squad)                                                                          \
     for (sw_squad *squad = (match)->squads; squad < (match)->squads + (match)->squad_count; squad++)
@@ -255,8 +256,10 @@ static inline bool sw_keep_going(const sw_match *match, ptrdiff_t step) {
     for (const sw_group *group = (knowledge)->groups; group < (knowledge)->end; group++)                     \
         if (group->team != (squad)->plan->team)
 
+/* `count` is read once, since the compiler cannot tell that no store in the loop changes it. */
 #define SW_EACH_ID(match, ids, count, i, id)                                                                 \
-    for (int32_t i = 0, id = 0; i < (count) && sw_keep_going(match, i) && (id = (ids)[i], true); i++)
+    for (int32_t i = 0, id = 0, i##_end = (count);                                                           \
+         i < i##_end && sw_keep_going(match, i) && (id = (ids)[i], true); i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `id` is the squad's i-th living agent. */

@@ -44,7 +44,7 @@ typedef struct refuge {
     float lead;   /* the least along the way */
 } refuge;
 
-/* Then come the refuges, and a stamp for each cell of the map. */
+/* Then come the refuges, and for each cell of the map a stamp, and a byte for `exits`. */
 typedef struct memory {
     uint32_t stamp;
     refuge refuges[];
@@ -57,7 +57,7 @@ static size_t refuge_count(const settings *own) {
 
 static size_t memory_size(const sw_squad *squad) {
     return sizeof(memory) + refuge_count(squad->plan->settings) * sizeof(refuge) +
-           squad->match->grid->cell_count * sizeof(uint32_t);
+           squad->match->grid->cell_count * (sizeof(uint32_t) + 1);
 }
 
 static float route_length(const sw_squad_plan *plan) {
@@ -65,7 +65,7 @@ static float route_length(const sw_squad_plan *plan) {
     return own->horizon + 3;
 }
 
-static float exits(const sw_grid *grid, int32_t cell) {
+static uint8_t count_open_cells(const sw_grid *grid, int32_t cell) {
     int open = 0;
     for (int direction = 0; direction < 4; direction++) {
         int32_t at = cell;
@@ -75,7 +75,12 @@ static float exits(const sw_grid *grid, int32_t cell) {
             at += goes_on * grid->step[direction];
         }
     }
-    return (float)open / EXIT_LENGTH;
+    return (uint8_t)open;
+}
+
+static float exits(const sw_grid *grid, uint8_t *counted, int32_t cell) {
+    counted[cell] = counted[cell] == 0 ? count_open_cells(grid, cell) : counted[cell];
+    return (float)counted[cell] / EXIT_LENGTH;
 }
 
 /* Floods outwards from the agent, and returns the index of the best refuge. `chase` is the cells that an
@@ -96,7 +101,7 @@ static int32_t find_refuge(sw_squad *squad, sw_search *danger, int32_t start, fl
         float lead = sw_min(here.lead, distance - chase * here.travel);
         float value = sw_min(distance, own->distance) + RISK * lead - EFFORT * here.travel;
         if (value + 4 * own->exits > best_value) {
-            value += own->exits * exits(grid, here.cell);
+            value += own->exits * exits(grid, (uint8_t *)(stamps + grid->cell_count), here.cell);
             best = value > best_value ? i : best;
             best_value = sw_max(value, best_value);
         }

@@ -25,9 +25,9 @@ def to_columns(scenario: Scenario, results: RawResults) -> dict[str, NDArray[Any
         "duration": progress[:, 2] / TICKS_PER_SECOND,
         "state_hash": hashes,
     }
-    for squad, of_squad in zip(scenario.squads, metrics.transpose(1, 2, 0), strict=True):
+    for squad, of_squad in zip(scenario.squads, metrics.transpose(1, 2, 0).copy(), strict=True):
         for metric, values in zip(METRICS, of_squad, strict=True):
-            columns[f"{squad}.{metric.name}"] = values.astype(np.int64 if metric.whole else np.float64)
+            columns[f"{squad}.{metric.name}"] = values.astype(np.int64) if metric.whole else values
     return columns
 
 
