@@ -10,8 +10,9 @@ import numpy
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-# Fused multiply-add changes results, and some compilers use it unless told not to.
-GCC_FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
+# Fused multiply-add changes results, and some compilers use it unless told not to. Python's own
+# flags make signed integers wrap, which slows our loops, and none of ours overflows.
+GCC_FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fno-wrapv", "-fvisibility=hidden"]
 GCC_WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wstrict-prototypes", "-Wvla"]
 MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise", "/utf-8"]
 

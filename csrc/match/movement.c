@@ -249,7 +249,7 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const bool may_hurry =
         squad->plan->strategy->hunts &&
         full_stride >= grid->min_cost * longest_sure_stride(unit) * sw_min(unit->radius, 0.5F);
-    const bool may_creep = full_stride < grid->max_cost * fmax(grid->width, grid->height) * LOST_STRIDE;
+    const bool may_creep = full_stride < grid->max_cost * sw_max((float)grid->width, (float)grid->height) * LOST_STRIDE;
     SW_EACH_LIVING(squad, i, id) {
         float charge = 0;
         if (may_hurry) {
