@@ -8,6 +8,7 @@
 #define SW_INLINE static __forceinline
 #define SW_NOINLINE __declspec(noinline)
 #define SW_UNLIKELY(condition) (condition)
+#define SW_PREFETCH(address) ((void)(address))
 
 static inline int sw_trailing_zeros(uint64_t nonzero) {
     unsigned long position;
@@ -30,6 +31,7 @@ static inline int sw_leading_zeros(uint64_t nonzero) {
 #endif
 #define SW_NOINLINE __attribute__((noinline))
 #define SW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define SW_PREFETCH(address) __builtin_prefetch(address)
 
 static inline int sw_trailing_zeros(uint64_t nonzero) {
     return __builtin_ctzll(nonzero);

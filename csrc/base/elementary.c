@@ -1,9 +1,10 @@
 /* Each function reduces its argument to a short interval and sums a Taylor series there. */
 #include "base/elementary.h"
 
+#include "base/bits.h"
+
 #include <math.h>
 #include <stdint.h>
-#include <string.h>
 
 /* The leading parts end in zeros, so their products with a whole number of turns or octaves are exact. */
 #define LN2_HIGH 0x1.62e42feep-1
@@ -19,14 +20,8 @@ static int nearest_integer(double x) {
     return (int)(x + (x < 0 ? -0.5 : 0.5));
 }
 
-static double from_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static double power_of_two(int exponent) {
-    return from_bits((uint64_t)(exponent + 1023) << 52);
+    return sw_double_from_bits((uint64_t)(exponent + 1023) << 52);
 }
 
 /* Even and odd powers are summed apart, which halves the chain of dependent steps. `count` is even. */
@@ -65,10 +60,9 @@ double sw_log(double x) {
         x *= 0x1p54;
         octaves -= 54;
     }
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
+    uint64_t bits = sw_double_bits(x);
     octaves += (int)(bits >> 52);
-    double mantissa = from_bits((bits & ((UINT64_C(1) << 52) - 1)) | (UINT64_C(1023) << 52));
+    double mantissa = sw_double_from_bits((bits & ((UINT64_C(1) << 52) - 1)) | (UINT64_C(1023) << 52));
     if (mantissa > SQRT_2) {
         mantissa /= 2;
         octaves++;

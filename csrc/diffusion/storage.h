@@ -17,7 +17,7 @@
  * plain with a base for each lane. A tile is one lane of one tier. */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/bits.h"
 #include "diffusion/field.h"
 
 #include <string.h>
@@ -118,18 +118,6 @@ SW_INLINE int32_t sw_field_tier_count(const sw_field *field) {
 /* At the highest rate a cell keeps none of its own scent, and the weights include the rate. */
 SW_INLINE bool sw_field_is_mean(const sw_field *field) {
     return field->rate == SW_FIELD_MAX_RATE;
-}
-
-SW_INLINE uint32_t sw_float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-SW_INLINE float sw_float_from_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }
 
 /* The level of a float32 on this base. Subnormals count as zero. */

@@ -12,12 +12,6 @@
 
 #define SW_MAX_BUCKETS 4096
 
-#ifdef __GNUC__
-#define SW_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define SW_PREFETCH(address) ((void)(address))
-#endif
-
 /* Cell 0 is border, so it ends a list. A cell whose `previous` is 0 has left the queue. */
 typedef struct sw_link {
     int32_t next, previous;

@@ -184,8 +184,8 @@ static void write_costs(const sw_labels labels, const uint64_t *row, int32_t cou
     const double stale_from = (double)(labels.origin - labels.final_above + SW_STRAIGHT);
     for (int32_t x = 0; x < count; x++) {
         uint64_t whole = sw_label_length(&labels, row[x]);
-        double high = sw_double_of(0x4530000000000000 | whole >> 32) - (0x1p84 + 0x1p52);
-        double length = high + sw_double_of(0x4330000000000000 | (whole & UINT32_MAX));
+        double high = sw_double_from_bits(0x4530000000000000 | whole >> 32) - (0x1p84 + 0x1p52);
+        double length = high + sw_double_from_bits(0x4330000000000000 | (whole & UINT32_MAX));
         costs[x] = length / (double)SW_STRAIGHT * labels.cell_cost + (length < stale_from ? 0 : INFINITY);
     }
 }

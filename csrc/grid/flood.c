@@ -95,7 +95,7 @@ SW_INLINE sw_status make_offers(const flood *f, size_t count, bool diagonal) {
         }
         int32_t cell = reached[i].cell;
         uint32_t legal = moves[cell];
-        double cost = sw_double_of(costs[cell]), entry = terrain[cell];
+        double cost = sw_double_from_bits(costs[cell]), entry = terrain[cell];
         offer straight = {cost + entry, cell, legal % 16};
         offer across = {cost + SW_DIAGONAL_LENGTH * entry, cell, 16 + legal / 16};
         if (!queue(piles, ring, buckets_per_cost, straight) ||
@@ -132,7 +132,7 @@ static SW_NOINLINE size_t take_offers(const flood *f, const offer *offers, size_
             SW_PREFETCH(&costs[arrivals[i + LOOKAHEAD].cell]);
         }
         int32_t cell = arrivals[i].cell;
-        uint64_t offered = sw_bits_of(offers[arrivals[i].offer].cost), held = costs[cell];
+        uint64_t offered = sw_double_bits(offers[arrivals[i].offer].cost), held = costs[cell];
         costs[cell] = held < offered ? held : offered;
         arrivals[kept].cell = cell;
         kept += open[cell];

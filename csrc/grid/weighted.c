@@ -26,7 +26,7 @@ typedef struct target {
 
 /* The labels hold the bits of each cell's cost. Being positive, they compare as the costs do. */
 SW_INLINE double cost_at(const sw_search *search, int32_t cell) {
-    return sw_double_of(search->labels.of[cell]);
+    return sw_double_from_bits(search->labels.of[cell]);
 }
 
 SW_INLINE bool is_closed(const sw_weighted *state, int32_t cell) {
@@ -120,7 +120,7 @@ SW_INLINE void improve(sw_search *search, const target *to, int32_t cell, double
     } else {
         sw_buckets_push(buckets_of(search), bucket, cell);
     }
-    search->labels.of[cell] = sw_bits_of(cost);
+    search->labels.of[cell] = sw_double_bits(cost);
     state->marks[cell] = (uint16_t)(state->query | (to_heap ? IN_HEAP : IN_BUCKET) | last_step);
 }
 
@@ -158,7 +158,7 @@ SW_INLINE void expand(sw_search *search, const target *to, int32_t cell, int dir
         offered[direction] =
             cost + (direction < 4 ? 1 : SW_DIAGONAL_LENGTH) * terrain[to == NULL ? cell : next];
         unsigned is_new = state->marks[next] < state->query;
-        improved |= (is_new | (sw_bits_of(offered[direction]) < search->labels.of[next])) << direction;
+        improved |= (is_new | (sw_double_bits(offered[direction]) < search->labels.of[next])) << direction;
     }
     for (improved &= sw_search_moves(search, cell); improved != 0; improved &= improved - 1) {
         int direction = sw_trailing_zeros(improved);

@@ -5,6 +5,7 @@
  * half turn. Choosing the frame by the query is what keeps tie-breaks from favouring a corner. */
 #pragma once
 
+#include "base/bits.h"
 #include "grid/buckets.h"
 #include "grid/search.h"
 
@@ -64,18 +65,6 @@ struct sw_search {
     uint64_t occupied[SW_MAX_BUCKETS / 64];
     sw_frame frames[2];
 };
-
-SW_INLINE uint64_t sw_bits_of(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-SW_INLINE double sw_double_of(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 /* Checks for an interrupt, if enough cells have been expanded since the last check. */
 SW_INLINE bool sw_search_must_stop(sw_search *search, int64_t expanded) {

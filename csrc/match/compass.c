@@ -135,8 +135,16 @@ static int break_tie(unsigned steps, const sw_compass *compass) {
 static void read_rows(sw_compass *compass, int32_t cell, reading *last) {
     int32_t count = compass->goal_count, least = NO_ROUTE;
     uint64_t stale = 0, nearest = 0;
+    /* A route is as long either way, so whoever has moved, the new lengths lie together in the mover's row.
+     */
+    const int32_t *own = last->cell == cell ? NULL : sw_cache_row(compass->cache, cell, fill_row, compass);
     for (int32_t i = 0; i < count; i++) {
-        stale |= (uint64_t)((last->goals[i] != compass->goals[i]) | (last->cell != cell)) << i;
+        if (own == NULL) {
+            stale |= (uint64_t)(last->goals[i] != compass->goals[i]) << i;
+        } else {
+            last->lengths[i] = own[compass->goals[i]];
+            last->steps[i] = 0;
+        }
     }
     for (; stale != 0; stale &= stale - 1) {
         int i = sw_trailing_zeros(stale);

@@ -1,5 +1,6 @@
 #include "match/observation.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 #include "match/compass.h"
 #include "match/terrain.h"
@@ -24,13 +25,19 @@ typedef struct surroundings {
     uint64_t opaque;                /* a bit for each cell, and eight for a row */
 } surroundings;
 
+/* The entries about an agent that are the same for all of a team. */
+typedef struct traits {
+    float presence, velocity[2], health;
+} traits;
+
 struct sw_observer {
     int32_t neighbors;
     float top_speed;
     int32_t *found; /* room for every agent */
     float *found_distances;
-    uint64_t *keys;
+    double *keys;
     surroundings *around; /* by id */
+    traits *traits;       /* by id */
 
     sw_compass *compass;
 
@@ -48,12 +55,13 @@ static sw_status allocate(sw_observer *observer, const sw_match *match, bool cac
     size_t agents = (size_t)match->agent_count + 8, shots = (size_t)match->shot_capacity + 1;
     observer->found = sw_allocate(agents, sizeof(int32_t));
     observer->found_distances = sw_allocate(agents, sizeof(float));
-    observer->keys = sw_allocate(agents, sizeof(uint64_t));
+    observer->keys = sw_allocate(agents, sizeof(double));
     observer->around = sw_allocate(agents, sizeof(surroundings));
+    observer->traits = sw_allocate(agents, sizeof(traits));
     observer->shot_ids = sw_allocate(shots, sizeof(int32_t));
     float *motion = observer->shot_motion.x = sw_allocate(4 * shots, sizeof(float));
     if (!observer->found || !observer->found_distances || !observer->keys || !observer->around ||
-        !observer->shot_ids || !motion) {
+        !observer->traits || !observer->shot_ids || !motion) {
         return SW_NO_MEMORY;
     }
     observer->shot_motion = (sw_motion){motion, motion + shots, motion + 2 * shots, motion + 3 * shots};
@@ -92,6 +100,7 @@ void sw_observer_destroy(sw_observer *observer) {
     sw_neighbors_destroy(observer->shots);
     sw_free(observer->shot_motion.x);
     sw_free(observer->shot_ids);
+    sw_free(observer->traits);
     sw_free(observer->around);
     sw_free(observer->keys);
     sw_free(observer->found_distances);
@@ -125,6 +134,18 @@ static void put_pair(float *entries, sw_vec value, float unit) {
     entries[1] = sw_max(sw_min(value.y / unit, 1), -1);
 }
 
+static void list_traits(const sw_observer *observer, const sw_squad *squad) {
+    for (const sw_group *group = squad->known->groups; group < squad->known->end; group++) {
+        for (int32_t i = 0; i < group->count; i++) {
+            int32_t id = group->ids[i];
+            traits *listed = &observer->traits[id];
+            listed->presence = squad->known->seen_at == NULL ? 1 : 1 / (1 + sw_age_of(squad, id));
+            put_pair(listed->velocity, sw_known_velocity(squad, id), observer->top_speed);
+            listed->health = squad->known->health[id] / group->unit->health;
+        }
+    }
+}
+
 static void put_own(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
     const sw_unit *unit = sw_squad_of(match, id)->unit;
     sw_vec position = sw_position(match, id);
@@ -133,8 +154,8 @@ static void put_own(const sw_observer *observer, const sw_match *match, int32_t 
     entries[1] = 2 * position.y / (float)match->grid->height - 1;
     entries[2] = 2 * (position.x - (float)(int32_t)position.x) - 1;
     entries[3] = 2 * (position.y - (float)(int32_t)position.y) - 1;
-    put_pair(entries + 4, sw_velocity(match, id), observer->top_speed);
-    entries[6] = match->agents.health[id] / unit->health;
+    memcpy(entries + 4, observer->traits[id].velocity, sizeof observer->traits->velocity);
+    entries[6] = observer->traits[id].health;
     entries[7] = (float)(unit->melee_damage > 0 && next_tick >= match->agents.rested_at[id]);
     entries[8] = (float)(unit->shot_damage > 0 && next_tick >= match->agents.loaded_at[id]);
 }
@@ -205,11 +226,10 @@ static bool can_see(const sw_grid *grid, const surroundings *around, sw_vec from
     return clear || sw_can_see(grid, from, to);
 }
 
-/* It sorts by distance, and then by id. */
-static uint64_t key_of(float squared_distance, int32_t id) {
-    uint32_t bits;
-    memcpy(&bits, &squared_distance, sizeof bits);
-    return (uint64_t)bits << 32 | (uint32_t)id;
+/* It sorts by distance, and then by id. It is a double, since their min and max need no branch, and never a
+ * subnormal one, since a process may have set those to count as 0. */
+static double key_of(float squared_distance, int32_t id) {
+    return sw_double_from_bits((uint64_t)(sw_float_bits(squared_distance) + (1 << 20)) << 32 | (uint32_t)id);
 }
 
 /* Appends keys for the nearest of those that the team sees, and returns the new count. In a crowd the circle
@@ -247,14 +267,14 @@ static int32_t add_remembered(const sw_observer *observer, const sw_squad *squad
 }
 
 /* Sorts the four least keys to the front. Their order is unpredictable, so it takes no branch on it. */
-static void bring_four_forward(uint64_t *keys, int32_t count) {
-    uint64_t least[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+static void bring_four_forward(double *keys, int32_t count) {
+    double least[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
     for (int32_t i = 0; i < count; i++) {
-        uint64_t key = keys[i];
+        double key = keys[i];
         for (int place = 0; place < 4; place++) {
-            uint64_t held = least[place];
+            double held = least[place];
             least[place] = held < key ? held : key;
-            key = held < key ? key : held;
+            key = held > key ? held : key;
         }
         keys[i] = key;
     }
@@ -279,13 +299,14 @@ static void put_neighbors(const sw_observer *observer, const sw_match *match, in
         if (i % 4 == 0) {
             bring_four_forward(observer->keys + i, count - i);
         }
-        int32_t other = (int32_t)(uint32_t)observer->keys[i];
+        int32_t other = (int32_t)(uint32_t)sw_double_bits(observer->keys[i]);
         sw_vec there = sw_known_position(squad, other);
-        entries[0] = enemies ? 1 / (1 + sw_age_of(squad, other)) : 1;
+        const traits *listed = &observer->traits[other];
+        entries[0] = listed->presence;
         entries[1] = (there.x - position.x) / range;
         entries[2] = (there.y - position.y) / range;
-        put_pair(entries + 3, sw_known_velocity(squad, other), observer->top_speed);
-        entries[5] = squad->known->health[other] / sw_squad_of(match, other)->unit->health;
+        memcpy(entries + 3, listed->velocity, sizeof listed->velocity);
+        entries[5] = listed->health;
         entries[6] = (float)can_see(match->grid, &observer->around[id], position, there);
     }
 }
@@ -318,6 +339,9 @@ sw_status sw_observe(sw_observer *observer, const sw_match *match, const int32_t
             const sw_squad *squad = sw_squad_of(match, ids[i]);
             if (squad != last) {
                 sw_compass_aim(observer->compass, sw_goals_of(squad), interrupt);
+                if (last == NULL || last->known != squad->known) {
+                    list_traits(observer, squad);
+                }
                 if (last == NULL || last->plan->team != squad->plan->team) {
                     index_shots(observer, match, squad);
                 }

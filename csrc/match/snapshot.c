@@ -1,6 +1,7 @@
 /* The state of a match as a hash, as bytes, and wiped for another seed. */
 #include "match/match.h"
 
+#include "base/bits.h"
 #include "match/blocks.h"
 #include "match/fog.h"
 #include "match/knowledge.h"
@@ -10,10 +11,7 @@
 #include <string.h>
 
 static uint64_t hash_floats(uint64_t hash, float a, float b) {
-    uint32_t high, low;
-    memcpy(&high, &a, sizeof high);
-    memcpy(&low, &b, sizeof low);
-    return sw_hash_word(hash, (uint64_t)high << 32 | low);
+    return sw_hash_word(hash, (uint64_t)sw_float_bits(a) << 32 | sw_float_bits(b));
 }
 
 uint64_t sw_match_hash(const sw_match *match) {

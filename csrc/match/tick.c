@@ -54,9 +54,10 @@ static sw_status ask_controller(sw_match *match, const sw_controller *controller
 }
 
 static void run_strategies(sw_match *match) {
-    double start = sw_clock_seconds();
+    double start = 0;
     SW_EACH_SQUAD(match, squad) {
         if (squad->state->alive > 0 && squad->plan->strategy->direct != NULL && !match->stopped) {
+            start = start == 0 ? sw_clock_seconds() : start;
             squad->plan->strategy->direct(match, squad);
             start = charge_planner(squad, start);
         }

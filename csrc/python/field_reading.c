@@ -1,6 +1,7 @@
 /* The methods of _core.Field that read its scent: as arrays over the map, and as a climb. */
 #include "python/field_object.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 #include "python/grid.h"
 
@@ -16,9 +17,7 @@ static void write_values(const sw_scent *scent, int32_t count, void *row) {
     for (int32_t x = 0; x < count; x++) {
         int32_t exponent = scent[x].exponent;
         uint32_t bits = exponent < FLT_MIN_EXP - 1 ? 0 : (uint32_t)(exponent + 127) << 23;
-        float power;
-        memcpy(&power, &bits, sizeof power);
-        ((float *)row)[x] = scent[x].fraction * power + 0.0F; /* the sum turns −0 into 0 */
+        ((float *)row)[x] = scent[x].fraction * sw_float_from_bits(bits) + 0.0F; /* the sum turns −0 into 0 */
     }
 }
 

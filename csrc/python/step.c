@@ -5,7 +5,11 @@
 #include "python/learning.h"
 
 #include "base/atomic.h"
+#include "base/clock.h"
 #include "base/memory.h"
+
+/* The first thread waits this long for the others' last matches, since sleeping and waking takes longer. */
+#define PATIENCE_SECONDS 1e-4
 
 typedef struct step_object {
     PyObject_HEAD
@@ -15,7 +19,7 @@ typedef struct step_object {
     long long ticks;
     sw_py_tables tables;
     sw_atomic *taken; /* by match */
-    sw_atomic failed;
+    sw_atomic finished, failed;
     Py_ssize_t held; /* how many matches, from the first, it has marked as in use */
     int playing;     /* threads */
 } step_object;
@@ -79,12 +83,22 @@ static sw_status play_match(const step_object *self, Py_ssize_t index, sw_py_cal
                             &call->interrupt);
 }
 
+/* Returns whether every match was soon played. */
+static bool await_others(step_object *self) {
+    Py_ssize_t count = PyTuple_GET_SIZE(self->batch);
+    double until = sw_clock_seconds() + PATIENCE_SECONDS;
+    while (sw_atomic_load(&self->finished) < count && sw_clock_seconds() < until) {
+    }
+    return sw_atomic_load(&self->finished) == count;
+}
+
 static PyObject *step_play(step_object *self, PyObject *arguments) {
     Py_ssize_t start, count = self->held;
     if (!PyArg_ParseTuple(arguments, "n", &start)) {
         return NULL;
     }
     sw_status status = SW_OK;
+    int32_t finished = 0;
     sw_py_call call;
     self->playing++;
     sw_py_release_gil(&call);
@@ -92,21 +106,24 @@ static PyObject *step_play(step_object *self, PyObject *arguments) {
         Py_ssize_t index = (Py_ssize_t)(((size_t)start + i) % count);
         if (!sw_atomic_load(&self->taken[index]) && !sw_atomic_exchange(&self->taken[index], 1)) {
             status = play_match(self, index, &call);
+            finished += status == SW_OK;
         }
     }
+    sw_atomic_add(&self->finished, finished);
     if (status != SW_OK) {
         sw_atomic_exchange(&self->failed, 1);
     }
+    bool complete = start == 0 && status == SW_OK && await_others(self);
     sw_py_acquire_gil(&call);
-    if (--self->playing == 0) {
+    if (--self->playing == 0 || complete) {
         release_matches(self);
     }
-    return sw_py_end_of_step(status);
+    return complete ? Py_NewRef(Py_True) : sw_py_end_of_step(status);
 }
 
 static PyMethodDef methods[] = {
     {"play", SW_PY_METHOD(step_play), METH_VARARGS,
-     "Play the matches that no thread has taken, from this one on. The last call to return ends the step."},
+     "Play the matches that no thread has taken, from this one on. From 0, True if the step is then over."},
     {NULL, NULL, 0, NULL},
 };
 

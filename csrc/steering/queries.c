@@ -1,8 +1,8 @@
 /* Who is near a point: the searches of steering/neighbors.h. */
+#include "base/bits.h"
 #include "steering/bins.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Well above the relative error of a few float operations. Bounds are widened by it. */
 #define SLACK 1e-6F
@@ -58,16 +58,11 @@ int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, flo
 /* A squared distance above an id. Floats from 0 up are ordered as their bits are, so the least rank is the
  * nearest agent, and the lowest id among equals. */
 static inline uint64_t rank_of(float squared, int32_t id) {
-    uint32_t bits;
-    memcpy(&bits, &squared, sizeof bits);
-    return (uint64_t)bits << 32 | (uint32_t)id;
+    return (uint64_t)sw_float_bits(squared) << 32 | (uint32_t)id;
 }
 
 static inline float squared_distance_of(uint64_t rank) {
-    uint32_t bits = (uint32_t)(rank >> 32);
-    float squared;
-    memcpy(&squared, &bits, sizeof squared);
-    return squared;
+    return sw_float_from_bits((uint32_t)(rank >> 32));
 }
 
 static inline uint64_t best_among(const sw_crowd *crowd, sw_slots slots, float x, float y, uint64_t best) {

@@ -106,8 +106,11 @@ def test_an_opponent_that_fails_in_a_worker_is_reported_and_a_reset_mends_it():
     failed = threading.Event()
     scenario = sw.Scenario.load("pacman").replace({"ghosts.strategy": "fragile"})
     env = started(scenario, workers=2, strategies={"fragile": fragile})
-    with pytest.raises(KeyError, match="lost"):
-        env.step(np.zeros((3, 2)))
+    for _ in range(30):  # the worker may fail before or after the main thread has begun
+        failed.clear()
+        env.reset(seed=0)
+        with pytest.raises(KeyError, match="lost"):
+            env.step(np.zeros((3, 2)))
     with pytest.raises(RuntimeError, match=r"failed part of the way; call env\.reset"):
         env.step(np.zeros((3, 2)))
     assert len(list(vector_steps(env, 0, 2))) == 2

@@ -17,9 +17,10 @@ class Crew:
         self._pool: ThreadPoolExecutor | None = None
         self._process, self._cancel = os.getpid(), threading.Event()
 
-    def share(self, work: Callable[[int], None], count: int) -> None:
+    def share(self, work: Callable[[int], bool | None], count: int) -> None:
         """Has each thread call `work` with a place to start in `range(count)`. One call must do all that the
-        others leave, so a thread that comes too late is not waited for. After an error none still runs."""
+        others leave, so a thread that comes too late is not waited for. Nor is any, if `work(0)` says
+        that all is done. After an error none still runs."""
         if self.size == 1:
             work(0)
             return
@@ -28,8 +29,8 @@ class Crew:
             self._pool = ThreadPoolExecutor(self.size - 1, "swarmai", _core.set_cancel_event, (self._cancel,))
         try:
             futures = [self._pool.submit(work, count * index // self.size) for index in range(1, self.size)]
-            work(0)
-            finish([future for future in futures if not future.cancel()])
+            if not work(0):
+                finish([future for future in futures if not future.cancel()])
         except BaseException:
             self.dismiss()
             raise
