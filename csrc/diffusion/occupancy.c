@@ -12,7 +12,7 @@
 #define HEAD_START 10
 /* A route with less than this share of the best one's chance a step would only distract the other searchers.
  */
-#define WORTHWHILE 0.25F
+#define WORTHWHILE 0.25
 
 /* The field is always in the plain form, so its words are floats. None is negative, so they compare as the
  * floats do. */
@@ -91,16 +91,16 @@ enum { REACHED = 1, OLD_PLACE = 2 };
 
 struct sw_leads {
     uint8_t *marks; /* by cell */
-    float *rates;   /* by searcher: the most chance for each step, on any of its routes */
-    float best;     /* the same, over all the searchers */
+    double *rates;  /* by searcher: the most chance for each step, on any of its routes */
+    double best;    /* the same, over all the searchers */
     lead queue[];
 };
 
 sw_leads *sw_leads_create(const sw_grid *grid, int32_t searchers) {
     size_t cells = (size_t)grid->cell_count;
-    sw_leads *leads = sw_allocate(1, sizeof *leads + cells * (sizeof(lead) + 1) + searchers * sizeof(float));
+    sw_leads *leads = sw_allocate(1, sizeof *leads + cells * (sizeof(lead) + 1) + searchers * sizeof(double));
     if (leads != NULL) {
-        leads->rates = (float *)(leads->queue + cells);
+        leads->rates = (double *)(leads->queue + cells);
         leads->marks = (uint8_t *)(leads->rates + searchers);
     }
     return leads;
@@ -123,13 +123,14 @@ static int32_t extend(const sw_grid *grid, sw_leads *leads, int32_t count) {
     return end - count;
 }
 
-static void weigh(const sw_field *field, sw_leads *leads, lead *end, float per_step, int32_t *places) {
+static void weigh(const sw_field *field, sw_leads *leads, lead *end, double per_step, int32_t *places) {
     float here = sw_float_from_bits((uint32_t)field->now.words[sw_field_slot(field, end->cell)]);
     end->chance += here;
     end->place = end->place == 0 && here > 0 ? end->cell : end->place;
-    leads->best = sw_max(leads->best, end->chance * per_step);
+    double rate = end->chance * per_step; /* as a float it could be subnormal */
+    leads->best = rate > leads->best ? rate : leads->best;
     bool kept = leads->marks[end->cell] & OLD_PLACE && here > 0;
-    float rate = kept ? INFINITY : end->chance * per_step;
+    rate = kept ? INFINITY : rate;
     if (rate > leads->rates[end->searcher]) {
         leads->rates[end->searcher] = rate;
         places[end->searcher] = kept ? end->cell : end->place;
@@ -152,7 +153,7 @@ int32_t sw_occupancy_places(const sw_field *field, sw_leads *leads, const int32_
     }
     for (int32_t steps = 0; count > 0 && sw_poll_row(steps, interrupt) == SW_OK; steps++) {
         for (int32_t i = 0; i < count; i++) {
-            weigh(field, leads, &leads->queue[i], 1 / (float)(steps + HEAD_START), places);
+            weigh(field, leads, &leads->queue[i], 1.0 / (steps + HEAD_START), places);
         }
         count = extend(field->grid, leads, count);
     }
