@@ -45,6 +45,9 @@ static void pilot_dealloc(PyObject *object) {
     sw_navigator_clear(&self->pilot.navigator);
     sw_view_clear(&self->pilot.view);
     sw_free(self->pilot.memory);
+    for (int i = 0; i < SW_FILLED_COUNT; i++) {
+        Py_XDECREF(self->arrays[i]);
+    }
     Py_XDECREF(self->constants);
     Py_XDECREF(self->grid);
     Py_TYPE(object)->tp_free(object);

@@ -35,6 +35,7 @@ typedef struct sw_py_pilot {
     bool wide;                         /* whether its arrays take 64 bits, and not the 32 of release 1.0 */
     void (*compiled)(sw_pilot *pilot); /* or NULL */
     PyObject *grid, *constants;        /* what the pilot points into */
+    PyObject *arrays[SW_FILLED_COUNT]; /* those last given to an interpreted strategy, or NULL */
     PyThreadState *caller;             /* the thread that may use the methods now, if any */
 } sw_py_pilot;
 

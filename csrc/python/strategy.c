@@ -7,17 +7,28 @@ static double *state_of(const sw_pilot *pilot) {
     return pilot->memory->rows + 2 * (ptrdiff_t)pilot->members;
 }
 
-static PyObject *new_array(const sw_array *from, char type, int dimensions, bool wide) {
+/* Whether the strategy has neither kept this array nor changed its form, so that it can serve again. */
+static bool is_spare(PyObject *object, int type, int dimensions, const npy_intp *shape) {
+    PyArrayObject *array = (PyArrayObject *)object;
+    return object != NULL && Py_REFCNT(object) == 1 && PyArray_TYPE(array) == type &&
+           PyArray_ISCARRAY(array) && PyArray_NDIM(array) == dimensions &&
+           PyArray_CompareLists(PyArray_DIMS(array), shape, dimensions);
+}
+
+/* Leaves a copy in `*slot`, and returns it as a borrowed reference. */
+static PyObject *copy_array(PyObject **slot, const sw_array *from, char code, int dimensions, bool wide) {
     static const int types[2][2] = {{NPY_FLOAT32, NPY_INT32}, {NPY_FLOAT64, NPY_INT64}};
     npy_intp shape[2] = {from->rows, from->columns}, size = shape[0] * shape[1];
-    PyObject *array = PyArray_SimpleNew(dimensions, shape, types[wide][type == 'q']);
-    if (array == NULL) {
-        return NULL;
+    if (!is_spare(*slot, types[wide][code == 'q'], dimensions, shape)) {
+        Py_XDECREF(*slot);
+        if ((*slot = PyArray_SimpleNew(dimensions, shape, types[wide][code == 'q'])) == NULL) {
+            return NULL;
+        }
     }
-    void *data = PyArray_DATA((PyArrayObject *)array);
+    void *data = PyArray_DATA((PyArrayObject *)*slot);
     if (wide) {
         memcpy(data, from->data, size * sizeof(double));
-    } else if (type == 'q') {
+    } else if (code == 'q') {
         for (npy_intp i = 0; i < size; i++) {
             ((int32_t *)data)[i] = (int32_t)((const int64_t *)from->data)[i];
         }
@@ -26,7 +37,7 @@ static PyObject *new_array(const sw_array *from, char type, int dimensions, bool
             ((float *)data)[i] = (float)((const double *)from->data)[i];
         }
     }
-    return array;
+    return *slot;
 }
 
 /* Calls the pilot with the tick and a copy of each array. */
@@ -37,7 +48,8 @@ static sw_status call_python(sw_py_pilot *self, sw_py_call *call) {
     PyEval_RestoreThread(call->thread);
     PyObject *arguments[1 + SW_FILLED_COUNT] = {PyLong_FromLongLong(self->pilot.tick)}, *result = NULL;
     for (int i = 0; i < SW_FILLED_COUNT && arguments[i] != NULL; i++) {
-        arguments[i + 1] = new_array(&self->pilot.view.arrays[i], forms[i][0], forms[i][1], self->wide);
+        arguments[i + 1] =
+            copy_array(&self->arrays[i], &self->pilot.view.arrays[i], forms[i][0], forms[i][1], self->wide);
     }
     if (arguments[SW_FILLED_COUNT] != NULL) {
         self->caller = call->thread;
@@ -46,9 +58,7 @@ static sw_status call_python(sw_py_pilot *self, sw_py_call *call) {
     }
     sw_status status = result == NULL ? SW_INTERRUPTED : self->pilot.submitted ? SW_OK : SW_INVALID;
     Py_XDECREF(result);
-    for (int i = 0; i < 1 + SW_FILLED_COUNT; i++) {
-        Py_XDECREF(arguments[i]);
-    }
+    Py_XDECREF(arguments[0]);
     call->thread = PyEval_SaveThread();
     return status;
 }

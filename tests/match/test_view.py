@@ -245,6 +245,29 @@ def test_a_kept_view_keeps_its_arrays_and_loses_its_methods():
                 method((1, 1))
 
 
+@pytest.mark.parametrize(
+    "meddle",
+    [
+        lambda array: array.fill(0),
+        lambda array: array.setflags(write=False),
+        lambda array: array.resize((2, 8), refcheck=False),
+        lambda array: array.resize(3, refcheck=False),
+    ],
+)
+def test_what_a_strategy_does_to_an_array_does_not_reach_the_next_view(meddle):
+    def mine(view):
+        seen.append(view.positions.copy())
+        rows.append(view.velocities[0])
+        assert view.positions.flags.writeable
+        meddle(view.positions)
+        return np.ones((8, 2))
+
+    seen, rows = [], []
+    replay = sw.play(HUNT.replace({"time_limit": 0.2}), strategies={"mine": mine}, record=True).replay
+    np.testing.assert_array_equal(seen, replay.positions[:-1, :8])
+    assert not rows[0].any() and rows[-1].any()
+
+
 def test_another_thread_is_refused():
     def from_thread(view):
         def draw():
