@@ -187,6 +187,31 @@ def test_the_search_begins_where_the_enemy_spawns():
         assert way * (match.positions[0, 0] - 15.5) > 4.5
 
 
+def test_searchers_that_start_together_part():
+    squads = {
+        "red": {"count": 2, "strategy": "flow", "spawn": [14, 0, 3, 1], "vision": 2},
+        "blue": BODY | {"spawn": "anywhere", "speed": 0},
+    }
+    match = sw.Match(make(squads), seed=1)
+    match.step(90)
+    assert np.ptp(match.positions[:2, 0]) > 10
+
+
+def test_a_place_to_search_stays_until_it_is_seen():
+    def watch(view):
+        places.append(view.goals.tolist())
+        return np.array([[0, (-1) ** (view.tick // 20)]])
+
+    places = []
+    squads = {
+        "red": {"strategy": "watch", "spawn": [15, 15, 1, 1], "vision": 2},
+        "blue": BODY | {"spawn": [0, 0, 3, 31], "speed": 0},
+    }
+    sw.play(make(squads, sw.Grid(np.ones((31, 31), bool)), time_limit=5), strategies={"watch": watch})
+    assert len(places[0]) == 1
+    assert places == places[:1] * 150
+
+
 def test_the_search_passes_over_places_that_it_cannot_reach():
     floor = np.arange(31)[None] != 4
     squads = {
