@@ -265,7 +265,8 @@ def test_what_a_strategy_does_to_an_array_does_not_reach_the_next_view(meddle):
     seen, rows = [], []
     replay = sw.play(HUNT.replace({"time_limit": 0.2}), strategies={"mine": mine}, record=True).replay
     np.testing.assert_array_equal(seen, replay.positions[:-1, :8])
-    assert not rows[0].any() and rows[-1].any()
+    assert not rows[0].any()
+    assert rows[-1].any()
 
 
 def test_another_thread_is_refused():
