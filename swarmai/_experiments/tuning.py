@@ -33,7 +33,7 @@ _MIN_MATCHES = 20
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Tuning:
-    """What `tune` found.
+    """The best settings of a search, and their test. Get one from `tune`.
 
     Attributes
     ----------

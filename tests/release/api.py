@@ -18,7 +18,10 @@ from swarmai._simulation.scenario.spawn import REGIONS
 
 FILE = Path(__file__).with_name("api.txt")
 # Users are given these, and never make one, so their constructors are no promise.
-HANDED_OUT = ("Explanation", "MatchResult", "Path", "Replay", "Results", "SquadView", "Term", "Transition")
+HANDED_OUT = (
+    *("Explanation", "League", "MatchResult", "Path", "Replay"),
+    *("Results", "SquadView", "Term", "Transition", "Tuning"),
+)
 PROTOCOLS = ("__array__", "__call__", "__contains__", "__getitem__", "__iter__", "__len__")
 
 
