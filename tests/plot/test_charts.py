@@ -1,8 +1,12 @@
 import io
+import pickle
+import re
 
 import numpy as np
 import pytest
 from matplotlib import pyplot
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 import swarmai as sw
@@ -73,6 +77,13 @@ def test_squads_get_their_strategys_colour_unless_it_is_taken():
     assert [colors[0], *colors[2:4]] == [strategy_color(name) for name in ("astar", "mine", "flow")]
 
 
+@pytest.mark.parametrize("dtype", [bool, object, "boolean"])
+def test_false_and_true_differ_in_lightness(table, dtype):
+    table.insert(0, "fog", (table.pop("red.strategy") == "flow").astype(dtype))
+    lightness = {line.get_label(): sum(to_rgb(line.get_color())) / 3 for line in sw.plot.metric(table).lines}
+    assert lightness["True"] > lightness["False"] + 0.25
+
+
 def test_bad_choices_are_explained_before_a_figure_opens(table):
     for plot, options, error, message in [
         (sw.plot.metric, {"x": "sise"}, ValueError, 'did you mean "size"'),
@@ -124,9 +135,27 @@ def test_the_legend_is_off_the_data_and_on_the_page(table, plot, size, layout):
     assert all(figure.bbox.contains(*corner) for corner in legend.corners())
 
 
-def test_a_pdf_embeds_truetype_fonts(table):
+def font_types(figure):
     file = io.BytesIO()
-    with pyplot.style.context("default"):
-        sw.plot.metric(table).figure.savefig(file, format="pdf")
-    assert b"/FontFile2" in file.getvalue()
-    assert b"/Type3" not in file.getvalue()
+    figure.savefig(file, format="pdf")
+    return set(re.findall(rb"/Type3|/FontFile2", file.getvalue()))
+
+
+@pyplot.style.context("default")
+def test_only_the_figures_that_were_drawn_on_embed_truetype_fonts(table):
+    given, other = Figure(), Figure()
+    sw.plot.metric(table, ax=given.subfigures(1, 2)[0].add_subplot())
+    other.text(0, 0, "mine")
+    assert font_types(sw.plot.metric(table).figure) == {b"/FontFile2"}
+    assert font_types(pickle.loads(pickle.dumps(given))) == {b"/FontFile2"}
+    assert font_types(other) == {b"/Type3"}
+
+
+@pyplot.style.context("default")
+def test_a_page_of_a_longer_pdf_is_written_for_the_fonts_of_that_file(table):
+    figure, ours, plain = sw.plot.metric(table, ax=Figure().add_subplot()).figure, io.BytesIO(), io.BytesIO()
+    with PdfPages(ours, metadata={"CreationDate": None}) as pages:
+        pages.savefig(figure)
+    with PdfPages(plain, metadata={"CreationDate": None}) as pages:
+        Figure.savefig(figure, pages, format="pdf")
+    assert ours.getvalue() == plain.getvalue()

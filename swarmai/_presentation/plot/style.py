@@ -1,5 +1,6 @@
 """What all plots share: axes, labels, legends and the look of a series."""
 
+import functools
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,16 +11,17 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.transforms import ScaledTranslation
 
 from swarmai._base.checks import show
 from swarmai._base.colors import squad_colors
-from swarmai._presentation.labels import column_label
-from swarmai._presentation.labels import level_name as level_name
+from swarmai._presentation.labels import column_label, level_name
 from swarmai._statistics.matches import group_numbers
 
 MUTED = "#5b6068"
+GRID = "#e4e4e4"
 
 _MARKERS = "os^Dv<>P"
 _DASHES = ("-", "--", ":", "-.")
@@ -39,15 +41,24 @@ class Series(NamedTuple):
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes:
-    # Many journals refuse Matplotlib's default Type 3 fonts, and it has no setting for one figure alone.
-    matplotlib.rcParams.update({"pdf.fonttype": 42, "ps.fonttype": 42})
     if ax is None:
         from matplotlib import pyplot  # chooses a backend, which a caller with axes does not need
 
-        return pyplot.subplots(figsize=size, layout="compressed")[1]
-    if not isinstance(ax, Axes):
+        ax = pyplot.subplots(figsize=size, layout="compressed")[1]
+    elif not isinstance(ax, Axes):
         raise TypeError(f"ax must be Matplotlib axes or None, not {show(ax)}")
+    # Matplotlib has no font type for one figure alone, and its global one is the user's to set.
+    figure = ax.get_figure(root=True)
+    vars(figure).setdefault("savefig", functools.partial(_save_with_truetype, figure))
     return ax
+
+
+def _save_with_truetype(figure: Figure, fname: Any, **options: Any) -> None:
+    """Many journals refuse Matplotlib's default Type 3 fonts."""
+    # PdfPages embeds its fonts only when it closes, and a page written for another type would be garbled.
+    is_page = hasattr(fname, "savefig")
+    with matplotlib.rc_context({} if is_page else {"pdf.fonttype": 42, "ps.fonttype": 42}):
+        type(figure).savefig(figure, fname, **options)
 
 
 def plain(value: object, width: int = 60) -> str:
@@ -84,7 +95,8 @@ def series(frame: pd.DataFrame, by: Sequence[str], looks: Looks | None = None) -
 
 
 def _colors(levels: "pd.Series[Any]") -> list[str]:
-    if is_numeric(levels):
+    """Shades for levels that have an order. A name gets the colour that a strategy of that name has."""
+    if is_numeric(levels) or pd.api.types.infer_dtype(levels, skipna=False) == "boolean":
         shades = 0.85 * (levels.rank().to_numpy() - 1) / max(1, len(levels) - 1)
         return [to_hex(color) for color in matplotlib.colormaps["viridis"](shades)]
     return squad_colors([str(level) for level in levels])
@@ -92,7 +104,7 @@ def _colors(levels: "pd.Series[Any]") -> list[str]:
 
 def finish_chart(ax: Axes, handles: Sequence[Artist], by: Sequence[str], squads: Sequence[str] = ()) -> None:
     ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(axis="y", color="#e4e4e4", linewidth=0.8)
+    ax.grid(axis="y", color=GRID, linewidth=0.8)
     ax.set_axisbelow(True)
     if by:
         _legend_below(
