@@ -50,6 +50,7 @@ class Sample:
         """Levels share their seeds, so luck that a seed brings to all of them does not average out.
 
         Maps differ too much to share luck, but the levels of a parameter may. It counts if it is clear.
+        Few seeds then widen an interval a lot, but milder rules cover less where the luck is real.
         """
         count = int(seeds.max()) + 1
         if count < 2:
