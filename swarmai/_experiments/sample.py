@@ -1,6 +1,7 @@
-"""The maps that a league or a tuning plays on."""
+"""The maps that a league, a tuning or the study plays on."""
 
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -40,6 +41,12 @@ def map_levels(maps: Maps) -> dict[str, dict[str, Any]]:
         name: {"map": one, "salt": zlib.crc32(str(name).encode(errors="replace"))}
         for name, one in named.items()
     }
+
+
+def map_kind(name: str) -> str:
+    """A map's name up to the first digit, without its folder or suffix: "city-0-3" is a "city"."""
+    stem = re.split(r"[/\\]", name)[-1].rsplit(".", 1)[0]
+    return re.split(r"\d", stem)[0].rstrip("-_ ") or "other"
 
 
 def unit_of_evidence(maps: Iterable[Any]) -> list[str]:

@@ -189,10 +189,8 @@ def _numbers(
     if measured not in bounds:
         if table[name].dtype.kind != "f":
             return ["–" if pd.isna(value) else str(value).replace("-", "−") for value in table[name]]
-        if name in (
-            *table.attrs.get("by", ()),
-            "baseline",
-        ):  # a level, which rounding could make equal to the next
+        # Rounding could make a factor's level equal to the next.
+        if name in (*table.attrs.get("by", ()), "baseline"):
             return ["–" if math.isnan(value) else f"{value:.12g}".replace("-", "−") for value in values]
         decimals = 2 if name == "effect_size" else _decimals(np.abs(values), 3)
         return [_number(value, decimals if digits is None else digits) for value in values]

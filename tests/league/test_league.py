@@ -166,6 +166,7 @@ def test_an_entry_with_the_name_of_a_newer_strategy_takes_its_place():
         ({"settings": {"net": {"hunters.net.pres": 1}}}, 'did you mean "hunters.net.press"'),
         ({"entries": {"mine": idle}, "settings": {"mine": {"hunters.params.pase": 1}}}, "params.pace"),
         ({"factors": {"strategy": {"a": {}}}}, "varied already"),
+        ({"factors": {"kind": {"a": {}}}}, "varied already"),
         ({"scenario": sw.Scenario({"map": "yard", "squads": {"one": {}}})}, "two teams"),
     ],
 )

@@ -58,7 +58,7 @@ def test_every_arm_meets_every_opponent_on_every_map(study):
 
 
 def test_other_numbers_of_iterations_keep_the_decay_per_tick():
-    hunt, cells = experiments()["settings"]
+    hunt, cells, _ = experiments(repeats=1)["settings"]
     settings = [values for cell in cells for name, values in cell["setting"].items() if "iterations" in name]
     kept = [
         (1 - values["swarm.diffusion.decay"]) ** values["swarm.diffusion.iterations"] for values in settings

@@ -78,14 +78,11 @@ def league(
         )
     functions = {name: entry for name, entry in entries.items() if not isinstance(entry, str)}
     opponents = rules.opponents(functions)
+    taken = ["map", "kind", "side", "opponent", "strategy"]
     # The map comes first, so that its matches are played together and share their distances.
     design = {
         "map": map_levels(suite() if maps is None else maps),
-        **(
-            rules.speeds()
-            if factors is None
-            else other_factors(factors, ["map", "side", "opponent", "strategy"])
-        ),
+        **(rules.speeds() if factors is None else other_factors(factors, taken)),
         **rules.sides(),
         **({"opponent": opponents} if opponents else {}),
         "strategy": rules.entrants(entries, settings or {}),

@@ -2,7 +2,6 @@
 
 import functools
 import html
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +10,7 @@ import pandas as pd
 from swarmai import _statistics as stats
 from swarmai._base import checks
 from swarmai._base.files import PathLike
-from swarmai._experiments.sample import unit_of_evidence
+from swarmai._experiments.sample import map_kind, unit_of_evidence
 from swarmai._experiments.sweep import Results
 from swarmai._statistics.matches import WIN_RATE, Matches
 
@@ -32,6 +31,11 @@ class League:
     settings : dict
         For each entry, the keys that it played with.
     """
+
+    results: Results
+    team: str
+    metric: str
+    settings: dict[str, dict[str, Any]]
 
     def __init__(
         self, results: Results, rules: Rules, settings: Mapping[str, dict[str, Any]], own: list[str]
@@ -77,7 +81,7 @@ class League:
         column = checks.choice("column", column, ["kind", *factors])
         table = self.results.table
         if column == "kind":
-            kinds = {name: _kind(str(name)) for name in self.results.factors["map"]}
+            kinds = {name: map_kind(str(name)) for name in self.results.factors["map"]}
             table = table.assign(
                 kind=pd.Categorical(table["map"].map(kinds), list(dict.fromkeys(kinds.values())))
             )
@@ -100,9 +104,8 @@ class League:
         entry = checks.choice("entry", entry, self.settings)
         table = self.results.table
         matches = Matches(table, self._over)
-        scores = pd.Series(matches.measure(self.metric, self.team), table.index) * (
-            -1 if self._minimize else 1
-        )
+        sign = -1 if self._minimize else 1
+        scores = pd.Series(sign * matches.measure(self.metric, self.team), table.index)
         alike = scores.groupby(
             [table[name] for name in (*self.results.factors, "repeat") if name != "strategy"], observed=True
         )
@@ -122,7 +125,7 @@ class League:
         """Writes one HTML file with the standings, the pairs, the costs and replays of your worst matches."""
         from swarmai._presentation.report import write_league_report
 
-        write_league_report(self, self._squad, self._own, path)
+        write_league_report(self, self._squad, self._own, self._over, path)
 
     def __repr__(self) -> str:
         return f"<League of {self._squad} by {self.metric}: {', '.join(self.standings['strategy'])}>"
@@ -134,8 +137,3 @@ class League:
             f"{len(self.results.table):,} matches on {maps:,} map{'s' * (maps > 1)}</p>"
             f"{self.standings.to_html(index=False, border=0, float_format='{:.3g}'.format)}</div>"
         )
-
-
-def _kind(name: str) -> str:
-    stem = re.split(r"[/\\]", name)[-1].rsplit(".", 1)[0]
-    return re.split(r"\d", stem)[0].rstrip("-_ ") or "other"

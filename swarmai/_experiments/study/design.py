@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from swarmai._experiments.sweep.factors import Factors
 from swarmai._simulation.scenario import Scenario
 
 ARMS = ("astar", "diffusion", "unblocked", "flow")
@@ -29,7 +30,8 @@ NAMES = {
 
 class Experiment(NamedTuple):
     scenario: Scenario
-    cells: list[dict[str, Any]]
+    factors: Factors
+    repeats: int
 
 
 def arm_variant(squad: str, arm: str) -> dict[str, dict[str, Any]]:
@@ -53,7 +55,7 @@ def _settings(hunt: Scenario) -> list[tuple[str, str, dict[str, Any]]]:
     return [*settings, ("diffusion", THESIS, {"swarm.diffusion.decay": 0.0, "swarm.diffusion.transmit": 0.0})]
 
 
-def experiments() -> dict[str, Experiment]:
+def experiments(repeats: int) -> dict[str, Experiment]:
     hunt, duel = Scenario.load("hunt"), Scenario.load("duel")
     sizes = [{"arm": arm_variant("swarm", arm), "swarm.count": size} for arm in ARMS for size in SIZES]
     duels = [
@@ -76,10 +78,10 @@ def experiments() -> dict[str, Experiment]:
         for arm, name, values in _settings(hunt)
     ]
     return {
-        "hunt": Experiment(hunt, sizes),
-        "duel": Experiment(duel, duels),
-        "speed": Experiment(hunt, speeds),
-        "settings": Experiment(hunt, settings),
+        "hunt": Experiment(hunt, sizes, repeats),
+        "duel": Experiment(duel, duels, repeats),
+        "speed": Experiment(hunt, speeds, repeats),
+        "settings": Experiment(hunt, settings, repeats),
     }
 
 

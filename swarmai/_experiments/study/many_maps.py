@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
 import pandas as pd
 
 from swarmai import _statistics as stats
-from swarmai._experiments.sample import map_levels
+from swarmai._experiments.sample import map_kind, map_levels
 from swarmai._kernels.maps import suite
 from swarmai._simulation.scenario import Scenario
 from swarmai._statistics.estimates import holm
 
-from .design import ARMS, arm_variant
+from .design import ARMS, Experiment, arm_variant
 
 ALL_ARMS = (*ARMS, "net")
 EVADERS = ("evade", "trail")
@@ -28,19 +27,13 @@ QUESTIONS = {
 }
 
 _FACTORS = ("game", "map", "opponent", "size", "speed_ratio", "side", "arm")
-_FEWEST_MAPS, _MOST_MAPS = 5, 40
-_REPEATS_A_ROUND = 50
-
-
-class Experiment(NamedTuple):
-    scenario: Scenario
-    factors: dict[str, Any]
-    repeats: int
+_MIN_MAPS, _MAX_MAPS = 5, 40
+_REPEATS_PER_ROUND = 50  # each round plays every map once
 
 
 def experiments(repeats: int) -> dict[str, Experiment]:
     """More maps are worth more than more repeats, so a larger study first adds maps."""
-    maps = map_levels(suite(min(max(repeats, _FEWEST_MAPS), _MOST_MAPS)))
+    maps = map_levels(suite(min(max(repeats, _MIN_MAPS), _MAX_MAPS)))
     chase, hunt, duel = (Scenario.load(game) for game in TEAMS)
     swapped = {"red.spawn": duel["blue.spawn"], "blue.spawn": duel["red.spawn"]}
     factors = {
@@ -69,7 +62,7 @@ def experiments(repeats: int) -> dict[str, Experiment]:
                 **factors[game],
                 "arm": {arm: arm_variant(TEAMS[game], arm)[arm] for arm in ALL_ARMS},
             },
-            math.ceil(repeats / _REPEATS_A_ROUND),
+            math.ceil(repeats / _REPEATS_PER_ROUND),
         )
         for game, scenario in zip(TEAMS, (chase, hunt, duel), strict=True)
     }
@@ -109,7 +102,7 @@ class Survey:
         parts = []
         for game, table in self._tables.items():
             if "kind" in columns:
-                table = table.assign(kind=table["map"].astype(str).str.partition("-")[0])
+                table = table.assign(kind=table["map"].map(map_kind))
             if set(columns) <= set(table):
                 rates = stats.summarize(table, team=TEAMS[game], by=[*columns, "arm"], over="map")
                 parts.append(rates.astype(dict.fromkeys([*columns, "arm"], object)).assign(game=game))

@@ -5,7 +5,7 @@ from swarmai._experiments.sweep import Results, sweep, write_csv
 from swarmai._simulation.replay import viewer_frame
 
 from . import design, many_maps
-from .design import NAMES
+from .design import NAMES, Experiment
 from .evidence import Evidence
 from .writeup import report_page, summary_text
 
@@ -15,23 +15,17 @@ _SHOWN_ARMS = ("astar", "net")
 def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None = None) -> str:
     """Plays whatever `out` lacks, writes the matches and report.html there, and returns a summary."""
     out = as_path(out)
-    on_city = {
-        name: sweep(
-            scenario, cells, repeats=repeats, seed=seed, out=out / name, workers=workers, progress=name
+
+    def play(experiment: Experiment, folder: str, title: str) -> Results:
+        scenario, factors, count = experiment
+        return sweep(
+            scenario, factors, repeats=count, seed=seed, out=out / folder, workers=workers, progress=title
         )
-        for name, (scenario, cells) in design.experiments().items()
-    }
+
+    on_city = {name: play(one, name, name) for name, one in design.experiments(repeats).items()}
     on_many = {
-        game: sweep(
-            scenario,
-            factors,
-            repeats=rounds,
-            seed=seed,
-            out=out / f"maps-{game}",
-            workers=workers,
-            progress=f"{game} on many maps",
-        )
-        for game, (scenario, factors, rounds) in many_maps.experiments(repeats).items()
+        game: play(one, f"maps-{game}", f"{game} on many maps")
+        for game, one in many_maps.experiments(repeats).items()
     }
     hunt = on_city["hunt"].scenario
     table = design.combine({name: result.table for name, result in on_city.items()}, hunt)

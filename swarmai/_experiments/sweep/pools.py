@@ -117,9 +117,9 @@ def _packed(executor: Executor, workers: Callable[[], int], code: UserCode) -> P
     try:
         functions = cloudpickle.dumps(code)
     except (TypeError, pickle.PicklingError) as error:
+        kinds = " and ".join(kind for kind, named in code._asdict().items() if named)
         raise TypeError(
-            f"the {'strategies and ' * bool(code.strategies and code.measures)}"
-            f"{'measures' if code.measures else 'strategies'} cannot be sent to other processes ({error}); "
+            f"the {kinds} cannot be sent to other processes ({error}); "
             "use workers=1 and no executor to run them in this one"
         ) from error
 

@@ -103,6 +103,7 @@ class Verifier:
         self._refusal: ValueError | None = None
         self._started = time.monotonic()
         self._spent = 0.0
+        self._stopped = False
 
     def stored_changes(self, rows: Rows, in_python: Set[str]) -> Iterator[str]:
         """How matches come out differently now. `in_python` names the folder's own strategies."""
@@ -135,10 +136,11 @@ class Verifier:
         needed = own - self._trusted - self.unverifiable
         key = (host, cell if own else self._cells.lineup(cell))
         spare = _SPARE_SECONDS + _SPARE_SHARE * (time.monotonic() - self._started) - self._spent
-        wanted = key not in self._seen_on_workers and seconds < spare and not own & self.unverifiable
+        has_time = seconds < spare and not self._stopped
+        wanted = has_time and key not in self._seen_on_workers and not own & self.unverifiable
         if not self._enabled or not (needed or wanted):
             return
-        if self._spent == math.inf:
+        if self._stopped:
             raise ValueError("the sweep stopped before a worker's rows were checked")
         where = describe(self._cells.design.levels_of(cell))
         sample = _Sample(
@@ -154,7 +156,7 @@ class Verifier:
 
     def stop(self) -> None:
         """After a failure no more matches are played, so rows that would need one are turned away."""
-        self._spent = math.inf
+        self._stopped = True
 
     def check_repeats(self, rows: Rows) -> None:
         """Warns of functions that ran in this process and do not repeat themselves.

@@ -11,7 +11,7 @@ from swarmai._base.colors import strategy_color
 from swarmai._base.files import PathLike, as_path, write_text
 from swarmai._base.html import render
 from swarmai._presentation.labels import level_name
-from swarmai._presentation.plot.style import plain
+from swarmai._presentation.plot.style import GRID, plain
 from swarmai._simulation.replay import viewer_frame
 from swarmai._statistics.matches import TIME_TO_WIN, WIN_RATE, Matches
 
@@ -50,10 +50,12 @@ class Shown(NamedTuple):
     viewer: str
 
 
-def write_league_report(league: League, squad: str, own: Sequence[str], path: PathLike) -> None:
+def write_league_report(
+    league: League, squad: str, own: Sequence[str], over: list[str], path: PathLike
+) -> None:
     """`own` are the user's entries. Without any, the replays are of the winner's worst matches."""
     results, path = league.results, as_path(path)
-    matches = Matches(results.table, _over(league))
+    matches = Matches(results.table, over)
     order = list(league.standings["strategy"])
     varied = [name for name, levels in results.factors.items() if len(levels) > 1]
     splits = [name if name != "map" else "kind" for name in varied if name != "strategy"]
@@ -81,10 +83,6 @@ def write_league_report(league: League, squad: str, own: Sequence[str], path: Pa
     write_text(path, page)
 
 
-def _over(league: League) -> list[str]:
-    return ["map"] if len(league.results.factors["map"]) > 1 else []
-
-
 def _measure(league: League) -> str:
     return league.metric.replace("_", " ") + ("" if league.metric == WIN_RATE else " (s)")
 
@@ -94,8 +92,8 @@ def _form(league: League) -> Callable[[float], str]:
 
 
 def standings_table(league: League) -> TextTable:
-    """The standings, with each entry's win rate and cost."""
-    summary = stats.summarize(league.results.table, team=league.team, by="strategy", over=_over(league))
+    """The standings, with each entry's cost, and its win rate if it is ranked by time."""
+    summary = stats.summarize(league.results.table, team=league.team, by="strategy", over=[])
     rates, timed = summary.set_index("strategy")["win_rate"], league.metric != WIN_RATE
     rows = [
         [
@@ -136,7 +134,7 @@ def _draw(league: League, own: Sequence[str], ax: Axes) -> None:
         ylim=(len(league.standings) - 0.5, -0.5),
     )
     ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(axis="x", color="#e4e4e4", linewidth=0.8)
+    ax.grid(axis="x", color=GRID, linewidth=0.8)
 
 
 def _pairs(league: League, order: Sequence[str]) -> TextTable:
