@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -36,7 +37,7 @@ def experiments(repeats: int) -> dict[str, Experiment]:
     maps = map_levels(suite(min(max(repeats, _MIN_MAPS), _MAX_MAPS)))
     chase, hunt, duel = (Scenario.load(game) for game in TEAMS)
     swapped = {"red.spawn": duel["blue.spawn"], "blue.spawn": duel["red.spawn"]}
-    factors = {
+    factors: dict[str, dict[str, Any]] = {
         "chase": {
             "opponent": {name: {"prey.strategy": name} for name in EVADERS},
             "size": {size: {"hunters.count": size} for size in CHASE_SIZES},

@@ -48,8 +48,8 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes:
     elif not isinstance(ax, Axes):
         raise TypeError(f"ax must be Matplotlib axes or None, not {show(ax)}")
     # Matplotlib has no font type for one figure alone, and its global one is the user's to set.
-    figure = ax.get_figure(root=True)
-    vars(figure).setdefault("savefig", functools.partial(_save_with_truetype, figure))
+    if (figure := ax.get_figure(root=True)) is not None:
+        vars(figure).setdefault("savefig", functools.partial(_save_with_truetype, figure))
     return ax
 
 
