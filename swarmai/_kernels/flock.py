@@ -28,7 +28,7 @@ MAX_AGENTS = 10_000_000
 # Within these bounds no square or sum in a step can leave the range of float32.
 _MIN_LENGTH = 1e-6
 _MAX_LENGTH = 1e9
-_HEAVIEST = 1e6
+_MAX_WEIGHT = 1e6
 
 # A thread is started for each call, which pays only if it has this many agents to move.
 _AGENTS_PER_THREAD = 10_000
@@ -111,9 +111,9 @@ class Flock(FixedOptions):
             "wrap": flag("wrap", wrap) and grid is None,
             "radius": number("radius", radius, _MIN_LENGTH, _MAX_LENGTH),
             "separation_radius": number("separation_radius", separation_radius, 0, _MAX_LENGTH),
-            "cohesion": number("cohesion", cohesion, -_HEAVIEST, _HEAVIEST),
-            "separation": number("separation", separation, -_HEAVIEST, _HEAVIEST),
-            "alignment": number("alignment", alignment, -_HEAVIEST, _HEAVIEST),
+            "cohesion": number("cohesion", cohesion, -_MAX_WEIGHT, _MAX_WEIGHT),
+            "separation": number("separation", separation, -_MAX_WEIGHT, _MAX_WEIGHT),
+            "alignment": number("alignment", alignment, -_MAX_WEIGHT, _MAX_WEIGHT),
             "min_speed": number("min_speed", min_speed, 0, _MAX_LENGTH),
             "max_speed": number("max_speed", max_speed, 0, _MAX_LENGTH),
             "max_neighbors": 0

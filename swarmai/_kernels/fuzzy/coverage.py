@@ -1,7 +1,6 @@
 """Looks for inputs that no rule covers."""
 
 import math
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from swarmai import _core
 from swarmai._base.checks import integer, number
 from swarmai._base.threads import worker_count
+from swarmai._base.warn import warn
 
 from . import batch, geometry
 from .definition import Definition
@@ -44,10 +44,7 @@ def uncovered(
     if total <= max_points:
         indices = list(np.unravel_index(np.arange(total), [len(axis) for axis in axes]))
     else:
-        warnings.warn(
-            f"only {max_points:,} of the combinations were tried, so gaps may be missed; raise max_points",
-            stacklevel=3,
-        )
+        warn(f"only {max_points:,} of the combinations were tried, so gaps may be missed; raise max_points")
         words = (_core.random_words(index, "coverage", max_points) for index in range(len(axes)))
         indices = [(word % len(axis)).astype(np.intp) for word, axis in zip(words, axes, strict=True)]
     columns = [axis[index] for axis, index in zip(axes, indices, strict=True)]

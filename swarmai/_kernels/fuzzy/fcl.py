@@ -173,7 +173,7 @@ class _Reader:
         key, word = _match(r"(\w++)\s*+:\s*+(\w++)", statement, "AND : MIN;").groups()
         setting = read_setting(key, word, fuzzylite=self._fuzzylite)
         if (setting.word, setting.name) == ("NSUM", "sum"):
-            self._draft.doubt(
+            self._draft.warn_later(
                 "NSUM scales the whole sum, as the standard says. jFuzzyLogic cuts it off at 1: "
                 "write BSUM for its results, or SUM for these"
             )
@@ -260,9 +260,9 @@ class _Reader:
                     output.settle("implication", names.get("implication", "min"))
                 if "aggregation" in names:
                     output.settle("aggregation", names["aggregation"])
-        if not self._fuzzylite and (doubt := overridden(settings.values(), self._draft.rules[first_rule:])):
+        if not self._fuzzylite and (message := overridden(settings.values(), self._draft.rules[first_rule:])):
             self._draft.line = opened
-            self._draft.doubt(doubt)
+            self._draft.warn_later(message)
         self._draft.line = end
 
     def _rule(self, text: str, operators: dict[str, Any]) -> Rule:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
 from .rules import Join, Rule, walk
 from .tokens import look_up, method
 
@@ -31,12 +30,7 @@ _OPERATORS = {
     "NMAX": "nilpotent_maximum",
     "NIPMAX": "nilpotent_maximum",
 }
-_SETTINGS = {
-    "AND": ("conjunction", CONJUNCTIONS),
-    "OR": ("disjunction", DISJUNCTIONS),
-    "ACT": ("implication", IMPLICATIONS),
-    "ACCU": ("aggregation", AGGREGATIONS),
-}
+_SETTINGS = {"AND": "conjunction", "OR": "disjunction", "ACT": "implication", "ACCU": "aggregation"}
 # A block that names only one of "and" and "or" gets the other by De Morgan's law.
 _DUALS = {
     "min": "max",
@@ -66,10 +60,10 @@ class Setting(NamedTuple):
 
 
 def read_setting(key: str, word: str, *, fuzzylite: bool) -> Setting:
-    kind, allowed = look_up("setting", key, _SETTINGS)
+    kind = look_up("setting", key, _SETTINGS)
     # The standard's NSUM scales the whole outline, which moves no result. FuzzyLite's cuts it off at 1.
     normalized = {"NSUM": "bounded_sum" if fuzzylite else "sum"}
-    return Setting(key.upper(), word.upper(), kind, method(kind, word, _OPERATORS | normalized, allowed))
+    return Setting(key.upper(), word.upper(), kind, method(kind, word, _OPERATORS | normalized))
 
 
 def connectives(settings: Iterable[Setting]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from . import curves
 from .fll import fuzzylite_rule
 from .fll_terms import binary, ramp
 from .fll_words import GENERAL_THRESHOLD
-from .operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
+from .operators import ALLOWED, CONJUNCTIONS, DISJUNCTIONS
 from .reading import Draft, DraftVariable
 from .rules import Is, Join, Rule, check_rule_count, spell_rule
 from .system import System
@@ -209,7 +209,7 @@ class _Reader:
         merged = options.get("aggregation", "sum")
         if options["defuzzifier"].startswith("weighted") and merged != "sum" and draft.sharing_terms():
             draft.line = head.line
-            draft.doubt(
+            draft.warn_later(
                 f"Sugeno rules that share a term are merged by {merged}, as the file says and Octave does. "
                 'MATLAB adds them: for its results, set AggMethod to "sum".'
             )
@@ -225,14 +225,9 @@ class _Reader:
         """Sets the rules' operators, and returns the outputs' methods."""
         sugeno = look_up("type of system", head.text("Type"), {"mamdani": False, "sugeno": True})
         methods = {}
-        for kind, key, allowed in zip(
-            ("conjunction", "disjunction", "implication", "aggregation"),
-            _METHOD_KEYS,
-            (CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS, AGGREGATIONS),
-            strict=False,
-        ):
+        for kind, key in zip(ALLOWED, _METHOD_KEYS, strict=False):
             if word := head.text(key):
-                methods[kind] = method(kind, word, _OPERATORS, allowed)
+                methods[kind] = method(kind, word, _OPERATORS)
         methods["defuzzifier"] = look_up("defuzzifier", head.text("DefuzzMethod"), _DEFUZZIFIERS)
         if sugeno != methods["defuzzifier"].startswith("weighted"):
             raise ValueError("a Sugeno system needs wtaver or wtsum, and a Mamdani system another method")

@@ -9,8 +9,9 @@ from typing import Any
 from swarmai._base.checks import number, show
 
 from .fll_terms import read_term
-from .fll_words import ALLOWED, DEFUZZIFIERS, GENERAL_THRESHOLD, OPERATORS
+from .fll_words import DEFUZZIFIERS, GENERAL_THRESHOLD, OPERATORS
 from .fll_writer import to_fll
+from .operators import ALLOWED
 from .reading import Draft, DraftVariable
 from .rules import QUOTED, Parser, Rule, spell_rule, unquote
 from .system import System
@@ -77,7 +78,7 @@ def _truth(value: str) -> bool:
 
 def _set_operator(options: dict[str, str], kind: str, word: str) -> None:
     if word.lower() not in ("", "none"):
-        options[kind] = method(kind, word, OPERATORS, ALLOWED[kind])
+        options[kind] = method(kind, word, OPERATORS)
 
 
 def _read_defuzzifier(value: str, variable: DraftVariable) -> bool:
@@ -129,10 +130,10 @@ def _read_variable(section: _Section, draft: Draft, inputs: list[str]) -> bool:
     return ignored
 
 
-def _doubt_aggregation(outputs: list[str], draft: Draft) -> None:
+def _warn_of_aggregation(outputs: list[str], draft: Draft) -> None:
     for name in sorted(draft.sharing_terms().intersection(outputs)) if outputs else ():
         draft.line = draft.variables[name].line
-        draft.doubt(
+        draft.warn_later(
             f"Sugeno rules that share a term of {show(name)} add up, as in FuzzyLite 6. pyfuzzylite 8 merges "
             'them by the aggregation: for its results, end the defuzzifier with "Merged" in place of any '
             'other parameter. For these, write "aggregation: none"'
@@ -216,7 +217,7 @@ def loads(text: str, source_name: str) -> System:
                 raise ValueError(
                     "lock-previous is not supported, since a result never depends on an earlier one"
                 )
-        _doubt_aggregation(ignoring, draft)
+        _warn_of_aggregation(ignoring, draft)
         return system
 
 

@@ -1,7 +1,5 @@
 """The FuzzyLite Language's words for our operators and defuzzifiers."""
 
-from .operators import AGGREGATIONS, CONJUNCTIONS, DISJUNCTIONS, IMPLICATIONS
-
 OPERATORS = {
     "Minimum": "min",
     "AlgebraicProduct": "product",
@@ -31,12 +29,5 @@ DEFUZZIFIERS = {
     "WeightedSum": "weighted_sum",
 }
 WORDS: dict[str | None, str] = {name: word for word, name in (OPERATORS | DEFUZZIFIERS).items()}
-ALLOWED = {
-    "conjunction": CONJUNCTIONS,
-    "disjunction": DISJUNCTIONS,
-    "implication": IMPLICATIONS,
-    "aggregation": AGGREGATIONS,
-}
-
 # FuzzyLite 6 takes numbers this close as equal, so its ordinary activation drops weaker rules.
 GENERAL_THRESHOLD = 1e-6

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from .definition import Definition
 from .fll_terms import spell_term
-from .fll_words import ALLOWED, GENERAL_THRESHOLD, WORDS
+from .fll_words import GENERAL_THRESHOLD, WORDS
+from .operators import ALLOWED
 from .rules import Rule, quote, spell_rule
 from .variable import Variable
 

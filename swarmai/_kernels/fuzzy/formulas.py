@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from swarmai._base.checks import show
 
-from .rules import MAX_DEPTH
+from .rules import MAX_DEPTH, UNSIGNED
 from .terms import Constant, Linear
 
-_UNSIGNED = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
-_TOKEN = re.compile(rf"{_UNSIGNED}(?!\w)|[^\s()+\-*/^~%,]++|\S")
+_TOKEN = re.compile(rf"{UNSIGNED}(?!\w)|[^\s()+\-*/^~%,]++|\S")
 
 _Sum = dict[str | None, float]  # the coefficient of each input that occurs, and under None the constant
 
@@ -65,7 +64,7 @@ class _Parser:
             sign = sign if token == "+" else -sign
         if token == "(":
             return {name: sign * value for name, value in self._closed_by(")", depth + 1).items()}
-        if re.fullmatch(_UNSIGNED, token):
+        if re.fullmatch(UNSIGNED, token):
             return {None: sign * float(token)}
         if token in self._inputs:
             return {token: sign}

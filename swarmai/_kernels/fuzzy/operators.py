@@ -9,6 +9,13 @@ _CONTINUOUS_SUMS = ("max", "probabilistic_sum", "bounded_sum", "einstein_sum", "
 AGGREGATIONS = (*_CONTINUOUS_SUMS, "sum")
 DISJUNCTIONS = (*_CONTINUOUS_SUMS, "drastic_sum", "nilpotent_maximum")
 
+ALLOWED = {
+    "conjunction": CONJUNCTIONS,
+    "disjunction": DISJUNCTIONS,
+    "implication": IMPLICATIONS,
+    "aggregation": AGGREGATIONS,
+}
+
 MAMDANI_DEFUZZIFIERS = (
     "centroid",
     "average_of_maxima",

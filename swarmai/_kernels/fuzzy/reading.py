@@ -58,7 +58,7 @@ class Draft:
         self.variables: dict[str, DraftVariable] = {}
         self.rules: list[Rule] = []
         self._lines: dict[Part, int] = {}
-        self._doubts: list[str] = []
+        self._warnings: list[str] = []
 
     @contextlib.contextmanager
     def located(self) -> Iterator[None]:
@@ -67,12 +67,12 @@ class Draft:
         except ValueError as error:
             line = self._lines.get(error.part, self.line) if isinstance(error, PartError) else self.line
             raise ValueError(f"{self.source}, line {line}: {error}") from None
-        for doubt in self._doubts:
-            warn(doubt)
+        for message in self._warnings:
+            warn(message)
 
-    def doubt(self, message: str) -> None:
+    def warn_later(self, message: str) -> None:
         """Warns that engines read this line differently, once the whole file has proved sound."""
-        self._doubts.append(f"{self.source}, line {self.line}: {message}")
+        self._warnings.append(f"{self.source}, line {self.line}: {message}")
 
     def limit_rules(self, text: str, pattern: str, start: int = 0) -> None:
         """Refuses too many rules before any is parsed."""

@@ -16,7 +16,8 @@ MAX_RULES = 100_000
 MAX_DEPTH = 64
 
 QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
-NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+UNSIGNED = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+NUMBER = rf"[-+]?{UNSIGNED}"
 
 _HEDGES = frozenset({"not", "very", "somewhat", "extremely", "seldom", "any"})
 _ENDINGS = frozenset({"and", "or", "then", "with", "(", ")", ",", ""})

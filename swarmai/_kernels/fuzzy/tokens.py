@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from swarmai._base.checks import show, unknown
 
+from .operators import ALLOWED
 from .rules import NUMBER
 from .terms import Term
 
@@ -40,9 +41,9 @@ def signed_by_fuzzylite(text: str, comment_mark: str) -> bool:
     return bool(re.search(signature, text[:2000], re.IGNORECASE | re.MULTILINE))
 
 
-def method(kind: str, word: str, table: Mapping[str, str], allowed: Sequence[str]) -> str:
+def method(kind: str, word: str, table: Mapping[str, str]) -> str:
     """Our name for a format's operator, if it can serve as this kind."""
-    return look_up(kind, word, {key: name for key, name in table.items() if name in allowed})
+    return look_up(kind, word, {key: name for key, name in table.items() if name in ALLOWED[kind]})
 
 
 def make_term(kind: str, values: Sequence[float], count: int, make: Callable[..., Term]) -> Term:

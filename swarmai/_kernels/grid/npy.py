@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from swarmai._base.checks import show
 
-from . import doubts
+from . import misreadings
 from .terrain import (
     CHASM,
     FLOOR,
@@ -82,11 +82,11 @@ def read(path: Path, walls: Walls | None) -> Terrain:
     array = _read_array(path)
     if walls:
         wall = walls.among(array)
-        doubts.check_found(wall, walls, str(path))
+        misreadings.check_found(wall, walls, str(path))
         return from_walls(wall)
     terrain = _by_number_rule(array, path)
     if not np.isinf(array).any():  # whoever writes infinity means a wall
-        doubts.check_numbers(terrain, str(path), whole=array.dtype.kind != "f")
+        misreadings.check_numbers(terrain, str(path), whole=array.dtype.kind != "f")
     return terrain
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from swarmai._base.warn import warn
 
-from . import doubts
+from . import misreadings
 from .pixels import bands, on_white, open_picture
 from .terrain import CHASM, FLOOR, WALL, Terrain, first_cell, from_walls
 from .walls import UnclearCellError, Walls, advice
@@ -52,7 +52,7 @@ def _read_walls(image: Image.Image, source: str, walls: Walls) -> Terrain:
         for color, tolerance in zip(colors, tolerances, strict=True):
             red, green, blue = np.moveaxis(np.abs(pixels - np.array(color, np.int32)) < tolerance, -1, 0)
             wall[rows] |= red & green & blue
-    doubts.check_found(
+    misreadings.check_found(
         wall, walls, source, f"; its commonest colours are {', '.join(map(_hex, palette[:5]))}"
     )
     return from_walls(wall)

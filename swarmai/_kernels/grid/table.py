@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from swarmai._base.warn import warn
 
-from . import doubts
+from . import misreadings
 from .lines import Line, check_width, filled_lines, take_rows
 from .terrain import (
     CHASM,
@@ -199,16 +199,16 @@ def _read_walls(text: str, source: str, walls: Walls) -> Terrain:
         warn(
             f"{source}: cell {first_cell(odd)} has no finite number, unlike the others, and is read as floor"
         )
-    doubts.check_named(wall, floor, walls, source)
+    misreadings.check_named(wall, floor, walls, source)
     return from_walls(~floor)
 
 
 def _check(terrain: Terrain, words: set[str], source: str) -> None:
     """`words` are the different cells of the file."""
-    doubts.check_symbols(words, source)
+    misreadings.check_symbols(words, source)
     keys = set(map(_key, words))
     if all(isinstance(key, float) and key < np.inf for key in keys):
-        doubts.check_numbers(terrain, source, whole=all(map(str.isdigit, words)))
+        misreadings.check_numbers(terrain, source, whole=all(map(str.isdigit, words)))
 
 
 def read(text: str, source: str, walls: Walls | None) -> Terrain:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from . import doubts
+from . import misreadings
 from .lines import Line, check_width, filled_lines, take_rows
 from .terrain import CHASM, FLOOR, MAX_SIDE, WALL, Terrain, from_walls, to_numbers
 from .walls import UnclearCellError, Walls
@@ -44,7 +44,7 @@ def _read_walls(rows: list[Line], source: str, walls: Walls) -> Terrain:
     for y, (_, text) in enumerate(rows):
         found = np.isin(np.frombuffer(text.encode("utf-32-le"), "<u4"), codes)
         wall[y, : len(text)], floor[y, : len(text)] = found, ~found
-    doubts.check_named(wall, floor, walls, source)
+    misreadings.check_named(wall, floor, walls, source)
     return from_walls(~floor)
 
 
@@ -138,9 +138,9 @@ def read_file(text: str, source: str, walls: Walls | None) -> Terrain:
         return _read_walls(take_rows(filled_lines(text, spaces_count=True), source), source, walls)
     terrain = read_plain(filled_lines(text), source)
     symbols = {symbol for symbol in SYMBOLS | _DIGITS if symbol in text}
-    doubts.check_symbols(symbols, source)
+    misreadings.check_symbols(symbols, source)
     if symbols <= _DIGITS.keys() and symbols & {"0", "1"}:
-        doubts.check_numbers(terrain, source, whole=True)
+        misreadings.check_numbers(terrain, source, whole=True)
     return terrain
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from swarmai._base.checks import show, unknown
 from swarmai._base.warn import warn
 
-from . import doubts
+from . import misreadings
 from .terrain import MAX_SIDE, Terrain, bounding_box, check_size, from_walls
 from .tiled_documents import Document
 from .walls import Walls, advice
@@ -216,7 +216,7 @@ def read(document: Document, source: str, layer: LayerLike | None, walls: Walls 
         if x <= 0 and y <= 0 and tiles.size:
             corner = int(tiles[0, 0])
     if walls:
-        doubts.check_found(wall, walls, source)
+        misreadings.check_found(wall, walls, source)
     elif wall.all():
         warn(
             f"{source}: every cell has a tile, and so is read as a wall. "

@@ -8,7 +8,7 @@ from swarmai._kernels.grid.terrain import CHASM, FLOOR, WALL
 
 from .drawing import Dice, Land, as_map, lots, open_land
 
-_WIDEST = 4
+_MAX_WIDTH = 4
 _APPROACH = 4
 _ROAD = 255  # floor on and before a bridge, where no rock may go
 
@@ -39,7 +39,7 @@ def _widths(length: int, bridges: list[range], dice: Dice) -> list[int]:
     """The width in each row: 0 under a bridge, and narrow enough to leap half-way between two of them."""
     widths: list[int] = []
     while len(widths) < length:
-        widths += [dice.pick((3, _WIDEST, _WIDEST))] * dice.between(3, 5)
+        widths += [dice.pick((3, _MAX_WIDTH, _MAX_WIDTH))] * dice.between(3, 5)
     for (above, below), narrowest in zip(itertools.pairwise(bridges), itertools.cycle((2, 1))):
         middle = (above.stop + below.start - 1) / 2
         for y in range(above.stop, below.start):
