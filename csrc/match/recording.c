@@ -185,8 +185,10 @@ static void append_call(sw_match *match, const sw_squad *squad, draw_calls_row r
     sw_log *log = &match->recording->logs[SW_LOG_DRAW_CALLS];
     draw_calls_row *last = log->size > 0 ? (draw_calls_row *)(void *)(log->bytes + log->size) - 1 : NULL;
     if (last != NULL && !row.erases && last->tick == row.tick && last->squad == row.squad) {
-        last->points += row.points;
-        last->cells += row.cells;
+        bool fits = row.points <= INT32_MAX - last->points && row.cells <= INT32_MAX - last->cells;
+        match->recording->incomplete |= !fits;
+        last->points += fits ? row.points : 0;
+        last->cells += fits ? row.cells : 0;
     } else {
         append(match, SW_LOG_DRAW_CALLS, &row);
     }

@@ -61,7 +61,7 @@ typedef struct sw_log {
 struct sw_recording {
     sw_log logs[SW_LOG_COUNT];
     uint64_t limit, written; /* bytes that count, since the match began */
-    bool incomplete;         /* a row was lost for want of memory, so the logs must not be read */
+    bool incomplete;         /* a row was lost for want of room, so the logs must not be read */
 };
 
 bool sw_log_counts_towards_limit(sw_log_kind kind);

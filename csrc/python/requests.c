@@ -43,7 +43,7 @@ int32_t sw_pilot_is_recording(sw_pilot *pilot) {
 }
 
 int32_t sw_pilot_draw_line(sw_pilot *pilot, const double *points, int64_t count) {
-    if (count > INT32_MAX) {
+    if (count >= INT32_MAX) { /* the recording adds a point */
         return SW_INVALID;
     }
     sw_vec *line = sw_allocate((size_t)count, sizeof *line);
