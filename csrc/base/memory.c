@@ -3,19 +3,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define ADDRESS_SANITIZER
-#endif
-#endif
-
-#if defined(__SANITIZE_ADDRESS__) || defined(ADDRESS_SANITIZER)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size)
-#endif
-
 static void *(*allocate_zeroed)(size_t, size_t) = calloc;
 static void (*release_block)(void *) = free;
 
@@ -32,15 +19,15 @@ void *sw_allocate(size_t count, size_t size) {
     size_t offset = SW_ALIGNMENT - (uintptr_t)block % SW_ALIGNMENT;
     block[offset - 1] = (unsigned char)offset;
     /* The padding would otherwise hide small overruns from AddressSanitizer. */
-    ASAN_POISON_MEMORY_REGION(block, offset);
-    ASAN_POISON_MEMORY_REGION(block + offset + count * size, SW_ALIGNMENT - offset);
+    SW_FORBID(block, offset);
+    SW_FORBID(block + offset + count * size, SW_ALIGNMENT - offset);
     return block + offset;
 }
 
 void sw_free(void *memory) {
     if (memory != NULL) {
         unsigned char *aligned = memory;
-        ASAN_UNPOISON_MEMORY_REGION(aligned - 1, 1);
+        SW_ALLOW(aligned - 1, 1);
         release_block(aligned - aligned[-1]);
     }
 }

@@ -7,7 +7,7 @@
  *
  * A mask is an sw_i8 whose lanes are all ones or all zeros. Both forms define:
  *
- *   sw_f8_load, _store                       on 32-byte boundaries; also for sw_i8
+ *   sw_f8_load, sw_i8_load, sw_i8_store      on 32-byte boundaries
  *   sw_f8_load_unaligned, _store_unaligned   anywhere; also for sw_i8
  *   sw_f8_splat                              also for sw_i8
  *   sw_f8_add, _subtract, _multiply, _divide, _sqrt

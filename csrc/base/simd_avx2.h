@@ -27,10 +27,6 @@ SW_SIMD_INLINE void sw_f8_store_unaligned(float *to, sw_f8 a) {
     _mm256_storeu_ps(to, a);
 }
 
-SW_SIMD_INLINE void sw_f8_store(float *to, sw_f8 a) {
-    _mm256_store_ps(to, a);
-}
-
 SW_SIMD_INLINE sw_f8 sw_f8_splat(float value) {
     return _mm256_set1_ps(value);
 }

@@ -71,10 +71,6 @@ SW_SIMD_INLINE void sw_f8_store_unaligned(float *to, sw_f8 a) {
     }
 }
 
-SW_SIMD_INLINE void sw_f8_store(float *to, sw_f8 a) {
-    sw_f8_store_unaligned(to, a);
-}
-
 SW_SIMD_INLINE sw_f8 sw_f8_splat(float value) {
     SW_RETURN_EACH(sw_f8, part, i, value - (sw_float_part){0}); /* adding would lose the sign of -0 */
 }

@@ -1,8 +1,8 @@
 /* The inside of sw_search, for the files of this folder.
  *
  * A grid whose cells all cost the same is searched on labels (astar.c, distance.c), and any other on
- * doubles (weighted.c, flood.c). Directions here are those of the query's frame: the map, or the map after a
- * half turn. Choosing the frame by the query is what keeps tie-breaks from favouring a corner. */
+ * doubles (weighted.c, whole_field.c). Directions here are those of the query's frame: the map, or the map
+ * after a half turn. Choosing the frame by the query is what keeps tie-breaks from favouring a corner. */
 #pragma once
 
 #include "base/bits.h"

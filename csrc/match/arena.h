@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/memory.h"
-#include "match/blocks.h"
 
 typedef struct sw_arena {
     unsigned char *block;

@@ -5,16 +5,6 @@
 
 #include <stdint.h>
 
-/* Tell AddressSanitizer which bytes of a block nothing may touch. */
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#define SW_FORBID(start, size) ASAN_POISON_MEMORY_REGION(start, size)
-#define SW_ALLOW(start, size) ASAN_UNPOISON_MEMORY_REGION(start, size)
-#else
-#define SW_FORBID(start, size) ((void)0)
-#define SW_ALLOW(start, size) ((void)0)
-#endif
-
 /* The blocks do not overlap. Either may be NULL if `size` is 0. */
 sw_status sw_block_copy(void *to, const void *from, size_t size, const sw_interrupt *interrupt);
 

@@ -10,8 +10,8 @@
 /* What one hunter means for each cell. */
 typedef struct cover {
     int32_t
-        ways[SW_FLOOD_CELLS]; /* its least lateness on the prey's way there, and its heading to that place */
-    float slopes[SW_FLOOD_CELLS]; /* the share of the cell's chance that one more cell of lateness adds */
+        ways[SW_WINDOW_CELLS]; /* its least lateness on the prey's way there, and its heading to that place */
+    float slopes[SW_WINDOW_CELLS]; /* the share of the cell's chance that one more cell of lateness adds */
 } cover;
 
 /* The arrays are in the order of the prey's tree. */
@@ -20,8 +20,8 @@ struct sw_escape {
     const sw_reach *prey;
     float margin;
     int32_t count, hunter_count;
-    int32_t dues[SW_FLOOD_CELLS]; /* how far a hunter gets before the prey is there, as a way */
-    float sharpness[SW_FLOOD_CELLS], weights[SW_FLOOD_CELLS], chances[SW_FLOOD_CELLS];
+    int32_t dues[SW_WINDOW_CELLS]; /* how far a hunter gets before the prey is there, as a way */
+    float sharpness[SW_WINDOW_CELLS], weights[SW_WINDOW_CELLS], chances[SW_WINDOW_CELLS];
     cover covers[];
 };
 
@@ -102,8 +102,8 @@ void sw_escape_draw(const sw_escape *escape, sw_match *match, const sw_squad *sq
         return;
     }
     const sw_reach *prey = escape->prey;
-    int32_t cells[SW_FLOOD_CELLS], count = 0;
-    float chances[SW_FLOOD_CELLS];
+    int32_t cells[SW_WINDOW_CELLS], count = 0;
+    float chances[SW_WINDOW_CELLS];
     for (int32_t i = 0; i < prey->cell_count; i++) {
         int32_t kept = i < prey->count ? i : prey->tree[i].parent;
         if (kept < escape->count && escape->chances[kept] >= MIN_DRAWN_CHANCE) {

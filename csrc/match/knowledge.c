@@ -74,10 +74,6 @@ static bool knows_any(const sw_squad *squad, const filter *wanted) {
     return false;
 }
 
-sw_places sw_enemies_of(const sw_squad *squad) {
-    return places_of_agents(squad, &(filter){.max_age = INFINITY});
-}
-
 sw_places sw_threats_to(const sw_squad *squad) {
     return places_of_agents(squad, &(filter){.max_age = SW_FEARED_FOR});
 }

@@ -18,10 +18,8 @@ typedef struct sw_places {
 /* Lists every squad's living agents, and indexes them by place. */
 void sw_update_knowledge(sw_match *match);
 
-/* Where the squad's team knows its enemies to be, or last saw them, in the order of their ids. */
-sw_places sw_enemies_of(const sw_squad *squad);
-
-/* Of those, the ones worth keeping away from: seen within so many seconds. Without fog, all of them. */
+/* Where the squad's team last saw the enemies that it has seen within so many seconds, in the order of their
+ * ids. Without fog, where they all are. */
 #define SW_FEARED_FOR 5.0F
 sw_places sw_threats_to(const sw_squad *squad);
 

@@ -18,9 +18,11 @@ void sw_steer(sw_match *match);
 
 /* following.c: adds the pulls of leader and formation to the steering. */
 void sw_follow_leader(sw_match *match, sw_squad *squad);
-void sw_dodge(sw_match *match, const sw_squad *squad);
 /* Call it at the start and after losses: it fills the leader's post and closes the ranks. */
 void sw_regroup(sw_match *match, sw_squad *squad);
+
+/* dodge.c: adds a step aside from each shot that would hit. */
+void sw_dodge(sw_match *match, const sw_squad *squad);
 
 /* attacks.c: strikes, and shots fired. */
 void sw_attack(sw_match *match);

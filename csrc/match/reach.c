@@ -24,22 +24,23 @@ static size_t window_area(const sw_grid *grid) {
 
 sw_status sw_reaches_open(sw_reaches *reaches, const sw_grid *grid, int32_t kept) {
     reaches->grid = grid;
-    reaches->flood = sw_flood_create(grid);
+    reaches->full_tree = sw_route_tree_create(grid);
     size_t size = sizeof(row) + window_area(grid) * (sizeof(sw_branch) + sizeof(uint16_t) + sizeof(uint8_t));
-    return reaches->flood == NULL ? SW_NO_MEMORY : sw_cache_open(grid, "reach", size, kept, &reaches->cache);
+    return reaches->full_tree == NULL ? SW_NO_MEMORY
+                                      : sw_cache_open(grid, "reach", size, kept, &reaches->cache);
 }
 
 void sw_reaches_close(sw_reaches *reaches) {
     sw_cache_close(reaches->cache);
-    sw_free(reaches->flood);
+    sw_free(reaches->full_tree);
 }
 
-static void thin_tree(const sw_flood_node *nodes, row *filled, uint8_t *shares) {
+static void thin_tree(const sw_tree_node *nodes, row *filled, uint8_t *shares) {
     /* For each node, the one that stands for it: where that is in the tree, and its cost. */
-    uint16_t places[SW_FLOOD_CELLS] = {0}, costs[SW_FLOOD_CELLS] = {0};
+    uint16_t places[SW_WINDOW_CELLS] = {0}, costs[SW_WINDOW_CELLS] = {0};
     int32_t kept = 0, left_out = filled->cell_count;
     for (int32_t i = 0; i < filled->cell_count; i++) {
-        sw_flood_node node = nodes[i];
+        sw_tree_node node = nodes[i];
         uint16_t above = places[node.parent];
         if (i == 0 || (node.cost - costs[node.parent]) * THINNING >= node.cost ||
             shares[above] == UINT8_MAX) {
@@ -64,10 +65,10 @@ static bool fill(void *context, int32_t cell, void *bytes) {
     row *filled = bytes;
     uint16_t *ways = (uint16_t *)(filled->tree + area);
     memset(ways, 0xff, area * sizeof *ways);
-    const sw_flood_node *nodes;
-    filled->cell_count = sw_flood_from(reaches->flood, cell, SW_FLOOD_MAX_COST, &nodes);
-    for (const sw_flood_node *node = nodes; node < nodes + filled->cell_count; node++) {
-        int32_t sixteenths = (node->cost * 16 + SW_FLOOD_UNIT / 2) / SW_FLOOD_UNIT;
+    const sw_tree_node *nodes;
+    filled->cell_count = sw_route_tree_grow(reaches->full_tree, cell, SW_TREE_MAX_COST, &nodes);
+    for (const sw_tree_node *node = nodes; node < nodes + filled->cell_count; node++) {
+        int32_t sixteenths = (node->cost * 16 + SW_TREE_UNIT / 2) / SW_TREE_UNIT;
         ways[node->y * width + node->x] = (uint16_t)(sixteenths * SW_HEADING_COUNT + node->heading);
     }
     thin_tree(nodes, filled, (uint8_t *)(ways + area));

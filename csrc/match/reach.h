@@ -1,15 +1,15 @@
-/* How soon an agent can reach each cell around it, and which way it must set out. These are floods, kept in
- * the cache that matches share. */
+/* How soon an agent can reach each cell around it, and which way it must set out. These are route trees,
+ * kept in the cache that matches share. */
 #pragma once
 
 #include "match/cache.h"
-#include "match/flood.h"
+#include "match/route_tree.h"
 #include "match/state.h"
 
 /* Where a strategy gets them. */
 typedef struct sw_reaches {
     const sw_grid *grid;
-    sw_flood *flood; /* free for other use between calls of sw_reach_from */
+    sw_route_tree *full_tree; /* free for other use between calls of sw_reach_from */
     sw_cache *cache;
 } sw_reaches;
 
@@ -21,8 +21,8 @@ void sw_reaches_close(sw_reaches *reaches);
  * The heading is SW_STAY for the agent's own cell. */
 #define SW_STAY SW_HEADING_COUNT
 #define SW_WAY_HEADINGS 64
-#define SW_WAY_UNIT (SW_FLOOD_UNIT * SW_WAY_HEADINGS) /* to a cell */
-#define SW_NO_WAY (SW_FLOOD_MAX_COST * SW_WAY_UNIT)
+#define SW_WAY_UNIT (SW_TREE_UNIT * SW_WAY_HEADINGS) /* to a cell */
+#define SW_NO_WAY (SW_TREE_MAX_COST * SW_WAY_UNIT)
 
 static inline int32_t sw_way_heading(int32_t way) {
     return way & (SW_WAY_HEADINGS - 1);
@@ -33,7 +33,7 @@ static inline float sw_way_distance(int32_t way) {
 }
 
 static inline int32_t sw_way_from_distance(float distance) {
-    return (int32_t)(distance * SW_FLOOD_UNIT) * SW_WAY_HEADINGS;
+    return (int32_t)(distance * SW_TREE_UNIT) * SW_WAY_HEADINGS;
 }
 
 typedef struct sw_branch {

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "match/arena.h"
+#include "match/blocks.h"
 #include "match/distances.h"
 #include "match/fog.h"
 #include "match/nearby.h"

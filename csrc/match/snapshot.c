@@ -2,6 +2,7 @@
 #include "match/match.h"
 
 #include "base/bits.h"
+#include "base/memory.h"
 #include "match/blocks.h"
 #include "match/fog.h"
 #include "match/knowledge.h"

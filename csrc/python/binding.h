@@ -29,7 +29,7 @@ void *sw_py_array(PyObject *object, int type, int dimensions, npy_intp *shape);
 void *sw_py_output_array(PyObject *object, int type, int dimensions, npy_intp *shape);
 
 /* A stretch of work without the GIL. Pass `&call.interrupt` to the core: it answers to Ctrl-C, and to the
- * thread's cancel event (see swarmai/_threads.py), and leaves the exception set. */
+ * thread's cancel event (see swarmai/_base/threads.py), and leaves the exception set. */
 typedef struct sw_py_call {
     sw_interrupt interrupt;
     PyThreadState *thread;

@@ -2,8 +2,8 @@
 #include "python/grid.h"
 
 #include "base/memory.h"
+#include "grid/field_of_view.h"
 #include "grid/sight.h"
-#include "grid/view.h"
 
 static PyObject *grid_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     static char *names[] = {"", "", "", NULL};

@@ -241,7 +241,8 @@ static PyMethodDef functions[] = {
 };
 
 int sw_py_add_match(PyObject *module) {
-    bool failed = sw_py_add_scenario(module) < 0 || PyModule_AddType(module, &sw_py_match_type) < 0 ||
+    bool failed = PyModule_AddType(module, &sw_py_scenario_type) < 0 ||
+                  PyModule_AddType(module, &sw_py_match_type) < 0 ||
                   PyModule_AddFunctions(module, functions) < 0;
     return failed ? -1 : 0;
 }

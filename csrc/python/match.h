@@ -25,9 +25,6 @@ typedef struct sw_py_match {
 
 extern PyTypeObject sw_py_scenario_type, sw_py_match_type;
 
-/* Adds the scenario type, and the lists of parameters, metrics and strategies. */
-int sw_py_add_scenario(PyObject *module);
-
 /* Whether a match may be used now; else false with RuntimeError. */
 bool sw_py_match_is_ready(const sw_py_match *match);
 

@@ -3,8 +3,8 @@
 #include "python/grid.h"
 
 #include "base/memory.h"
-#include "grid/flood.h"
 #include "grid/waypoints.h"
+#include "grid/whole_field.h"
 
 /* Short queries end before the search itself would ask the interrupt. */
 #define QUERIES_PER_CHECK 16
@@ -207,7 +207,7 @@ static PyObject *field(PyObject *arguments, bool directions) {
             sw_distance_begin(s.search, goals, count, diagonal);
             sw_distance_fill_directions(s.search, out);
         } else {
-            status = sw_flood(s.search, goals, count, diagonal, out);
+            status = sw_whole_field(s.search, goals, count, diagonal, out);
         }
         result = finish(&s, status);
     }

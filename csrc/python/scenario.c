@@ -1,11 +1,8 @@
-/* _core.Scenario, and the lists that describe what goes into one and what comes out. */
+/* _core.Scenario: the core's copy of what a match is played from. */
 #include "python/match.h"
 
 #include "base/memory.h"
-#include "match/metrics.h"
-#include "match/scent.h"
 #include "match/strategy.h"
-#include "match/terrain.h"
 #include "python/fuzzy.h"
 #include "python/grid.h"
 
@@ -59,13 +56,8 @@ static bool read_cells(const sw_grid *grid, PyObject *array, const int32_t **res
         if (i % CELLS_BETWEEN_CHECKS == 0 && PyErr_CheckSignals() < 0) {
             return false;
         }
-        int32_t x = pairs[2 * i], y = pairs[2 * i + 1];
-        if (x < 0 || y < 0 || x >= grid->width || y >= grid->height ||
-            !sw_is_passable(grid, sw_grid_cell(grid, x, y))) {
-            return fail(SW_INVALID);
-        }
-        cells[i] = sw_grid_cell(grid, x, y);
-        if (i > 0 && cells[i] <= cells[i - 1]) {
+        cells[i] = sw_grid_floor_cell(grid, pairs[2 * i], pairs[2 * i + 1]);
+        if (cells[i] == 0 || (i > 0 && cells[i] <= cells[i - 1])) {
             return fail(SW_INVALID);
         }
     }
@@ -271,81 +263,3 @@ PyTypeObject sw_py_scenario_type = {
     .tp_dealloc = scenario_dealloc,
     .tp_methods = methods,
 };
-
-/* Steals `item`, which may be NULL with an exception. On failure the list is dropped. */
-static void append(PyObject **list, PyObject *item) {
-    if (item == NULL || PyList_Append(*list, item) < 0) {
-        Py_CLEAR(*list);
-    }
-    Py_XDECREF(item);
-}
-
-static PyObject *list_parameters(const sw_parameter *table) {
-    static const char *const kinds[] = {
-        [SW_REAL] = "REAL", [SW_WHOLE] = "WHOLE", [SW_TICKS] = "TICKS", [SW_SHAPE] = "SHAPE"};
-    PyObject *list = PyList_New(0);
-    for (const sw_parameter *row = table; list != NULL && row != NULL && row->key != NULL; row++) {
-        append(&list, Py_BuildValue("ssddds", row->key, kinds[row->kind], row->initial, row->min, row->max,
-                                    row->meaning));
-    }
-    return list;
-}
-
-static PyObject *list_metrics(void) {
-#define X(name, whole, meaning) {#name, meaning, whole},
-    static const struct {
-        const char *name, *meaning;
-        bool whole;
-    } rows[] = {SW_METRICS(X)};
-#undef X
-    PyObject *list = PyList_New(0);
-    for (size_t i = 0; list != NULL && i < sizeof rows / sizeof *rows; i++) {
-        append(&list, Py_BuildValue("sNs", rows[i].name, PyBool_FromLong(rows[i].whole), rows[i].meaning));
-    }
-    return list;
-}
-
-static PyObject *describe_strategy(const sw_strategy *strategy) {
-    PyObject *defaults = PyList_New(0);
-    for (const sw_default *row = strategy->defaults; defaults != NULL && row != NULL && row->key != NULL;
-         row++) {
-        append(&defaults, Py_BuildValue("sd", row->key, row->value));
-    }
-    PyObject *parameters = defaults == NULL ? NULL : list_parameters(strategy->parameters);
-    return Py_BuildValue("sNNNNN", strategy->name, PyBool_FromLong(strategy->reserved),
-                         PyBool_FromLong(strategy->hunts), PyBool_FromLong(strategy->stands), parameters,
-                         defaults);
-}
-
-static PyObject *list_strategies(void) {
-    PyObject *list = PyList_New(0);
-    for (const sw_strategy *const *entry = sw_strategies; list != NULL && *entry != NULL; entry++) {
-        append(&list, describe_strategy(*entry));
-    }
-    return list;
-}
-
-static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
-    PyObject *parameters = list_parameters(sw_unit_parameters);
-    PyObject *metrics = parameters == NULL ? NULL : list_metrics();
-    PyObject *strategies = metrics == NULL ? NULL : list_strategies();
-    return Py_BuildValue("NNN", parameters, metrics, strategies);
-}
-
-static PyMethodDef functions[] = {
-    {"describe_match", describe, METH_NOARGS, "The unit's parameters, the metrics and the strategies."},
-    {NULL, NULL, 0, NULL},
-};
-
-int sw_py_add_scenario(PyObject *module) {
-    bool failed = PyModule_AddType(module, &sw_py_scenario_type) < 0 ||
-                  PyModule_AddFunctions(module, functions) < 0 ||
-                  PyModule_AddIntConstant(module, "TICKS_PER_SECOND", SW_TICKS_PER_SECOND) < 0 ||
-                  PyModule_AddIntConstant(module, "SCENT_STRENGTH", SW_SCENT_STRENGTH) < 0 ||
-                  PyModule_AddIntConstant(module, "MAX_AGENTS", SW_MAX_AGENTS) < 0 ||
-                  PyModule_AddIntConstant(module, "MAX_SQUADS", SW_MAX_SQUADS) < 0 ||
-                  PyModule_AddIntConstant(module, "MAX_ZONES", SW_MAX_ZONES) < 0 ||
-                  PyModule_AddIntConstant(module, "MAX_TEAMS_IN_FOG", SW_MAX_TEAMS_IN_FOG) < 0 ||
-                  PyModule_AddIntConstant(module, "MAX_SECONDS", SW_MAX_SECONDS) < 0;
-    return failed ? -1 : 0;
-}

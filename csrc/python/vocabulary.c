@@ -1,7 +1,11 @@
-/* The core's enums and row layouts, so that Python need not repeat them. */
+/* The core's enums, row layouts, parameters, metrics, strategies and limits, so that Python need not repeat
+ * them. */
 #include "python/binding.h"
 
+#include "match/metrics.h"
 #include "match/recording.h"
+#include "match/scent.h"
+#include "match/strategy.h"
 #include "steering/forces.h"
 
 typedef struct column {
@@ -72,10 +76,68 @@ static PyObject *new_logs(void) {
     return logs;
 }
 
+static PyObject *list_parameters(const sw_parameter *table) {
+    static const char *const kinds[] = {
+        [SW_REAL] = "REAL", [SW_WHOLE] = "WHOLE", [SW_TICKS] = "TICKS", [SW_SHAPE] = "SHAPE"};
+    PyObject *list = PyList_New(0);
+    for (const sw_parameter *row = table; list != NULL && row != NULL && row->key != NULL; row++) {
+        append(&list, Py_BuildValue("ssddds", row->key, kinds[row->kind], row->initial, row->min, row->max,
+                                    row->meaning));
+    }
+    return list;
+}
+
+static PyObject *list_metrics(void) {
+#define X(name, whole, meaning) {#name, meaning, whole},
+    static const struct {
+        const char *name, *meaning;
+        bool whole;
+    } rows[] = {SW_METRICS(X)};
+#undef X
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list != NULL && i < sizeof rows / sizeof *rows; i++) {
+        append(&list, Py_BuildValue("sNs", rows[i].name, PyBool_FromLong(rows[i].whole), rows[i].meaning));
+    }
+    return list;
+}
+
+static PyObject *describe_strategy(const sw_strategy *strategy) {
+    PyObject *defaults = PyList_New(0);
+    for (const sw_default *row = strategy->defaults; defaults != NULL && row != NULL && row->key != NULL;
+         row++) {
+        append(&defaults, Py_BuildValue("sd", row->key, row->value));
+    }
+    PyObject *parameters = defaults == NULL ? NULL : list_parameters(strategy->parameters);
+    return Py_BuildValue("sNNNNN", strategy->name, PyBool_FromLong(strategy->reserved),
+                         PyBool_FromLong(strategy->hunts), PyBool_FromLong(strategy->stands), parameters,
+                         defaults);
+}
+
+static PyObject *list_strategies(void) {
+    PyObject *list = PyList_New(0);
+    for (const sw_strategy *const *entry = sw_strategies; list != NULL && *entry != NULL; entry++) {
+        append(&list, describe_strategy(*entry));
+    }
+    return list;
+}
+
+static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    PyObject *parameters = list_parameters(sw_unit_parameters);
+    PyObject *metrics = parameters == NULL ? NULL : list_metrics();
+    PyObject *strategies = metrics == NULL ? NULL : list_strategies();
+    return Py_BuildValue("NNN", parameters, metrics, strategies);
+}
+
+static PyMethodDef functions[] = {
+    {"describe_match", describe, METH_NOARGS, "The unit's parameters, the metrics and the strategies."},
+    {NULL, NULL, 0, NULL},
+};
+
 /* The extra argument is for the lists that have only two columns. */
 #define SECOND(first, second, ...) second
 #define NAME(...) SECOND(__VA_ARGS__, 0),
 #define NAMES(LIST) new_names((const char *const[]){LIST(NAME) NULL})
+#define ADD_INTEGER(name) PyModule_AddIntConstant(module, #name, SW_##name)
 
 int sw_py_add_vocabulary(PyObject *module) {
     bool failed =
@@ -84,8 +146,9 @@ int sw_py_add_vocabulary(PyObject *module) {
         add(module, "MESSAGE_KINDS", NAMES(SW_MESSAGE_KINDS)) < 0 ||
         add(module, "CUES", NAMES(SW_CUES)) < 0 || add(module, "EVENT_KINDS", NAMES(SW_EVENT_KINDS)) < 0 ||
         add(module, "SHAPES", NAMES(SW_FORMATIONS)) < 0 || add(module, "LOGS", new_logs()) < 0 ||
-        PyModule_AddIntConstant(module, "LEADER_BIT", SW_LEADER_BIT) < 0 ||
-        PyModule_AddIntConstant(module, "SOURCE_BIT", SW_SOURCE_BIT) < 0 ||
-        PyModule_AddIntConstant(module, "BLOCKER_BIT", SW_BLOCKER_BIT) < 0;
+        ADD_INTEGER(LEADER_BIT) < 0 || ADD_INTEGER(SOURCE_BIT) < 0 || ADD_INTEGER(BLOCKER_BIT) < 0 ||
+        ADD_INTEGER(TICKS_PER_SECOND) < 0 || ADD_INTEGER(SCENT_STRENGTH) < 0 || ADD_INTEGER(MAX_AGENTS) < 0 ||
+        ADD_INTEGER(MAX_SQUADS) < 0 || ADD_INTEGER(MAX_ZONES) < 0 || ADD_INTEGER(MAX_TEAMS_IN_FOG) < 0 ||
+        ADD_INTEGER(MAX_SECONDS) < 0 || PyModule_AddFunctions(module, functions) < 0;
     return failed ? -1 : 0;
 }

@@ -39,13 +39,13 @@ static inline sw_axis sw_axis_of(float size, float radius, bool wrap) {
     return (sw_axis){.distance = radius, .shift = wrap ? size : 0, .fold = INFINITY};
 }
 
-typedef struct sw_reach {
+typedef struct sw_axes {
     sw_axis across, down;
-} sw_reach;
+} sw_axes;
 
-static inline sw_reach sw_reach_of(const sw_neighbors *neighbors, float radius) {
-    return (sw_reach){sw_axis_of(neighbors->width, radius, neighbors->wrap),
-                      sw_axis_of(neighbors->height, radius, neighbors->wrap)};
+static inline sw_axes sw_axes_of(const sw_neighbors *neighbors, float radius) {
+    return (sw_axes){sw_axis_of(neighbors->width, radius, neighbors->wrap),
+                     sw_axis_of(neighbors->height, radius, neighbors->wrap)};
 }
 
 /* Writes the shifts that bring [low, high] within reach of [min, max], and returns their number. */
@@ -73,7 +73,7 @@ SW_SIMD_INLINE void sw_candidates_bins(const sw_neighbors *neighbors, int32_t ro
 }
 
 SW_SIMD_INLINE void sw_candidates_add(sw_candidates *candidates, const sw_neighbors *neighbors,
-                                      const sw_reach *reach, sw_box box, float shift_x, float shift_y) {
+                                      const sw_axes *reach, sw_box box, float shift_x, float shift_y) {
     int32_t row = sw_bins_row(neighbors, (box.top + shift_y) - reach->down.distance);
     int32_t rows = sw_bins_row(neighbors, (box.bottom + shift_y) + reach->down.distance) - row + 1;
     int32_t left[SW_LANES], right[SW_LANES];
@@ -91,7 +91,7 @@ SW_SIMD_INLINE void sw_candidates_add(sw_candidates *candidates, const sw_neighb
 }
 
 SW_SIMD_INLINE void sw_candidates_find(sw_candidates *candidates, const sw_neighbors *neighbors,
-                                       const sw_reach *reach, sw_box box) {
+                                       const sw_axes *reach, sw_box box) {
     const sw_box *bounds = &neighbors->bounds;
     float shifts_x[3], shifts_y[3];
     int copies_x = sw_axis_shifts(&reach->across, box.left, box.right, bounds->left, bounds->right, shifts_x);

@@ -21,7 +21,7 @@ typedef struct flocking_pass {
     sw_f8 squared_radius, squared_separation_radius;
     const sw_neighbors *neighbors;
     sw_flocking_rules rules;
-    sw_reach reach;
+    sw_axes reach;
     const sw_interrupt *interrupt;
     uint64_t salt;
     int32_t cap;
@@ -321,7 +321,7 @@ SW_SIMD_INLINE flocking_pass pass_of(const sw_flocking_job *job, const sw_interr
     if (rules.separation == 0) {
         rules.separation_radius = 0;
     }
-    sw_reach reach = sw_reach_of(neighbors, rules.radius);
+    sw_axes reach = sw_axes_of(neighbors, rules.radius);
     return (flocking_pass){
         .squared_radius = sw_f8_splat(rules.radius * rules.radius),
         .squared_separation_radius = sw_f8_splat(rules.separation_radius * rules.separation_radius),

@@ -7,14 +7,6 @@ from .diffusion import Field
 from .grid import Grid
 from .pilot import Pilot
 
-TICKS_PER_SECOND: int
-SCENT_STRENGTH: int
-MAX_AGENTS: int
-MAX_SQUADS: int
-MAX_ZONES: int
-MAX_TEAMS_IN_FOG: int
-MAX_SECONDS: int
-
 _Pieces = tuple[tuple[bytes, ...], ...]
 _Results = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float64]]
 
@@ -43,11 +35,4 @@ class Match:
     def save(self) -> tuple[bytes, _Pieces]: ...
     def load(self, state: bytes, pieces: _Pieces, /) -> None: ...
 
-_Parameters = list[tuple[str, str, float, float, float, str]]
-
-def describe_match() -> tuple[
-    _Parameters,
-    list[tuple[str, bool, str]],
-    list[tuple[str, bool, bool, bool, _Parameters, list[tuple[str, float]]]],
-]: ...
 def run_batch(scenario: Scenario, seeds: NDArray[np.uint64], /) -> _Results: ...

@@ -16,7 +16,7 @@ static const sw_parameter parameters[] = {
 static void direct(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
     sw_search *to_goals = sw_distances_to(&squad->distances[0], sw_goals_of(squad));
-    sw_search *to_enemies = sw_distances_to(&squad->distances[1], sw_enemies_of(squad));
+    sw_search *to_enemies = sw_distances_to(&squad->distances[1], sw_threats_to(squad));
     SW_EACH_LIVING(squad, i, id) {
         bool too_near = sw_distance_at(to_enemies, match->agents.cell[id], own->distance) < INFINITY;
         float pace = match->now->tick <= own->delay ? 0.0F : too_near ? -1.0F : 1.0F;

@@ -57,10 +57,10 @@ typedef struct course {
 typedef struct workspace {
     sw_reaches reaches;
     sw_cache *rooms;
-    int32_t ways[SW_FLOOD_CELLS], enemy_ways[SW_FLOOD_CELLS];
-    float distances[SW_FLOOD_CELLS]; /* from the enemies, as the fastest of them would run them */
-    float leads[SW_FLOOD_CELLS];     /* the worst on the way */
-    float room[SW_FLOOD_CELLS];
+    int32_t ways[SW_WINDOW_CELLS], enemy_ways[SW_WINDOW_CELLS];
+    float distances[SW_WINDOW_CELLS]; /* from the enemies, as the fastest of them would run them */
+    float leads[SW_WINDOW_CELLS];     /* the worst on the way */
+    float room[SW_WINDOW_CELLS];
 } workspace;
 
 static size_t memory_size(const sw_squad *squad) {
@@ -79,9 +79,9 @@ static void close_workspace(sw_squad *squad) {
     sw_cache_close(work->rooms);
 }
 
-static bool measure_room(void *flood, int32_t cell, void *row) {
-    const sw_flood_node *nodes;
-    *(float *)row = (float)sw_flood_from(flood, cell, ROOM_CELLS, &nodes);
+static bool measure_room(void *tree, int32_t cell, void *row) {
+    const sw_tree_node *nodes;
+    *(float *)row = (float)sw_route_tree_grow(tree, cell, ROOM_CELLS, &nodes);
     return true;
 }
 
@@ -90,8 +90,9 @@ static sw_nearest find_threats(const sw_squad *squad, sw_vec position) {
     SW_EACH_ENEMY(squad->known, squad, group) {
         for (int32_t i = 0; i < group->count; i++) {
             sw_vec offset = sw_subtract(sw_known_position(squad, group->ids[i]), position);
-            if (sw_dot(offset, offset) < SW_FLOOD_CELLS && sw_age_of(squad, group->ids[i]) <= SW_FEARED_FOR) {
-                sw_keep_nearest(&nearest, group->ids[i], (int32_t)(sw_dot(offset, offset) * SW_FLOOD_UNIT));
+            if (sw_dot(offset, offset) < SW_WINDOW_CELLS &&
+                sw_age_of(squad, group->ids[i]) <= SW_FEARED_FOR) {
+                sw_keep_nearest(&nearest, group->ids[i], (int32_t)(sw_dot(offset, offset) * SW_TREE_UNIT));
             }
         }
     }
@@ -102,7 +103,7 @@ static void measure_danger(const sw_squad *squad, int32_t id, const sw_reach *ow
                            float fastest) {
     workspace *work = squad->workspace;
     for (int32_t i = 0; i < count; i++) {
-        work->distances[i] = SW_FLOOD_MAX_COST;
+        work->distances[i] = SW_TREE_MAX_COST;
     }
     sw_nearest threats = find_threats(squad, sw_position(squad->match, id));
     for (const int32_t *enemy = threats.ids; enemy < threats.ids + threats.count; enemy++) {
@@ -130,7 +131,7 @@ static float measure_trails(const sw_squad *squad, const sw_reach *reach, int32_
         if (before >= HOPELESS_LEAD) {
             int32_t cell = sw_branch_cell(squad->match->grid, reach, i);
             work->room[i] =
-                *(const float *)sw_cache_row(work->rooms, cell, measure_room, work->reaches.flood);
+                *(const float *)sw_cache_row(work->rooms, cell, measure_room, work->reaches.full_tree);
             most_room = sw_max(work->room[i], most_room);
         }
     }

@@ -3,7 +3,7 @@
  *
  * A bucket is narrower than the cheapest step. The cells that its offers reach for the first time are
  * therefore final once it is empty, in whatever order it is emptied, and no branch depends on a cost. */
-#include "grid/flood.h"
+#include "grid/whole_field.h"
 
 #include "base/memory.h"
 #include "grid/workspace.h"
@@ -198,7 +198,8 @@ static sw_status run(flood *f, const int32_t *goals, int32_t count, bool diagona
     return SW_OK;
 }
 
-sw_status sw_flood(sw_search *search, const int32_t *goals, int32_t count, bool diagonal, double *costs) {
+sw_status sw_whole_field(sw_search *search, const int32_t *goals, int32_t count, bool diagonal,
+                         double *costs) {
     const sw_grid *grid = search->grid;
     if (!suits(grid, count)) {
         sw_distance_begin(search, goals, count, diagonal);

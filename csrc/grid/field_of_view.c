@@ -2,7 +2,7 @@
  *
  * A wall shades every slope that touches its square, corners included, and a cell is seen if its centre is
  * lit. Slopes are fractions of integers, so this agrees exactly with walking each line. */
-#include "grid/view.h"
+#include "grid/field_of_view.h"
 
 #include "base/compiler.h"
 #include "base/memory.h"
