@@ -73,13 +73,18 @@ def test_files_read_alike_however_they_were_saved(tmp_path, encoding, line_end):
         ('map = "city"\n[[squads]]\ncount = 1', "squads must be a table"),
         ('map = "city"\n[squads."a.b"]', "no dot"),
         ('map = "C:\\maps\\x.map"', "single quotes"),
+        ("fog = True", "in `fog = True`.*lower case"),
+        ("fog =\N{NO-BREAK SPACE}true", r"in `fog =\\xa0true`"),
+        ('map = "city"\n[squads.a]\nfog = true', r'"a.fog".*above the first \[table\]'),
+        ('map = "city"\n[units.a]\nvital = true', "vital belongs to a squad"),
+        ('map = "city"\n[zones.a]\narea = {x = 1, y = 1}', r"area must be .*\[x, y, width, height\]"),
         ("[squads.a]", "needs a map"),
         ("format_version = 3\nnovelty = 1", "format version 3.*upgrade"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
     ],
 )
 def test_bad_files_are_named_with_the_cause(tmp_path, text, message):
-    (tmp_path / "bad.toml").write_text(text)
+    (tmp_path / "bad.toml").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=f"bad.toml.*{message}"):
         sw.Scenario.load(tmp_path / "bad.toml")
 

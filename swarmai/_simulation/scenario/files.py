@@ -21,7 +21,7 @@ def find(source: PathLike) -> Path:
     path = as_path(source)
     if not path.suffix and not path.exists():
         raise FileNotFoundError(unknown("scenario", os.fspath(source), BUILT_IN))
-    if path.suffix.lower() in (".map", ".png", ".csv", ".npy"):
+    if path.suffix.lower() in (".map", ".png", ".pgm", ".csv", ".npy", ".tmx", ".tmj"):
         raise ValueError(f'{path} is a map, not a scenario; set the key "map" of one such as hunt to it')
     return path
 
@@ -33,12 +33,20 @@ def read(path: Path) -> Table:
     except RecursionError:
         raise ValueError(f"{path}: its values are nested too deeply") from None
     except ValueError as error:
-        hint = (
-            "; write a path with / or in 'single quotes'"
-            if re.search(r"escape|hex|scalar", str(error), re.I)
-            else ""
-        )
-        raise ValueError(f"{path}: not valid TOML: {error}{hint}") from None
+        raise ValueError(f"{path}: not valid TOML: {error}{_advice(str(error), text)}") from None
+
+
+def _advice(problem: str, text: str) -> str:
+    """The line at fault, with any invisible character spelt out, and the likeliest cure."""
+    number = re.search(r"at line (\d+)", problem)
+    line = text.split("\n")[int(number[1]) - 1][:100] if number else ""
+    spelt = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in line)
+    quoted = f" in `{spelt}`" if line else ""
+    if re.search(r"escape|hex|scalar", problem, re.I):
+        return f"{quoted}; write a path with / or in 'single quotes'"
+    if problem.startswith("Invalid value"):
+        return f'{quoted}; write text in "straight quotes", true and false in lower case, and a list in [ ]'
+    return quoted
 
 
 def _nested(table: Table) -> Table:

@@ -117,6 +117,13 @@ class Section:
     def _complaint(self, prefix: str, problem: Mapping[str, Any]) -> str:
         key = str(problem["loc"][0]) if problem["loc"] else ""
         if key not in self.keys:
+            if key in TOP.keys and key not in SECTIONS:
+                return (
+                    f"unknown key {show(prefix + key)}; {key} belongs to the whole scenario, so in a file it "
+                    "goes above the first [table]"
+                )
+            if self is UNIT and (key in SQUAD.keys or key.startswith(PARAMS)):
+                return f"unknown key {show(prefix + key)}; {key} belongs to a squad, and not to a unit"
             return unknown("key", prefix + key, (prefix + known for known in self.keys))
         if key == "strategy" and callable(problem["input"]):
             return f'{prefix}strategy must be a name, such as "mine", with strategies={{"mine": function}}'
@@ -182,7 +189,7 @@ def flatten(name: str, table: object, prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in entries(name, table).items():
         path = prefix + key
-        nested = isinstance(value, Mapping) and path not in DECISIONS and "." not in path
+        nested = isinstance(value, Mapping) and path not in (*DECISIONS, "spawn", "area") and "." not in path
         for inner, item in (flatten(f"{name}.{key}", value, f"{path}.") if nested else {path: value}).items():
             if inner in flat:
                 raise ValueError(f"{name}.{inner} is given twice")
