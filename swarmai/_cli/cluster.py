@@ -9,8 +9,11 @@ _CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
-def connected(address: str) -> Iterator[Any]:
-    """A client. Whatever goes wrong with the cluster itself is raised as a ConnectionError."""
+def connected(address: str | None) -> Iterator[Any]:
+    """A client, or None without an address. A failure of the cluster itself becomes a ConnectionError."""
+    if address is None:
+        yield None
+        return
     try:
         from distributed import Client, KilledWorker
     except ImportError:

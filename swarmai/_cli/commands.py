@@ -1,6 +1,5 @@
 """The commands. Each imports what it needs when it runs, so that --help and `run` start quickly."""
 
-import contextlib
 import sys
 import warnings
 from pathlib import Path
@@ -129,7 +128,7 @@ def sweep(
         raise ValueError(f"{key} is in both --set and --vary; keep it in one")
     loaded = sw.Scenario.load(scenario).replace(changes)
     functions = load_strategies(strategies or ())
-    with contextlib.nullcontext() if scheduler is None else connected(scheduler) as client:
+    with connected(scheduler) as client:
         results = sw.sweep(
             loaded,
             factors,
@@ -184,7 +183,7 @@ def league(
     functions, changes = load_strategies(entries or ()), parse_settings(settings or ())
     if changes and not functions:
         raise ValueError("--set changes your own entries, and there are none; name one as FILE.py:NAME")
-    with contextlib.nullcontext() if scheduler is None else connected(scheduler) as client:
+    with connected(scheduler) as client:
         played = sw.league(
             functions,
             scenario=scenario,

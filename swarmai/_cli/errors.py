@@ -4,6 +4,8 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
+from .strategy_files import failing_line
+
 FAILED = 1
 INTERRUPTED = 130
 
@@ -26,5 +28,6 @@ def plain_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise  # as in `swarmai run hunt | head -1`, which Typer ends quietly
     except (ValueError, TypeError, OSError, ImportError, MemoryError, KeyboardInterrupt) as error:
-        print(_message(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+        where = [f"at {place}"] if (place := failing_line(error)) else []
+        print(_message(error), *where, *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
         sys.exit(INTERRUPTED if isinstance(error, KeyboardInterrupt) else FAILED)

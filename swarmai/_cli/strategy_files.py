@@ -12,6 +12,7 @@ from typing import Any
 from swarmai._base.checks import show, unknown
 from swarmai._base.files import as_path
 
+_PREFIX = "strategy_file_"
 _numbers = itertools.count(1)
 
 
@@ -21,7 +22,7 @@ def load_strategies(references: Iterable[str]) -> dict[str, Callable[..., Any]]:
     strategies: dict[str, Callable[..., Any]] = {}
     for reference in references:
         file, _, name = reference.rpartition(":")
-        if not file.endswith(".py") or not name:
+        if not file.lower().endswith(".py") or not name:
             raise ValueError(
                 f"name a strategy as FILE.py:NAME, such as hunter.py:flank, not {show(reference)}"
             )
@@ -31,7 +32,23 @@ def load_strategies(references: Iterable[str]) -> dict[str, Callable[..., Any]]:
         function = _find(modules[path], file, name)
         if strategies.setdefault(name, function) is not function:
             raise ValueError(f"two files have a strategy called {show(name)}; rename one of them")
+    _check_neighbors({path.parent for path in modules})
     return strategies
+
+
+def _check_neighbors(folders: set[Path]) -> None:
+    """Python imports a name once, so two entries with a utils.py each would both get the first one's."""
+    for name in list(sys.modules) if len(folders) > 1 else ():
+        found = [
+            path
+            for folder in sorted(folders)
+            for path in (folder / f"{name}.py", folder / name / "__init__.py")
+            if name.isidentifier() and path.is_file()
+        ]
+        if len(found) > 1 and getattr(sys.modules[name], "__file__", None) in map(str, found):
+            raise ValueError(
+                f"{found[0]} and {found[1]} would both be imported as {name}; rename one of them"
+            )
 
 
 def _find(module: ModuleType, file: str, name: str) -> Callable[..., Any]:
@@ -49,8 +66,10 @@ def _run(path: Path) -> ModuleType:
     import cloudpickle
 
     source = path.read_bytes()
+    if b"\0" in source:
+        raise ValueError(f"{path} is not text that Python can read; save it as UTF-8")
     # The file's own name might be that of a library.
-    module = ModuleType(f"strategy_file_{next(_numbers)}")
+    module = ModuleType(f"{_PREFIX}{next(_numbers)}")
     module.__file__ = str(path)
     known = set(sys.modules)
     sys.modules[module.__name__] = module
@@ -68,12 +87,18 @@ def _run(path: Path) -> ModuleType:
     return module
 
 
-def _complaint(path: Path, error: BaseException) -> str:
-    lines = [
-        frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+def failing_line(error: BaseException) -> str | None:
+    """The last line of a strategy file that the error passed through, if any."""
+    places = [
+        f"{frame.f_code.co_filename}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(_PREFIX)
     ]
-    problem = str(error)
-    if isinstance(error, SyntaxError) and not lines:
-        lines, problem = [error.lineno], error.msg
-    place = f"{path}, line {lines[-1]}" if lines and lines[-1] else path
-    return f"{place}: {type(error).__name__}: {problem}"
+    return places[-1] if places else None
+
+
+def _complaint(path: Path, error: BaseException) -> str:
+    place, problem = failing_line(error), str(error)
+    if place is None and isinstance(error, SyntaxError) and error.lineno:
+        place, problem = f"{path}, line {error.lineno}", error.msg
+    return f"{place or path}: {type(error).__name__}: {problem}"

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from swarmai._experiments.league import League
     from swarmai._experiments.sweep import Results
 
-_SHOWN_CELLS = 60
+_MAX_CONDITIONS = 60
 
 
 def _text(value: Any) -> str:
@@ -43,13 +43,13 @@ def sweep_summary(results: "Results") -> str:
     teams = table.attrs["teams"]
     starts = table.index[table["repeat"] == 0]
     rows = [[*factors, "matches", *(f"{team} wins" for team in teams), "draws", "timeouts"]]
-    for start in starts[:_SHOWN_CELLS]:
-        cell = table.iloc[start : start + len(table) // len(starts)]
-        endings = [cell["winner"] == team for team in teams]
-        endings += [cell["outcome"] == "draw", timed_out[start : start + len(cell)]]
-        levels = (_text(cell[name].iloc[0]) for name in factors)
-        rows.append([*levels, str(len(cell)), *(f"{ending.mean():.0%}" for ending in endings)])
-    more = f"\nand {len(starts) - _SHOWN_CELLS:,} more conditions" if len(starts) > _SHOWN_CELLS else ""
+    for start in starts[:_MAX_CONDITIONS]:
+        matches = table.iloc[start : start + len(table) // len(starts)]
+        endings = [matches["winner"] == team for team in teams]
+        endings += [matches["outcome"] == "draw", timed_out[start : start + len(matches)]]
+        levels = (_text(matches[name].iloc[0]) for name in factors)
+        rows.append([*levels, str(len(matches)), *(f"{ending.mean():.0%}" for ending in endings)])
+    more = f"\nand {len(starts) - _MAX_CONDITIONS:,} more conditions" if len(starts) > _MAX_CONDITIONS else ""
     return _aligned(rows, len(factors)) + more
 
 

@@ -65,6 +65,22 @@ def test_a_sweep_resumes_until_the_file_changes(folder, capsys):
     assert 'the strategy "lead" has changed' in capsys.readouterr().err
 
 
+def test_an_error_in_a_strategy_comes_with_its_line(folder, capsys):
+    (folder / "mine.py").write_text("def lead(view):\n    return view.toward([1, 2, 3])\n")
+    assert command(f"run hunt {SETTINGS}") == 1
+    assert "mine.py, line 2\nin strategy" in capsys.readouterr().err
+
+
+def test_entries_from_two_folders_never_share_a_module_by_mistake(folder):
+    (folder / "rival").mkdir()
+    (folder / "rival/mine.py").write_text("def stand(view): return 0 * view.positions")
+    references = ["mine.py:lead", "rival/mine.py:stand"]
+    assert list(load_strategies(references)) == ["lead", "stand"]
+    (folder / "rival/beside_the_strategy.py").touch()
+    with pytest.raises(ValueError, match="both be imported as beside_the_strategy"):
+        load_strategies(references)
+
+
 @pytest.mark.slow
 def test_the_code_travels_to_a_process_that_lacks_the_files(folder):
     packed = cloudpickle.dumps(load_strategies(["mine.py:lead"]))
@@ -91,6 +107,7 @@ def test_the_code_travels_to_a_process_that_lacks_the_files(folder):
         ("def lead(view): pass", "mine.py:lead other.py:lead", "two files"),
         ("\ndef lead(view:\n", "other.py:lead", "other.py, line 2: SyntaxError"),
         ("\n\n{}['key']", "other.py:lead", "other.py, line 3: KeyError"),
+        ("d\0e\0f\0", "other.py:lead", "save it as UTF-8"),
         ("raise SystemExit(0)", "other.py:lead", "other.py, line 1: SystemExit"),
     ],
 )
