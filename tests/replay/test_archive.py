@@ -77,6 +77,12 @@ def test_the_header_is_strict_json_and_missing_metrics_come_back(tmp_path):
     assert math.isnan(metrics["swarm.first_contact"])
 
 
+def test_an_unfinished_match_comes_back_without_an_outcome(tmp_path):
+    sw.Match("siege", record=True).replay.save(tmp_path / "a.npz")
+    metrics = sw.Replay.load(tmp_path / "a.npz").metrics
+    assert [metrics[name] for name in ("outcome", "winner", "reason")] == [None] * 3
+
+
 def test_a_newer_format_is_refused_whatever_else_it_holds(saved):
     path = rewritten(saved, {"header": {"format": "swarmai replay", "version": 3}})
     with pytest.raises(ValueError, match=r"changed\.npz has replay format version 3.*upgrade swarmai"):

@@ -144,6 +144,12 @@ def test_a_reset_may_name_the_map_which_holds_until_the_next(make):
         env.reset(options={"map": "mase"})
 
 
+def test_a_reset_may_pick_from_a_list_of_maps_by_a_numpy_index():
+    env = sw.rl.parallel_env("duel", squads="red", maps=["yard", "maze"])
+    env.reset(options={"map": np.int64(1)})
+    assert env.match.scenario.grid == sw.Grid.load("maze")
+
+
 def test_a_recorded_episode_comes_with_its_replay():
     env = sw.rl.vector_env("duel", squads="red", matches=1, ticks_per_step=10_000, record=True)
     [(_, _, (*_, infos))] = vector_steps(env, 4, 1)

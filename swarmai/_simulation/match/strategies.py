@@ -1,9 +1,9 @@
 """Which of a scenario's strategies are the user's own."""
 
-import warnings
 from collections.abc import Mapping
 
 from swarmai._base.checks import show, unknown
+from swarmai._base.warn import warn
 from swarmai._simulation.scenario import Scenario, squad_values
 from swarmai._simulation.scenario.schema import STRATEGIES
 
@@ -44,4 +44,4 @@ def warn_if_none_is_used(given: Mapping[str, Strategy] | None, used: Mapping[str
     """A built-in strategy's results could pass for those of the caller's own."""
     if given and not used:
         name = show(next(iter(given)))
-        warnings.warn(f'no squad uses the strategy {name}; set "<squad>.strategy" to {name}', stacklevel=3)
+        warn(f'no squad uses the strategy {name}; set "<squad>.strategy" to {name}')

@@ -19,12 +19,10 @@ _CHECKED_FIELDS = ("event_kinds", "scents", "scent_agents", "scent_cells")
 _EVENT_KINDS = 7
 _STATES = 6
 _DETAILS = {"state": _STATES, "message": 2, "end": 3}
-_POSITIONS_AT_ONCE = 1 << 20
 
 
 def _in_pieces(recording: Recording, frames: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """Small pieces bound the memory, and let Ctrl-C in."""
-    step = max(1, _POSITIONS_AT_ONCE // recording.positions.shape[1])
+    step = recording.frames_at_once
     return [frames[start : start + step] for start in range(0, len(frames), step)]
 
 

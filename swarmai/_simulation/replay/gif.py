@@ -146,9 +146,9 @@ def _palette(panes: Sequence[_Pane]) -> Image.Image:
     return palette
 
 
-def _span(ticks: int, start: int | None, stop: int | None) -> tuple[int, int]:
-    first = checks.integer("start", 0 if start is None else start, -ticks - 1, ticks) % (ticks + 1)
-    last = checks.integer("stop", ticks if stop is None else stop, -ticks - 1, ticks) % (ticks + 1)
+def _span(recording: Recording, start: int | None, stop: int | None) -> tuple[int, int]:
+    first = 0 if start is None else recording.frame("start", start)
+    last = recording.ticks if stop is None else recording.frame("stop", stop)
     if last < first:
         raise ValueError(f"start (tick {first}) must not come after stop (tick {last})")
     return first, last
@@ -168,7 +168,7 @@ def write(
 ) -> None:
     count = len(recordings)
     width = checks.integer("width", 320 * (count + 1) if width is None else width, 200 * count, 4096)
-    first, last = _span(max(recording.ticks for recording in recordings), start, stop)
+    first, last = _span(max(recordings, key=lambda recording: recording.ticks), start, stop)
     speed = speed or max(1, math.ceil((last - first) / (TICKS_PER_SECOND * _USUAL_SECONDS)))
     step = speed * TICKS_PER_SECOND * _FRAME_MILLISECONDS / 1000
     frames = math.ceil((last - first) / step) + 1

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,46 +53,61 @@ class Knowledge:
     ages: NDArray[np.float64]
 
 
-def _progress(recording: Recording, index: int, team: int) -> NDArray[np.float64]:
-    zone, progress = recording.zones[index], np.zeros(recording.ticks + 1)
-    if recording.scores is not None:
-        rows = recording.scores[(recording.scores["zone"] == index) & (recording.scores["team"] == team)]
-        for name, needed in (("arrivals", zone.arrivals), ("held", zone.hold)):
-            if needed:
-                np.maximum.at(progress, rows["tick"], np.minimum(rows[name] / needed, 1))
-    return frozen(np.maximum.accumulate(progress))
+class Tally(NamedTuple):
+    """One team's way towards one of a zone's rules."""
+
+    team: str
+    counts: NDArray[np.int32]  # (frames,) agents, or ticks if it is timed
+    needed: int
+    timed: bool
+
+
+def tallies(recording: Recording, index: int) -> Iterator[Tally]:
+    """One for each rule of a zone and each team that may score there."""
+    assert recording.scores is not None
+    zone, scores = recording.zones[index], recording.scores[recording.scores["zone"] == index]
+    for number, team in enumerate(recording.teams):
+        rows = scores[scores["team"] == number]
+        for column, needed in (("arrivals", zone.arrivals), ("held", zone.hold)):
+            if needed and zone.team in (None, team):
+                counts = np.zeros(recording.ticks + 1, np.int32)
+                np.maximum.at(counts, rows["tick"], rows[column])
+                yield Tally(team, np.maximum.accumulate(counts), needed, column == "held")
+
+
+def zone_cells(recording: Recording, index: int) -> NDArray[np.int16]:
+    assert recording.zone_cells is not None
+    own = recording.zone_cells[recording.zone_cells["zone"] == index]
+    return np.column_stack([own["x"], own["y"]])
 
 
 def zones_of(recording: Recording) -> dict[str, Zone]:
     zones = {}
     for index, zone in enumerate(recording.zones):
-        assert recording.zone_cells is not None
-        own = recording.zone_cells[recording.zone_cells["zone"] == index]
-        progress = {
-            team: _progress(recording, index, number)
-            for number, team in enumerate(recording.teams)
-            if zone.team in (None, team)
-        }
-        cells = frozen(np.column_stack([own["x"], own["y"]]))
+        best = {team: np.zeros(recording.ticks + 1) for team in recording.teams if zone.team in (None, team)}
+        for team, counts, needed, _ in tallies(recording, index):
+            best[team] = np.maximum(best[team], counts / needed)
+        progress = {team: frozen(np.minimum(shares, 1)) for team, shares in best.items()}
+        cells = frozen(zone_cells(recording, index))
         zones[zone.name] = Zone(cells, zone.arrivals, zone.hold / TICKS_PER_SECOND, progress)
     return zones
 
 
-def last_seen(recording: Recording, team: int, frame: int) -> NDArray[np.intp]:
-    """For each agent, the last frame up to this one in which the team saw it; -1 if none or if dead."""
-    seen = np.full(recording.positions.shape[1], frame)
-    if recording.sightings is not None:
-        enemies = np.array([squad.team != recording.teams[team] for squad in recording.squads])
-        seen[enemies[recording.squad_indices()]] = -1
-        rows = recording.sightings
-        rows = rows[(rows["team"] == team) & (rows["tick"] <= frame)][::-1]
-        latest = rows[np.unique(rows["agent"], return_index=True)[1]]
-        seen[latest["agent"]] = np.where(latest["seen"], frame, latest["tick"] - 1)
-    return np.where(np.isnan(recording.health[frame]), -1, seen)
+def latest_sightings(sightings: NDArray[np.void], team: int, frame: int) -> NDArray[np.void]:
+    """The last row up to this frame for each enemy that the team has seen, in the order of their ids."""
+    rows = sightings[(sightings["team"] == team) & (sightings["tick"] <= frame)][::-1]
+    return rows[np.unique(rows["agent"], return_index=True)[1]]
 
 
 def knowledge_at(recording: Recording, team: object, frame: int) -> Knowledge:
-    seen = last_seen(recording, recording.teams.index(checks.choice("team", team, recording.teams)), frame)
+    number = recording.teams.index(checks.choice("team", team, recording.teams))
+    seen = np.full(recording.positions.shape[1], frame)  # when each agent was last in sight, or -1
+    if recording.sightings is not None:
+        enemies = np.array([squad.team != team for squad in recording.squads])
+        seen[enemies[recording.squad_indices()]] = -1
+        latest = latest_sightings(recording.sightings, number, frame)
+        seen[latest["agent"]] = np.where(latest["seen"], frame, latest["tick"] - 1)
+    seen[np.isnan(recording.health[frame])] = -1
     positions = recording.positions[seen, np.arange(len(seen))]
     positions[seen < 0] = np.nan
     return Knowledge(frozen(positions), frozen(np.where(seen < 0, np.nan, (frame - seen) / TICKS_PER_SECOND)))

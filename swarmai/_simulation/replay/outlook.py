@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .objectives import last_seen
+from .objectives import latest_sightings
 from .recording import Recording
 
 
@@ -37,17 +37,14 @@ class Outlook:
         self.lit: NDArray[np.bool_] | None = None
         self.remembered: dict[int, int] = {}
         watched = self.owns[self._squads]
+        alive = ~np.isnan(recording.health[frame])
         if self._team is not None and recording.sightings is not None:
-            rows = recording.sightings
-            rows = rows[(rows["team"] == self._team) & (rows["tick"] <= frame)][::-1]
-            latest = rows[np.unique(rows["agent"], return_index=True)[1]]
+            latest = latest_sightings(recording.sightings, self._team, frame)
             watched[latest["agent"]], self.since[latest["agent"]] = latest["seen"], latest["tick"]
-            seen = last_seen(recording, self._team, frame)
-            self.remembered = {
-                int(agent): int(seen[agent]) for agent in np.flatnonzero(~watched & (seen >= 0))
-            }
+            lost = latest[(latest["seen"] == 0) & alive[latest["agent"]]]
+            self.remembered = {int(row["agent"]): int(row["tick"]) - 1 for row in lost}
             self.lit = self._cells_in_view(frame)
-        self.living: list[int] = np.flatnonzero(watched & ~np.isnan(recording.health[frame])).tolist()
+        self.living: list[int] = np.flatnonzero(watched & alive).tolist()
         self.fallen: list[int] = np.flatnonzero(watched & (self._deaths <= frame)).tolist()
 
     def _cells_in_view(self, frame: int) -> NDArray[np.bool_]:

@@ -32,6 +32,7 @@ ZONE_CELL = np.dtype([(name, "<i2") for name in ("zone", "x", "y")])
 SCORE, SIGHTING = _core.LOGS["scores"], _core.LOGS["sightings"]
 
 _MAX_SHOTS_COMPARED = 32
+_POSITIONS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,11 @@ class Recording:
     @property
     def teams(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(squad.team for squad in self.squads))
+
+    @property
+    def frames_at_once(self) -> int:
+        """How many to work on at a time. Small pieces bound the memory, and let Ctrl-C in."""
+        return max(1, _POSITIONS_AT_ONCE // int(self.positions.shape[1]))
 
     def frame(self, name: str, tick: object) -> int:
         """The frame that a user's argument means. A negative one counts from the end."""

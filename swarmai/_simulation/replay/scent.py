@@ -32,10 +32,6 @@ def scented_squad(recording: Recording, name: object) -> int:
     return index
 
 
-def marks_of(recording: Recording, index: int, ticks: int) -> ScentMarks:
-    return recording.scent_marks(index, ticks) or format1.scent_marks(recording, index, ticks)
-
-
 def _cells(recording: Recording, marks: ScentMarks, frame: int, role: int) -> NDArray[np.int32]:
     cells: NDArray[np.int32] = recording.positions[frame, marks.agents[frame] & role != 0].astype(np.int32)
     if len(marks.cells):
@@ -51,7 +47,7 @@ def fields_by_frame(recording: Recording, index: int, last: int) -> Iterator[Dif
 
     squad = recording.squads[index]
     assert squad.scent is not None
-    marks = marks_of(recording, index, last)
+    marks = recording.scent_marks(index, last) or format1.scent_marks(recording, index, last)
     field = DiffusionField(recording.grid, rate=squad.scent.rate, decay=squad.scent.decay)
     yield field
     for frame in range(last):

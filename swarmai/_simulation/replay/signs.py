@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import look
+from .objectives import tallies, zone_cells
 from .recording import TICKS_PER_SECOND, Recording
 
 _MAX_METERS = 4
@@ -13,7 +14,7 @@ _MAX_METERS = 4
 
 @dataclass(frozen=True, eq=False)
 class Meter:
-    """One team's way towards one of a zone's rules."""
+    """A Tally, as it is shown."""
 
     team: str
     color: str
@@ -55,18 +56,7 @@ def _level_edges(inside: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 
 def _meters(recording: Recording, index: int, colors: dict[str, str]) -> list[Meter]:
-    assert recording.scores is not None
-    zone, meters = recording.zones[index], []
-    scores = recording.scores[recording.scores["zone"] == index]
-    for number, team in enumerate(recording.teams):
-        rows = scores[scores["team"] == number]
-        for column, needed in (("arrivals", zone.arrivals), ("held", zone.hold)):
-            if needed and zone.team in (None, team):
-                counts = np.zeros(recording.ticks + 1, np.int32)
-                np.maximum.at(counts, rows["tick"], rows[column])
-                meters.append(
-                    Meter(team, colors[team], np.maximum.accumulate(counts), needed, column == "held")
-                )
+    meters = [Meter(color=colors[tally.team], **tally._asdict()) for tally in tallies(recording, index)]
     best = sorted(meters, key=lambda meter: -meter.share(-1))[:_MAX_METERS]
     return [meter for meter in meters if meter in best]
 
@@ -74,9 +64,7 @@ def _meters(recording: Recording, index: int, colors: dict[str, str]) -> list[Me
 def zone_signs(recording: Recording) -> list[ZoneSign]:
     colors, signs = look.team_colors(recording), []
     for index, zone in enumerate(recording.zones):
-        assert recording.zone_cells is not None
-        own = recording.zone_cells[recording.zone_cells["zone"] == index]
-        cells = np.column_stack([own["x"], own["y"]]).astype(np.intp)
+        cells = zone_cells(recording, index).astype(np.intp)
         (left, top), (right, bottom) = cells.min(axis=0).tolist(), (cells.max(axis=0) + 1).tolist()
         inside = np.zeros((bottom - top, right - left), bool)
         inside[cells[:, 1] - top, cells[:, 0] - left] = True

@@ -17,7 +17,6 @@ from .recording import DETAILS, KINDS, LEADER_BIT, STATES, Recording, ScentInfo,
 _MAX_AGENTS = 1_000_000
 _MAX_ITERATIONS = 10_000
 _MAX_FLOAT = float(np.finfo(np.float32).max)
-_POSITIONS_AT_ONCE = 1 << 20
 _SCENT_ARRAYS = ("scents", "scent_agents", "scent_cells")
 _DRAWING_ARRAYS = ("drawings", "line_points", "field_cells")
 _ZONE_ARRAYS = ("zone_cells", "scores")
@@ -108,7 +107,9 @@ def metrics(header: Mapping[str, object]) -> dict[str, Any]:
     for value in found.values():
         if isinstance(value, str):
             _text("a metric", value)
-    return {name: math.nan if value is None and name != "winner" else value for name, value in found.items()}
+    # A file has null both for a number that is NaN and for a text that is None.
+    texts = ("outcome", "winner", "reason")
+    return {name: math.nan if value is None and name not in texts else value for name, value in found.items()}
 
 
 def _has_all(shapes: Mapping[str, object], names: tuple[str, ...]) -> bool:
@@ -122,7 +123,7 @@ def _has_all(shapes: Mapping[str, object], names: tuple[str, ...]) -> bool:
 def check_shapes(shapes: Mapping[str, tuple[int, ...]], squads: tuple[SquadInfo, ...]) -> None:
     """Needs no data, so a file that only claims a huge size is refused at once."""
     agents = sum(squad.count for squad in squads)
-    frames = checks.integer("the number of frames", shapes["positions"][0], 1, 2**31 - 1)
+    frames = checks.integer("the number of frames", shapes["positions"][0], 1, _MAX_COUNT)
     height = checks.integer("the map's height", shapes["passable"][0], 1, MAX_SIDE)
     width = checks.integer("the map's width", shapes["passable"][-1], 1, MAX_SIDE)
     expected = {
@@ -285,7 +286,7 @@ def _check_drawings(recording: Recording) -> None:
 
 
 def check_values(recording: Recording) -> None:
-    step = max(1, _POSITIONS_AT_ONCE // recording.positions.shape[1])
+    step = recording.frames_at_once
     with np.errstate(invalid="ignore"):  # a damaged float may be a signalling NaN
         for start in range(0, recording.ticks + 1, step):
             _check_frames(recording, slice(start, start + step))

@@ -18,9 +18,11 @@ class Crew:
         self._process, self._cancel = os.getpid(), threading.Event()
 
     def share(self, work: Callable[[int], bool | None], count: int) -> None:
-        """Has each thread call `work` with a place to start in `range(count)`. One call must do all that the
-        others leave, so a thread that comes too late is not waited for. Nor is any, if `work(0)` says
-        that all is done. After an error none still runs."""
+        """Has each thread call `work` with a place to start in `range(count)`.
+
+        Each call must do whatever the others leave, so a thread that has not begun is not waited for. If
+        `work(0)` returns true, all is done and none is waited for. After an error, no thread still runs.
+        """
         if self.size == 1:
             work(0)
             return

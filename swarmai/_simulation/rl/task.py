@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from swarmai import _core
 from swarmai._base.checks import choice, flag, integer, show
 from swarmai._base.files import PathLike
+from swarmai._base.warn import warn
 from swarmai._kernels.grid import Grid
 from swarmai._simulation.match import Match, SquadView, Strategy, check_strategies
 from swarmai._simulation.match.match import core_match, directors_of, restart
@@ -105,10 +105,10 @@ class Task:
             raise TypeError(f'options must be a mapping, like {{"map": "maze"}}, not {show(options)}')
         # PettingZoo's own test passes the option "options".
         if ignored := [key for key in options if key not in ("map", "options")]:
-            warnings.warn(f'reset ignores the option {show(ignored[0])}; it knows only "map"', stacklevel=3)
+            warn(f'reset ignores the option {show(ignored[0])}; it knows only "map"')
         if (chosen := options.get("map")) is None:
             return self._scenarios
-        if isinstance(chosen, str | int) and chosen in self._named:
+        if isinstance(chosen, str | int | np.integer) and chosen in self._named:
             return [self._named[chosen]]
         return [self.scenario.replace({"map": chosen})]
 

@@ -37,7 +37,7 @@ class Painter {
   }
 
   radius(squad) {
-    return Math.max(squad.radius * this.camera.scale, this.crowded ? 2 : LOOK.smallestRadius);
+    return Math.max(squad.radius * this.camera.scale, this.crowded ? 2 : LOOK.minRadius);
   }
 
   makeSprites() {
@@ -99,7 +99,7 @@ class Painter {
       stamp(context, this.markers.get(squad), x, y);
       context.globalAlpha = 1;
       const age = `${Math.floor((this.frame - frame) / TICKS_PER_SECOND)} s ago`;
-      if (remembered.length > LOOK.mostAges) continue;
+      if (remembered.length > LOOK.maxAges) continue;
       for (const write of ["strokeText", "fillText"]) context[write](age, x, y + 1.5 * this.radius(squad) + 10);
     }
     context.restore();
