@@ -45,7 +45,7 @@ def _check_neighbors(folders: set[Path]) -> None:
             for path in (folder / f"{name}.py", folder / name / "__init__.py")
             if name.isidentifier() and path.is_file()
         ]
-        if len(found) > 1 and getattr(sys.modules[name], "__file__", None) in map(str, found):
+        if len(found) > 1 and Path(getattr(sys.modules[name], "__file__", None) or "") in found:
             raise ValueError(
                 f"{found[0]} and {found[1]} would both be imported as {name}; rename one of them"
             )
