@@ -96,7 +96,8 @@ def zones_of(recording: Recording) -> dict[str, Zone]:
 def latest_sightings(sightings: NDArray[np.void], team: int, frame: int) -> NDArray[np.void]:
     """The last row up to this frame for each enemy that the team has seen, in the order of their ids."""
     rows = sightings[(sightings["team"] == team) & (sightings["tick"] <= frame)][::-1]
-    return rows.take(np.unique(rows["agent"], return_index=True)[1])
+    latest: NDArray[np.void] = rows[np.unique(rows["agent"], return_index=True)[1]]
+    return latest
 
 
 def knowledge_at(recording: Recording, team: object, frame: int) -> Knowledge:
