@@ -96,6 +96,7 @@ def test_both_evolved_teams_beat_the_standard_one_on_fresh_seeds(run):
         assert numbers(summary, team)[-2] > numbers(summary, "standard")[-1]
 
 
+@pytest.mark.slow
 def test_moving_ai_needs_no_files(run):
     assert run("moving_ai").count("300 optimal") == 2
 

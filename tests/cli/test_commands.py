@@ -111,6 +111,7 @@ def test_a_malformed_command_gets_its_usage(swarmai, command):
     assert "Usage: swarmai" in swarmai(command, status=2).err
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_not_there_gets_one_message(swarmai, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)

@@ -56,6 +56,7 @@ def test_repeated_calls_leak_neither_memory_nor_references():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_a_failed_allocation_raises_memory_error():
     field = sw.DiffusionField(open_grid(3000, 2000))
     with spare_memory(16):

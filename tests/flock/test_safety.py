@@ -89,6 +89,7 @@ def test_a_damaged_pickle_cannot_crash(value):
 
 
 @in_own_process
+@pytest.mark.slow
 def test_more_than_ten_million_agents_are_refused_before_any_copy():
     too_many = np.broadcast_to(1.0, (10**12, 2))
     with refused_at_once("at most 10,000,000 agents, but positions has 1,000,000,000,000"):
@@ -99,6 +100,7 @@ def test_more_than_ten_million_agents_are_refused_before_any_copy():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_a_failed_allocation_raises_memory_error_and_frees_the_rest():
     many = np.zeros((10_000_000, 2), np.float32)
     fewer = many[:2_000_000]

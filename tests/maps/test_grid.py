@@ -237,5 +237,6 @@ def test_threads_may_share_a_new_grid():
 
 
 @pytest.mark.memory
+@pytest.mark.slow
 def test_making_and_dropping_grids_leaks_nothing():
     assert_no_leak(lambda: sw.Grid([[1, 1]], cost=[[1, 2]]).visible((0, 0), (1, 0)), times=2000)

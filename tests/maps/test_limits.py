@@ -19,6 +19,7 @@ def npy_header(shape):
 
 
 @in_own_process
+@pytest.mark.slow
 def test_oversized_maps_are_refused_at_once(tmp_path):
     files = {
         "claims.map": (b"type octile\nheight 2000000000\nwidth 2000000000\nmap\n", "8,192"),
@@ -89,6 +90,7 @@ def test_nothing_is_expanded_before_its_size_is_checked(tmp_path):
 
 
 @in_own_process
+@pytest.mark.slow
 def test_oversized_arrays_texts_and_generated_maps_are_refused_at_once():
     for passable in np.broadcast_to(True, (10**6, 10**6)), [[1] * 8193] * 8193, [[1] * 8192] * 10**6:
         with refused_at_once("8,192"):

@@ -51,6 +51,7 @@ def test_a_copy_taken_midway_ends_the_same(scenario, duplicate):
     assert match.replay.events.equals(whole.events)
 
 
+@pytest.mark.slow
 def test_both_simd_paths_give_the_same_matches():
     hashes = f"(sw.play(name).metrics['state_hash'] for name in {list(SCENARIOS)[:4]})"
     code = f"import swarmai as sw; print(sw.simd(), *{hashes})"

@@ -139,6 +139,7 @@ def test_ctrl_c_stops_the_choice_of_targets_in_a_huge_crowd():
 
 
 @pytest.mark.memory
+@pytest.mark.slow
 def test_ctrl_c_stops_the_copying_of_a_huge_match_and_harms_nothing():
     swarm = {"strategy": "diffusion", "count": 2, "spawn": [0, 0, 9, 9]}
     match = sw.Match(stage(field(3000, 3000), **dict.fromkeys("abcdefghijkl", swarm)))
@@ -173,6 +174,7 @@ def test_matches_with_a_strategy_and_a_recording_leak_nothing():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_limits_are_refused_at_once():
     hunt = sw.Scenario.load("hunt")
     with refused_at_once("at most 1,000,000"):
@@ -185,6 +187,7 @@ def test_limits_are_refused_at_once():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_a_match_that_does_not_fit_raises_memory_error():
     scenario = sw.Scenario.load("hunt").replace({"swarm.count": 999_999})
     with pytest.raises(MemoryError), spare_memory(50):
@@ -192,6 +195,7 @@ def test_a_match_that_does_not_fit_raises_memory_error():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_a_recording_that_does_not_fit_raises_memory_error_and_the_match_goes_on():
     match = sw.Match(stage(field(99, 99), 600, a=DUMMY | {"count": 5000}), record=True)
     with pytest.raises(MemoryError), spare_memory(20):

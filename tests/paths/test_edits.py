@@ -196,6 +196,7 @@ def test_ctrl_c_stops_a_large_edit():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_an_edit_that_runs_out_of_memory_leaves_the_grid_usable():
     grid = sw.Grid(np.ones((3000, 3000), bool)).prepare()
     for megabytes in (4, 30, 120):  # too little for the terrain, the jumps, and the costs

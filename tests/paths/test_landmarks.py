@@ -88,6 +88,7 @@ def test_preparation_leaks_nothing():
 
 
 @in_own_process
+@pytest.mark.slow
 def test_preparation_without_the_memory_raises():
     grid = scattered(1500, weighted=True)
     before = sw.find_path(grid, (0, 0), (9, 0))

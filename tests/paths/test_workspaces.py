@@ -125,6 +125,7 @@ def test_repeated_calls_leak_nothing(weighted):
 
 
 @in_own_process
+@pytest.mark.slow
 def test_failed_allocation_raises_and_leaves_the_grid_usable():
     grid = sw.Grid(np.ones((3000, 3000), bool))
     grid.visible((0, 0), (0, 0))

@@ -20,6 +20,7 @@ def test_matches_give_the_golden_hashes():
     assert golden.played() == golden.stored()[1], "if that is meant, raise MODEL_VERSION; then `make golden`"
 
 
+@pytest.mark.slow
 def test_the_portable_kernels_give_them_too():
     code = "from tests.release import golden; print(golden.sw.simd(), *golden.played(), sep='\\n')"
     lines = run(sys.executable, "-c", code, cwd=ROOT, SWARMAI_SIMD="baseline").splitlines()

@@ -59,6 +59,7 @@ def test_old_rows_have_a_gap_for_a_new_metric(name, tmp_path, add_columns):
     assert (after["format_version"], after["columns"]) == (1, before["columns"])
 
 
+@pytest.mark.slow
 def test_a_report_takes_rows_with_gaps(tmp_path, add_columns):
     add_columns(jumps)
     sweep_again("net", repeats=3, out=copy_sweep("net", tmp_path)).report(tmp_path / "report.html")
