@@ -25,7 +25,7 @@ _HEADERS = {
     name: name.replace("_", " ").capitalize()
     for name in (
         *(*_ESTIMATES[2:], *_IN_METRICS_UNIT, "wins", "losses", "draws", "timeouts", "baseline", "metric"),
-        *("effect_size", "dropped", "note", "rank", "rising", "strategy", "low", "high"),
+        *("effect_size", "dropped", "note", "rank", "rising", "low", "high"),
     )
 }
 _LATEX = str.maketrans(
@@ -143,7 +143,7 @@ def _columns(table: pd.DataFrame, digits: int | None) -> list[Column]:
     bounds = _bounds(table)
     columns = []
     for name in table.columns:
-        if any(name in pair for pair in bounds.values()):
+        if any(name in pair for pair in bounds.values()) or _says_nothing(name, table):
             continue
         header = _header(name, table)
         if name in bounds:
@@ -159,10 +159,25 @@ def _columns(table: pd.DataFrame, digits: int | None) -> list[Column]:
     return columns
 
 
+def _only_metric(table: pd.DataFrame) -> str | None:
+    """That of a comparison which has just one. It then heads the differences, and needs no column."""
+    is_alone = {"metric", "difference"} <= {*table} and table["metric"].nunique(dropna=False) == 1
+    return str(table["metric"].iloc[0]) if is_alone else None
+
+
+def _says_nothing(name: str, table: pd.DataFrame) -> bool:
+    if name == "dropped":
+        return "difference" in table and bool((table[name] == 0).all())
+    return name == "metric" and _only_metric(table) is not None
+
+
 def _header(name: str, table: pd.DataFrame) -> str:
     squads = table.attrs.get("squads", [])
     if name == "mean" and "metric" in table.attrs:
         return column_label(table.attrs["metric"], squads)
+    if name == "difference" and (metric := _only_metric(table)) is not None:
+        label = column_label(metric, squads)
+        return f"Difference in {label if label == metric else label[0].lower() + label[1:]}"
     if name.endswith("_n") and name[:-2] in table:
         return "n with a value"
     return _HEADERS.get(name) or column_label(name, squads)

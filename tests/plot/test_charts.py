@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
@@ -159,3 +160,18 @@ def test_a_page_of_a_longer_pdf_is_written_for_the_fonts_of_that_file(table):
     with PdfPages(plain, metadata={"CreationDate": None}) as pages:
         Figure.savefig(figure, pages, format="pdf")
     assert ours.getvalue() == plain.getvalue()
+
+
+@pytest.mark.parametrize("plot", [sw.plot.metric, sw.plot.time_to_win])
+def test_many_lines_get_bars_and_their_labels_fit_a_journals_column(plot):
+    design = {"swarm.count": [1, 2, 3, 4, 5, 6, 7], "character.speed": [0.0, 0.1]}
+    scenario = sw.Scenario.load("hunt").replace({"character.shot.damage": 0})
+    figure = Figure((3.4, 2.4), layout="constrained")
+    ax = plot(
+        sw.sweep(scenario, design, repeats=2, progress=False), by="swarm.count", ax=figure.add_subplot()
+    )
+    figure.draw_without_rendering()
+    assert [type(drawn) for drawn in ax.collections] == [LineCollection] * 7
+    label = ax.yaxis.label.get_window_extent()
+    assert figure.bbox.contains(*label.p0)
+    assert figure.bbox.contains(*label.p1)

@@ -89,3 +89,11 @@ def test_only_a_table_can_be_exported(named):
         stats.to_latex(3)
     with pytest.raises(ValueError, match="digits must be at least 0"):
         stats.to_markdown(named, digits=-1)
+
+
+def test_a_comparison_of_one_metric_names_it_in_a_header():
+    table = pd.concat([table_of(np.arange(8) < wins, arm=arm) for arm, wins in (("a", 1), ("b", 7))])
+    header = stats.to_markdown(stats.compare(table, team="red", factor="arm")).splitlines()[0]
+    assert "Difference in win rate (95% CI)" in header
+    assert "Metric" not in header
+    assert "Dropped" not in header

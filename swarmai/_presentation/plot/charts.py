@@ -7,9 +7,11 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation
+from numpy.typing import ArrayLike, NDArray
 
 from swarmai._statistics.estimates import as_share
-from swarmai._statistics.matches import WIN_RATE, Matches, Names, Table
+from swarmai._statistics.matches import WIN_RATE, Matches, Names, Table, as_names
 from swarmai._statistics.summarize import estimates
 from swarmai._statistics.time_to_win import timings
 
@@ -25,6 +27,8 @@ from .style import (
     plain,
     series,
 )
+
+_MAX_BANDS = 4  # more would blend into one, so their intervals are drawn as bars
 
 
 def metric(
@@ -74,13 +78,13 @@ def metric(
     """
     matches = Matches(data, over, limit)
     team = choices.team_for(matches, team, metric)
-    x = choices.axis_for(matches, "x", x)
+    x = choices.axis_for(matches, "x", x, as_names("by", by) if x is None and by is not None else ())
     by = choices.lines_for(matches, by, [x])
     matches.check_pooled_maps([x, *by])
     frame = estimates_by(matches, metric, team, [x, *by], as_share("confidence", confidence))
     ax = axes(ax)
     draw_estimates(ax, frame, x, by, squads=matches.squads)
-    ax.set_ylabel(axis_label(metric, matches.squads, team))
+    ax.set_ylabel(axis_label(metric, matches.squads, team), wrap=True)
     if metric == WIN_RATE:
         show_shares(ax)
     notes = missing_note(frame, matches), _limit_note(matches, metric), _interval_note(matches, confidence)
@@ -134,7 +138,7 @@ def time_to_win(
     draw_curves(ax, curves, by, squads=matches.squads)
     if limit:
         ax.set_xlim(0, limit)
-    ax.set_ylabel(f"Matches won by {plain(team, 20)}")
+    ax.set_ylabel(f"Matches won by {plain(team, 20)}", wrap=True)
     add_notes(ax, pooled_labels(matches, by), _interval_note(matches, confidence))
     make_room_for_legend(ax)
     return ax
@@ -189,6 +193,17 @@ def name_ticks(ax: Axes, levels: Sequence[object]) -> None:
     ax.set_xticks(range(0, len(levels), step), labels, minor=False, **slant)
 
 
+def _are_apart(levels: NDArray[np.float64]) -> bool:
+    """Whether these sorted levels leave room for a label each."""
+    return bool(np.diff(levels).min() > np.ptp(levels) / 7)
+
+
+def _draw_bars(ax: Axes, places: ArrayLike, rows: pd.DataFrame, color: str, aside: float) -> None:
+    """Thin bars, moved `aside` by so many of their spacings, so that none hides another."""
+    bars = ax.vlines(places, rows["low"], rows["high"], color=color, linewidth=0.8)
+    bars.set_transform(ax.transData + ScaledTranslation(1.5 * aside / 72, 0, ax.figure.dpi_scale_trans))
+
+
 def draw_estimates(
     ax: Axes,
     frame: pd.DataFrame,
@@ -201,7 +216,7 @@ def draw_estimates(
     numeric = is_numeric(frame[x]) and frame[x].nunique() > 1
     levels = pd.Index(frame[x].drop_duplicates())
     # A strategy keeps its colour on the axis too.
-    lines = list(series(frame, by or ([x] if x.endswith(".strategy") else []), looks))
+    lines = list(series(frame, by or ([x] if x.endswith("strategy") else []), looks))
     handles: list[Artist] = []
     for index, (rows, label, color, marker, dash) in enumerate(lines):
         if numeric:
@@ -210,8 +225,10 @@ def draw_estimates(
         else:
             shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if by else 0
             places = levels.get_indexer(pd.Index(rows[x])) + shift
-        if numeric and len(rows) > 1:
+        if numeric and len(rows) > 1 and len(lines) <= _MAX_BANDS:
             ax.fill_between(places, rows["low"], rows["high"], color=color, alpha=0.15, linewidth=0)
+        elif numeric:
+            _draw_bars(ax, places, rows, color, index - (len(lines) - 1) / 2)
         else:
             ax.vlines(places, rows["low"], rows["high"], color=color, linestyle=dash)
         look = {"linestyle": dash, "markersize": 3.5} if numeric else {"linestyle": "none", "markersize": 6}
@@ -219,6 +236,8 @@ def draw_estimates(
     if not numeric:
         name_ticks(ax, levels.tolist())
         ax.set_xlim(-0.5, len(levels) - 0.5)
+    elif frame[x].dtype.kind == "f" and len(levels) <= 6 and _are_apart(np.sort(levels)):
+        ax.set_xticks(levels)
     elif frame[x].dtype.kind != "f":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.set_xlabel(axis_label(x, squads))
@@ -230,17 +249,23 @@ def draw_curves(
 ) -> None:
     """The curves of `stats.time_to_win`."""
     handles: list[Artist] = []
-    last_win = 0.0
-    for rows, label, color, _, dash in series(curves, by, looks):
-        last_win = max(last_win, rows["time"].to_numpy()[rows["incidence"].to_numpy().argmax()])
+    lines = list(series(curves, by, looks))
+    last_win = max(line.rows["time"].to_numpy()[line.rows["incidence"].to_numpy().argmax()] for line in lines)
+    end = min(1.1 * last_win or np.inf, curves["time"].max()) or 1
+    for index, (rows, label, color, _, dash) in enumerate(lines):
         # Steps of under a third of a percent cannot be seen, and thousands of them bloat a vector file.
         visible = np.diff(np.ceil(300 * rows["incidence"].to_numpy()), prepend=-1) > 0
         visible[-1] = True
         rows = rows[visible]
         won = rows[rows["incidence"] > 0]
-        ax.fill_between(won["time"], won["low"], won["high"], step="post", color=color, alpha=0.15, lw=0)
+        if len(lines) <= _MAX_BANDS:
+            ax.fill_between(won["time"], won["low"], won["high"], step="post", color=color, alpha=0.15, lw=0)
+        else:
+            times = end * (np.arange(3) + (index + 0.5) / len(lines)) / 3
+            steps = np.searchsorted(won["time"], times, side="right") - 1
+            _draw_bars(ax, times[steps >= 0], won.iloc[steps[steps >= 0]], color, 0)
         handles += ax.step(rows["time"], rows["incidence"], where="post", label=label, color=color, ls=dash)
-    ax.set_xlim(0, min(1.1 * last_win or np.inf, curves["time"].max()) or 1)
+    ax.set_xlim(0, end)
     ax.set_xlabel("Game time (s)")
     show_shares(ax)
     finish_chart(ax, handles, by, squads)

@@ -80,7 +80,7 @@ def is_numeric(column: "pd.Series[Any]") -> bool:
 
 def series(frame: pd.DataFrame, by: Sequence[str], looks: Looks | None = None) -> Iterator[Series]:
     """The groups of a frame. One column, a strategy by choice, sets the colour, and the rest the dashes."""
-    ranks = {name: (not name.endswith(".strategy"), is_numeric(frame[name])) for name in by}
+    ranks = {name: (not name.endswith("strategy"), is_numeric(frame[name])) for name in by}
     leading = sorted(by, key=ranks.__getitem__)
     hues, dashes, groups = (group_numbers(frame, names) for names in (leading[:1], leading[1:], by))
     colors = _colors(frame[leading[0]].drop_duplicates()) if by else ["#333333"]
