@@ -171,9 +171,12 @@ def league(
     maps: Annotated[
         list[str] | None,
         typer.Option(
-            "--map", metavar="MAP", help="A map to play on. Repeatable.  [default: 40 generated maps]"
+            "--map", metavar="MAP", help="A map to play on, in place of generated ones. Repeatable."
         ),
     ] = None,
+    suite: Annotated[
+        int, typer.Option("--maps", min=1, metavar="N", help="How many generated maps to play on.")
+    ] = 40,
     repeats: Repeats = 1,
     seed: Seed = 0,
     workers: Workers = None,
@@ -189,7 +192,7 @@ def league(
             scenario=scenario,
             squad=squad,
             settings=dict.fromkeys(functions, changes),
-            maps=maps or None,
+            maps=maps or sw.maps.suite(suite),
             repeats=repeats,
             seed=seed,
             out=out,

@@ -34,6 +34,8 @@ def _preview(grid: sw.Grid) -> str:
     small = grid.resized(width)
     symbols = np.where(small.passable, ".", np.where(small.transparent, "~", "#"))
     rows = ["".join(row) for row in symbols[:_PREVIEW_HEIGHT]]
+    if len(np.unique(grid.cost[grid.passable])) > 1:
+        rows.append("(The floor has several costs, which are not shown.)")
     if symbols[:_PREVIEW_HEIGHT].shape != grid.passable.shape:
         rows.append("(Shrunk to fit, so narrow passages may look closed.)")
     return "\n".join(rows)

@@ -20,6 +20,7 @@ from swarmai._base.progress import progress_bar
 from swarmai._kernels.maps import suite
 from swarmai._presentation.labels import level_name
 from swarmai._simulation.scenario import Scenario, as_scenario
+from swarmai._statistics.rank import direction
 
 from .sample import Maps, map_levels, other_factors, unit_of_evidence
 from .space import Space
@@ -145,7 +146,7 @@ def tune(
     base = as_scenario(scenario)
     checks.choice("team", team, base.teams)
     trials, seed = checks.integer("trials", trials, 1), checks.integer("seed", seed, 0, 2**64 - 1)
-    sign = -1 if checks.flag("minimize", minimize) else 1
+    sign = direction(metric, minimize)
     space = Space(base, ranges, choices, strategies)
     factors = other_factors(factors, ["map", "settings", *space.keys])
     words = _core.random_words(seed, "tune", 5).tolist()
@@ -226,7 +227,7 @@ def _study(seed: int) -> Iterator[Any]:
     try:
         import optuna
     except ImportError as error:
-        raise ImportError('tuning needs Optuna: pip install "swarmai-lab[tune]"') from error
+        raise ImportError("tuning needs Optuna: pip install optuna") from error
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:

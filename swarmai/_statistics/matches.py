@@ -51,7 +51,8 @@ class Matches:
     def __init__(self, data: Table, over: Names | None = None, limit: float | None = None) -> None:
         table = data if isinstance(data, pd.DataFrame) else getattr(data, "table", None)
         if not isinstance(table, pd.DataFrame):
-            raise TypeError(f"expected a sweep's results or a DataFrame of matches, not {show(data)}")
+            hint = "; pass its .results" if hasattr(data, "results") else ""
+            raise TypeError(f"expected a sweep's results or a DataFrame of matches, not {show(data)}{hint}")
         if table.empty:
             raise ValueError("the table holds no matches")
         if not table.columns.is_unique:

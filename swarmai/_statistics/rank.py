@@ -8,7 +8,7 @@ from swarmai._base.warn import warn
 
 from .compare import Pairing, contrast
 from .estimates import as_share, holm
-from .matches import WIN_RATE, Floats, Matches, Names, Rows, Table
+from .matches import TIME_TO_WIN, WIN_RATE, Floats, Matches, Names, Rows, Table
 from .summarize import estimate
 
 
@@ -76,7 +76,7 @@ def rank(
     """
     matches = Matches(table, over, limit)
     by, confidence = matches.by(by, without=[factor]), as_share("confidence", confidence)
-    sign = -1 if flag("minimize", minimize) else 1
+    sign = direction(metric, minimize)
     pairing = Pairing(matches, factor, by)
     pairing.check(None)
     matches.check_pooled_maps([*by, factor])
@@ -93,6 +93,16 @@ def rank(
     return matches.labelled(
         [*by, factor], result.pop("row").to_numpy(), result, confidence=confidence, metric=metric
     )
+
+
+def direction(metric: str, minimize: bool) -> int:
+    """1 if more is better, and -1 if less is."""
+    if not flag("minimize", minimize) and metric == TIME_TO_WIN:
+        warn(
+            'without minimize=True the longest "time_to_win" counts as best; if that is meant, '
+            'use the other team\'s "time_survived"'
+        )
+    return -1 if minimize else 1
 
 
 def _standings(

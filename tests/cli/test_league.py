@@ -10,7 +10,7 @@ def flee(view, pace=0.0):
 @pytest.mark.slow
 def test_one_command_enters_a_strategy_and_writes_the_report(swarmai, tmp_path):
     (tmp_path / "mine.py").write_text(MINE)
-    command = "league mine.py:flee --squad prey --map yard --workers 1 --set prey.params.pace=1"
+    command = "league mine.py:flee --squad prey --maps 1 --workers 1 --set prey.params.pace=1"
     printed = swarmai(command).out
     assert printed.isascii()
     assert [line.split()[1] for line in printed.splitlines()[:4]] == ["strategy", "trail", "evade", "flee"]

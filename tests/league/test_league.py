@@ -32,7 +32,7 @@ def chase():
 
 def test_hunters_are_ranked_by_time_to_win_at_three_speeds_against_both_evaders(chase):
     factors = chase.results.factors
-    assert (factors["speed"], factors["opponent"]) == ((1.1, 1.4, 1.7), ("evade", "trail"))
+    assert (factors["speed_ratio"], factors["opponent"]) == ((1.1, 1.4, 1.7), ("evade", "trail"))
     assert len(chase.results.table) == 5 * 3 * 2 * 6
     standings = chase.standings.set_index("strategy")
     assert list(standings) == ["mean", "low", "high", "rank", "rank_low", "rank_high"]
@@ -45,7 +45,7 @@ def test_hunters_are_ranked_by_time_to_win_at_three_speeds_against_both_evaders(
 def test_a_row_is_the_match_that_its_factors_say(chase):
     table = chase.results.table
     row = table[
-        (table["speed"] == 1.7) & (table["strategy"] == "flow") & (table["opponent"] == "trail")
+        (table["speed_ratio"] == 1.7) & (table["strategy"] == "flow") & (table["opponent"] == "trail")
     ].iloc[0]
     prey = Rules.of("chase", "prey").variant("prey", "trail")
     played = SHORT.replace(map_levels(MAPS)[row["map"]] | {"prey.speed": 5.1} | prey | chase.settings["flow"])

@@ -139,5 +139,5 @@ def test_bad_input_is_refused_before_any_match(options, message, sweeps):
 
 def test_without_optuna_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    with pytest.raises(ImportError, match=r"swarmai-lab\[tune\]"):
+    with pytest.raises(ImportError, match="pip install optuna"):
         tune(ranges={"hunters.speed": (2, 6)})

@@ -71,6 +71,7 @@ def everything(view, noise=0.3, label="text", *, turns=2, mirror=False):
         directions[i, int(mirror)] += sway * WEIGHTS[view.tick % 2]
     view.state *= 0.99
     view.draw_line(view.positions)
+    view.draw_line([prey, view.positions[0]])
     view.draw_field(costs)
     return directions
 
@@ -321,7 +322,7 @@ def test_a_changed_global_or_helper_makes_another_source(monkeypatch):
 
 def test_without_numba_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
-    with pytest.raises(ImportError, match=r"swarmai-lab\[compile\]"):
+    with pytest.raises(ImportError, match=r"pip install numba"):
         result(sw.strategy(lambda view: view.velocities, compiled=True))
 
 

@@ -231,3 +231,9 @@ def test_a_copy_remembers_and_searches_as_the_match_does(strategy):
         one.step(10**6)
     kept = ("ticks", "state_hash", "subject.nodes_expanded")
     assert len({tuple(one.metrics[key] for key in kept) for one in (match, *twins)}) == 1
+
+
+def test_a_strategy_that_expects_an_enemy_is_told_of_the_fog():
+    scenario = make({"red": {"strategy": "mine", "spawn": at(0)}, "blue": {"spawn": at(30)}})
+    with pytest.raises(IndexError, match="may be under fog"):
+        sw.play(scenario, strategies={"mine": lambda view: view.toward(view.enemies.positions[0])})

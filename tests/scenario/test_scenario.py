@@ -70,6 +70,7 @@ def test_no_parameter_shares_a_name_with_a_metric():
         ({"swarm.cuont": 3}, 'unknown key "swarm.cuont"; did you mean "swarm.count"'),
         ({"swarm.Count": 3}, 'did you mean "swarm.count"'),
         ({"swram.count": 3}, 'did you mean "swarm.count"'),
+        ({"swarm.shrink": 3}, 'your own strategy is "swarm.params.shrink"'),
         ({"count": 3}, 'name the squad too, as in "swarm.count"'),
         ({"Map": "city"}, 'did you mean "map"'),
         ({"swarm.count": -1}, "swarm.count must be at least 0, not -1"),

@@ -159,7 +159,7 @@ class Rules:
             return {}
         hunters, prey = self.scenario.squads
         speed = self.scenario[f"{hunters}.speed"]
-        return {"speed": {ratio: {f"{prey}.speed": round(ratio * speed, 9)} for ratio in ratios}}
+        return {"speed_ratio": {ratio: {f"{prey}.speed": round(ratio * speed, 9)} for ratio in ratios}}
 
     def sides(self) -> dict[str, Any]:
         """Two squads that differ only in where they start play from each side."""

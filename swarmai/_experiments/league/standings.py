@@ -23,7 +23,8 @@ class League:
     Attributes
     ----------
     results : Results
-        The sweep. Its factors are `map`, `strategy`, `opponent`, and `speed` or `side` where those vary.
+        The sweep. Its factors are `map`, `strategy`, `opponent`, and `speed_ratio` or `side` where
+        those vary.
     team : str
         The team that the entries play for.
     metric : str

@@ -23,7 +23,7 @@ from .wording import fixed, percent, plural, points, with_interval
 
 _MAX_COLUMNS = 12
 _MAX_REPLAYS = 3
-_TITLES = {"kind": "kind of map", "speed": "the prey's speed over the hunters'"}
+_TITLES = {"kind": "kind of map", "speed_ratio": "the prey's speed over the hunters'"}
 
 
 class League(Protocol):

@@ -86,6 +86,8 @@ class Director(_core.Pilot):
         except Exception as error:
             who = f"strategy {show(self.brief.name)} of squad {show(self.brief.squad)}"
             error.add_note(f"in {who}, with seed {self.seed}, at tick {tick}")
+            if isinstance(error, IndexError) and not len(arrays[8]):
+                error.add_note("view.enemies is empty, as it may be under fog; view.goals says where to look")
             raise
         finally:
             lease.pilot = None

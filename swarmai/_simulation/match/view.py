@@ -19,7 +19,7 @@ Integers = NDArray[np.signedinteger[Any]]
 
 
 def _empty(*columns: int, dtype: type = np.float32) -> Callable[[], Any]:
-    """The default of a field that release 1.0 lacked, and that a view made by hand may leave out."""
+    """The default of a field that a view made by hand may leave out."""
     return lambda: np.empty((0, *columns), dtype)
 
 

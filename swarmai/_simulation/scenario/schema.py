@@ -1,5 +1,6 @@
 """The keys of a scenario and the values that each takes. The numeric ones are declared in the C core."""
 
+import difflib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -124,7 +125,9 @@ class Section:
                 )
             if self is UNIT and (key in SQUAD.keys or key.startswith(PARAMS)):
                 return f"unknown key {show(prefix + key)}; {key} belongs to a squad, and not to a unit"
-            return unknown("key", prefix + key, (prefix + known for known in self.keys))
+            is_a_slip = difflib.get_close_matches(key, self.keys, cutoff=0.7)
+            hint = params_hint(prefix, key) if self is SQUAD and not is_a_slip else ""
+            return unknown("key", prefix + key, (prefix + known for known in self.keys)) + hint
         if key == "strategy" and callable(problem["input"]):
             return f'{prefix}strategy must be a name, such as "mine", with strategies={{"mine": function}}'
         bounds = problem.get("ctx", {})
@@ -165,6 +168,12 @@ ZONE = Section(
 )
 SECTIONS = {"units": UNIT, "squads": SQUAD, "zones": ZONE}
 """For each group of named tables, what its tables hold."""
+
+
+def params_hint(squad_prefix: str, key: str) -> str:
+    """For a message about a key that may be meant for a user's strategy."""
+    whole = show(squad_prefix + PARAMS + key)
+    return f" (A parameter of your own strategy is {whole}.)" if key.isidentifier() else ""
 
 
 def check_param(key: str, value: Any) -> Any:

@@ -122,7 +122,8 @@ def locate(settings: Settings, key: str) -> tuple[str, str, str]:
     known += [f"zones.{zone}.{inner}" for zone in settings.zones for inner in schema.ZONE.keys]
     owned = [whole for whole in known if whole.partition(".")[2] == key]
     if owned:
-        raise ValueError(f'unknown key "{key}"; name the squad too, as in "{owned[0]}"')
+        hint = schema.params_hint(owned[0].removesuffix(key), key)
+        raise ValueError(f'unknown key "{key}"; name the squad too, as in "{owned[0]}"{hint}')
     if means_zones and rest:
         problem = unknown("zone", name, settings.zones)
         raise ValueError(f'{problem} (To add a zone, give "zones.{name}" a table.)')

@@ -40,7 +40,7 @@ def _compile(source: Function) -> Compiled | None:
         import numba
     except ImportError as error:
         raise ImportError(
-            f'compiled=True needs Numba ({error}): pip install "swarmai-lab[compile]", or use compiled=False'
+            f"compiled=True needs Numba ({error}): pip install numba, or use compiled=False"
         ) from error
     if numba.config.DISABLE_JIT:
         return None

@@ -53,7 +53,7 @@ def compile_entry(source: Function, defaults: Parameters) -> Any:
         play.compile((VIEW,))
         entry = _without_exceptions(play.overloads[VIEW,])
     except (NumbaError, UnsupportedBytecodeError) as error:
-        raise TypeError(_complaint(error, source)) from error
+        raise TypeError(_complaint(error, source)) from None  # Numba's own runs to a hundred lines
     # Python code could keep the view's arrays, whose memory belongs to the match.
     if "cached_objmode_dispatcher" in entry.inspect_llvm():
         raise TypeError(f"{source.code.co_name} uses Numba's object mode; use compiled=False to call Python")
@@ -66,6 +66,8 @@ def _complaint(error: Exception, source: Function) -> str:
     cause = " ".join(_CAUSE.findall(text)[0].replace(">>>", "").split())
     if re.match("Unknown attribute '(rng|memory)' of type view", cause):
         cause = "A compiled strategy has view.random() and view.state, in place of view.rng and view.memory"
+    if keyword := re.search(r"unexpected keyword argument '(\w+)'", text):
+        cause += f"\nNumba's version of that function takes no {keyword[1]}="
     files = "|".join(re.escape(function.file) for function in source.functions())
     named = re.search(rf"(?:at|from) ({files}) \((\d+)\)", text)
     quoted = re.search(r'File ".*", line (\d+):\ndef (\w+)', text)

@@ -127,9 +127,24 @@ def _method(body: Callable[..., Any]) -> None:
     extending.overload_method(View, body.__name__)(functools.wraps(body)(lambda *_, **__: body))
 
 
+def _stack(values: Any) -> Any:
+    """Numba's np.array takes no list of arrays."""
+    array = np.empty((len(values), len(values[0]) if len(values) else 2))
+    for i in range(len(values)):
+        if len(values[i]) != array.shape[1]:
+            raise ValueError
+        for j in range(array.shape[1]):
+            array[i, j] = values[i][j]
+    return array
+
+
 @_by_type
 def _doubles(values: Any) -> Callable[..., Any]:
     """As a contiguous array of float64."""
+    if isinstance(values, types.List | types.UniTuple) and isinstance(values.dtype, types.Array):
+        return _stack
+    if isinstance(values, types.Tuple) and all(isinstance(row, types.Array) for row in values):
+        return lambda values: np.vstack(values).astype(np.float64)
     if not isinstance(values, types.Array):
         return lambda values: np.array(values, np.float64)
     if (values.dtype, values.layout) == (types.float64, "C"):
