@@ -103,7 +103,8 @@ def test_recording_changes_nothing_and_both_ways_draw_alike():
     for replay in replays:
         assert timeless(replay.metrics) == result(COMPILED)
         drawing = replay.drawing("swarm", 7)
-        np.testing.assert_array_equal(drawing.lines, [replay.positions[6, :8]])
+        np.testing.assert_array_equal(drawing.lines[0], replay.positions[6, :8])
+        np.testing.assert_array_equal(drawing.lines[1], replay.positions[6, [8, 0]])
         expected = sw.distance_field(HUNT.grid, replay.positions[6, 8:9].astype(int))
         np.testing.assert_allclose(drawing.field, np.where(np.isinf(expected), np.nan, expected), rtol=1e-6)
 
