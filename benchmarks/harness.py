@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ def best_times(*contenders: Callable[[], object], rounds: int = 5) -> list[float
             contender()
             best[index] = min(best[index], time.perf_counter() - start)
     return best
+
+
+def peak_bytes() -> int:
+    """The process's greatest resident size. Unlike ru_maxrss, it does not carry over from the parent."""
+    return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
 
 def duration(seconds: float) -> str:

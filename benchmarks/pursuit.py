@@ -28,15 +28,16 @@ if not FOLDER.is_dir():
     NOTE = "The Moving AI maps are not in ../shared/data/maps, so their rows are left out."
 
 LARGE = """
-import json, resource, time
+import json, time
 import swarmai as sw
+from benchmarks.harness import peak_bytes
 changes = {"map": sw.maps.city(512, 512), "prey.speed": 5.1, "time_limit": 900}
 chase = sw.Scenario.load("chase").replace(changes)
 start, ticks = time.perf_counter(), 0
 for seed in range(3):
     ticks += sw.play(chase, seed=seed).metrics["ticks"]
 tick = (time.perf_counter() - start) / ticks
-print(json.dumps([tick, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+print(json.dumps([tick, peak_bytes()]))
 """
 LEAGUE = """
 import time
@@ -107,9 +108,9 @@ def run() -> Iterator[Row]:
     yield planning("hunters", 4, at_most=5)
     yield planning("hunters", 12, at_most=15)
     yield planning("prey", 4)
-    tick, kilobytes = in_new_process(LARGE)
+    tick, peak = in_new_process(LARGE)
     yield Row("A tick of a chase on a 512² city", duration(tick), figure=1e6 * tick, unit=" µs", at_most=200)
-    yield Row("Its whole process", "", figure=kilobytes / 1000, unit=" MB", at_most=256)
+    yield Row("Its whole process", "", figure=peak / 1e6, unit=" MB", at_most=256)
     yield Row(
         "The default league, on two workers",
         "1,200 matches",

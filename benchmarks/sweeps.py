@@ -40,7 +40,7 @@ from swarmai._experiments.sweep import pools
 from swarmai._experiments.sweep.seeds import match_seeds
 from swarmai._simulation.match import run_batch
 
-from .harness import Row, best_times, duration, require
+from .harness import Row, best_times, duration, peak_bytes, require
 
 FACTORS: dict[str, Any] = {"swarm.strategy": ["astar", "diffusion", "flow"], "swarm.count": [4, 8, 12, 20]}
 REPEATS = 500
@@ -181,8 +181,7 @@ def short_matches(count: int) -> tuple[float, float, int, int]:
     before, start, thread_start = resident_bytes(), time.perf_counter(), time.thread_time()
     table = stored_sweep(scenario, factors, count // 2, workers=2)
     seconds, thread_seconds = time.perf_counter() - start, time.thread_time() - thread_start
-    # Unlike ru_maxrss, this peak does not carry over from the parent process.
-    peak = 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    peak = peak_bytes()
     require(len(table) == count and (table["ticks"] == 1).all(), "short matches")
     size = int(table.memory_usage(deep=True).sum())
     return seconds, thread_seconds, size, peak - before - size
