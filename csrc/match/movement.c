@@ -136,7 +136,7 @@ static inline void enter(sw_match *match, sw_squad *squad, int32_t id, int32_t c
 }
 
 SW_INLINE void go_straight(sw_match *match, sw_squad *squad, int32_t id, sw_vec heading, float stride,
-                               float play) {
+                           float play) {
     int32_t cell = match->agents.cell[id], steps = 1;
     if (stride > MAX_STEP) {
         steps = (int32_t)(stride / MAX_STEP) + 1;
@@ -249,7 +249,8 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const bool may_hurry =
         squad->plan->strategy->hunts &&
         full_stride >= grid->min_cost * longest_sure_stride(unit) * sw_min(unit->radius, 0.5F);
-    const bool may_creep = full_stride < grid->max_cost * sw_max((float)grid->width, (float)grid->height) * LOST_STRIDE;
+    const bool may_creep =
+        full_stride < grid->max_cost * sw_max((float)grid->width, (float)grid->height) * LOST_STRIDE;
     SW_EACH_LIVING(squad, i, id) {
         float charge = 0;
         if (may_hurry) {
