@@ -75,7 +75,9 @@ def stopped_by_ctrl_c(after=0.05):
     with pytest.raises(KeyboardInterrupt), signal_after(after, signal.default_int_handler):
         yield
     delay = time.process_time() - start - after
-    assert delay < 1, f"it went on for {delay:.1f} s"
+    # A sanitizer slows the core many times over.
+    is_sanitized = {"ASAN_OPTIONS", "TSAN_OPTIONS"} & os.environ.keys()
+    assert delay < (5 if is_sanitized else 1), f"it went on for {delay:.1f} s"
 
 
 _CHILD = """
