@@ -175,8 +175,9 @@ def league(
         ),
     ] = None,
     suite: Annotated[
-        int, typer.Option("--maps", min=1, metavar="N", help="How many generated maps to play on.")
-    ] = 40,
+        int | None,
+        typer.Option("--maps", min=1, metavar="N", help="How many generated maps to play on.  [default: 40]"),
+    ] = None,
     repeats: Repeats = 1,
     seed: Seed = 0,
     workers: Workers = None,
@@ -186,13 +187,15 @@ def league(
     functions, changes = load_strategies(entries or ()), parse_settings(settings or ())
     if changes and not functions:
         raise ValueError("--set changes your own entries, and there are none; name one as FILE.py:NAME")
+    if maps and suite:
+        raise ValueError("--map takes the place of the generated maps, so leave out either it or --maps")
     with connected(scheduler) as client:
         played = sw.league(
             functions,
             scenario=scenario,
             squad=squad,
             settings=dict.fromkeys(functions, changes),
-            maps=maps or sw.maps.suite(suite),
+            maps=sw.maps.suite(suite) if suite else maps or None,
             repeats=repeats,
             seed=seed,
             out=out,

@@ -24,6 +24,7 @@ def test_one_command_enters_a_strategy_and_writes_the_report(swarmai, tmp_path):
     ("command", "cause"),
     [
         ("league --set hunters.engage=3", "there are none"),
+        ("league --map city --maps 6", "either it or --maps"),
         ("league --squad hunter", 'did you mean "hunters"'),
     ],
 )
