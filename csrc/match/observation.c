@@ -139,7 +139,7 @@ static void list_traits(const sw_observer *observer, const sw_squad *squad) {
         for (int32_t i = 0; i < group->count; i++) {
             int32_t id = group->ids[i];
             traits *listed = &observer->traits[id];
-            listed->presence = squad->known->seen_at == NULL ? 1 : 1 / (1 + sw_age_of(squad, id));
+            listed->presence = 1 / (1 + sw_age_of(squad, id));
             put_pair(listed->velocity, sw_known_velocity(squad, id), observer->top_speed);
             listed->health = squad->known->health[id] / group->unit->health;
         }
