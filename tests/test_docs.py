@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -64,6 +65,8 @@ def run_cheaply(folder, arguments):
     for own_map in re.findall(r"[\w-]+\.(?:map|png)\b", " ".join(arguments)):
         if not (folder / own_map).exists():
             sw.Grid.load("yard").save(folder / own_map)  # stands in for the reader's file
+    for example in re.findall(r"(\w+\.py):", " ".join(arguments)):
+        shutil.copy(ROOT / "examples" / example, folder)
     fewer = ["--repeats", "1"] if arguments[0] in ("study", "sweep") else []
     python(folder, "-W", "error::UserWarning", "-m", "swarmai", *arguments, *fewer)
 
