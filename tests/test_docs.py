@@ -106,4 +106,5 @@ def test_relative_links_resolve(page):
 
 def test_the_citation_and_the_changelog_name_this_release():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))["version"] == sw.__version__
-    assert re.findall(r"^## (.*)", markdown(ROOT / "CHANGELOG.md"), re.MULTILINE)[0] == sw.__version__
+    heading = re.findall(r"^## (.*)", markdown(ROOT / "CHANGELOG.md"), re.MULTILINE)[0]
+    assert heading == re.sub(r"\.dev\d+$", " (in development)", sw.__version__)

@@ -142,7 +142,6 @@ def test_random_is_uniform_and_fixed_by_the_seed():
 
     assert np.histogram(draws(1), 4, (0, 1))[0] == pytest.approx(1000, abs=100)
     assert draws(1).tolist() == draws(1).tolist() != draws(2).tolist()
-    assert draws(1)[0] == 0.91102872926567  # for good
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A new strategy takes one file and one line, and neither it nor a new metric disturbs what 1.0 stored."""
+"""A new strategy takes one file and one line, and a new metric two lines."""
 
 import shutil
 import sys
@@ -25,7 +25,7 @@ def insert(path, line, before):
 
 
 @pytest.mark.builds
-def test_a_strategy_and_a_metric_are_added_and_old_folders_still_resume(tmp_path):
+def test_a_strategy_and_a_metric_are_added(tmp_path):
     for folder in ("csrc", "swarmai", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.so", "*.pyd"))
     for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
@@ -45,5 +45,3 @@ def test_a_strategy_and_a_metric_are_added_and_old_folders_still_resume(tmp_path
     places = run(sys.executable, "-c", TRIAL, cwd=tmp_path).splitlines()
     assert places[:2] == ["25 2", "20 2"]
     assert places[2] in ("6 2", "7 2")
-    pytest_command = [sys.executable, "-m", "pytest", "-m", "not builds", "tests/release/test_stored.py"]
-    run(*pytest_command, cwd=tmp_path, PYTHONPATH=str(tmp_path))

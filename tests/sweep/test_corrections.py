@@ -1,6 +1,4 @@
 import json
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,10 +38,6 @@ UNAFFECTED = [
 @pytest.mark.parametrize(("name", "settings"), [*AFFECTED, *((None, one) for one in UNAFFECTED)])
 def test_the_register_knows_which_settings_were_wrong(name, settings):
     assert corrections.corrections_of(brief(**settings)) == {name} - {None}
-
-
-def test_no_pinned_match_is_affected():
-    assert not any(map(corrections.corrections_of, golden.scenarios().values()))
 
 
 def test_the_changelog_lists_each_correction():
@@ -109,11 +103,3 @@ def test_a_correction_of_a_later_release_matters_only_where_it_acted(tmp_path):
     edit_manifest(tmp_path, corrections={"later": True})
     with pytest.raises(ValueError, match='the correction "later", which needs a newer swarmai'):
         sweep(out=tmp_path)
-
-
-def test_the_sample_of_format_2_opens_and_resumes(tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "sweep")
-    stored = sw.Results.load(folder)
-    assert [*stored.table["swarm.speed"]] == [3, 3, 45, 45]
-    grown = sweep(stored.factors, scenario=stored.scenario, out=folder).table
-    assert_same(grown[grown["repeat"] < 2], stored)

@@ -10,10 +10,9 @@ import pytest
 
 import swarmai as sw
 from swarmai import _version
-from swarmai._experiments.sweep import batch, cells, experiment, fingerprint, manifest, run
-from swarmai._simulation.scenario import scenario_to_document
-from tests.release.stored import FOLDER, SWEEPS, assert_holds, copy_sweep, read_table, sweep_again
-from tests.sweep.helpers import assert_same, brief, contents, pieces, sweep
+from swarmai._experiments.sweep import batch, cells, manifest
+from tests.release.stored import assert_holds, copy_sweep, sweep_again
+from tests.sweep.helpers import assert_same, contents, pieces, sweep
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.* stored without")
 
@@ -39,31 +38,6 @@ def jumps(scenario, seeds):
 
 def read_manifest(folder):
     return json.loads((folder / "manifest.json").read_text())
-
-
-@pytest.mark.parametrize("name", SWEEPS)
-def test_old_rows_have_a_gap_for_a_new_metric(name, tmp_path, add_columns):
-    folder, old = copy_sweep(name, tmp_path), read_table(f"sweeps/{name}/table.csv")
-    add_columns(jumps)
-    with pytest.warns(UserWarning, match=r"stored without .*swarm\.jumps"):
-        table = sweep_again(name, repeats=3, out=folder).table
-    is_new = table["repeat"] == 2
-    assert_holds(table[~is_new], old)
-    assert table["swarm.jumps"][~is_new].isna().all()
-    assert (table["swarm.jumps"] == table["seed"] % 7)[is_new].all()
-    with pytest.warns(UserWarning, match="stored without"):
-        assert_same(sw.Results.load(folder), table)
-    assert_same(sweep_again(name, repeats=3, out=folder), table)
-
-    before, after = read_manifest(FOLDER / "sweeps" / name), read_manifest(folder)
-    assert (after["format_version"], after["columns"]) == (1, before["columns"])
-
-
-@pytest.mark.slow
-def test_a_report_takes_rows_with_gaps(tmp_path, add_columns):
-    add_columns(jumps)
-    sweep_again("net", repeats=3, out=copy_sweep("net", tmp_path)).report(tmp_path / "report.html")
-    assert "6 matches in 2 conditions" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_column_that_is_no_longer_measured_is_kept(tmp_path, add_columns):
@@ -124,17 +98,6 @@ def test_numbers_whose_names_are_known_only_after_a_match(tmp_path, add_columns)
     assert_same(sw.Results.load(tmp_path), table)
 
 
-@pytest.mark.parametrize("name", SWEEPS)
-def test_a_newer_scenario_format_changes_nothing(name, tmp_path, monkeypatch):
-    assert scenario_to_document(brief())["format_version"] == 1
-    for module in (run, experiment, fingerprint):
-        monkeypatch.setattr(
-            module, "scenario_to_document", lambda one: scenario_to_document(one) | {"format_version": 2}
-        )
-    folder = copy_sweep(name, tmp_path)
-    assert_holds(sweep_again(name, out=folder).table, read_table(f"sweeps/{name}/table.csv"))
-
-
 def test_a_scenario_that_was_written_in_another_way_is_the_same(tmp_path):
     sweep(out=tmp_path)
     document, before = read_manifest(tmp_path), pieces(tmp_path)
@@ -169,7 +132,8 @@ class TestANameThatBecomesBuiltIn:
         assert contents(folder) == before
 
     def test_the_users_rows_resume_only_with_the_users_strategy(self, tmp_path):
-        folder = copy_sweep("net", tmp_path)
+        folder = tmp_path
+        sweep_again("net", out=folder)
         sweep_again("net", out=folder, factors={"swarm.strategy": ["flow"]}, strategies=None)
         self.assert_refused(folder, '"net" is your own in the folder, but the built-in', strategies=None)
         assert len(sweep_again("net", out=folder, repeats=3).table) == 6

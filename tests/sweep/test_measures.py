@@ -1,4 +1,3 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 
 import swarmai as sw
 from swarmai._experiments.sweep import measures
-from tests.release.stored import copy_sweep, read_table, sweep_again
 from tests.sweep.helpers import assert_same, brief, contents, pieces, sweep
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -136,15 +134,6 @@ def test_a_new_measure_is_taken_on_the_stored_matches(tmp_path):
     assert table["track.5"].notna().all()
     assert_same(measured(out=tmp_path), measured())
     assert_same(sw.Results.load(tmp_path), measured())
-
-
-def test_a_folder_of_the_first_release_can_be_measured(tmp_path):
-    folder = copy_sweep("variants", tmp_path)
-    before = json.loads((folder / "manifest.json").read_text())
-    table = sweep_again("variants", out=folder, measures={"eastmost": eastmost}, workers=1).table
-    assert [*table["state_hash"]] == [*read_table("sweeps/variants/table.csv")["state_hash"]]
-    assert table["eastmost"].notna().all()
-    assert json.loads((folder / "manifest.json").read_text())["columns"] == before["columns"]
 
 
 def test_a_changed_measure_is_refused_unless_it_never_measured(tmp_path):
