@@ -4,5 +4,7 @@ A generator takes a size and a seed, and gives the same map on every platform. A
 connected, and includes the four corners. With no arguments it gives the built-in map of its name.
 """
 
-from ._kernels.maps import *  # noqa: F403
-from ._kernels.maps import __all__ as __all__
+from ._formats.maps.scen import read_scen
+from ._kernels.maps import city, gorge, maze, suite, village, yard
+
+__all__ = ["city", "gorge", "maze", "read_scen", "suite", "village", "yard"]

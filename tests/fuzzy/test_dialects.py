@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmai import fuzzy
-from swarmai._kernels.fuzzy import fll
+from swarmai._formats.fuzzy import fll
 from tests.fuzzy import plain
 from tests.resources import in_own_process, refused_at_once
 

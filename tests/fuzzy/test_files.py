@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmai import fuzzy
-from swarmai._kernels.fuzzy import fcl, fis, fll
+from swarmai._formats.fuzzy import fcl, fis, fll
 from swarmai._kernels.fuzzy.operators import MAMDANI_DEFUZZIFIERS
 from tests.fuzzy import plain
 from tests.fuzzy.systems import rocket, systems

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import swarmai as sw
-from swarmai._kernels.grid import BUILT_IN
+from swarmai._formats.maps import BUILT_IN
 
 sides = st.integers(8, 70)
 seeds = st.integers(0, 2**64 - 1)

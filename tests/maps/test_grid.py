@@ -18,7 +18,8 @@ from PIL import Image, ImageColor
 
 import swarmai as sw
 from swarmai._base.colors import CHASM, FLOOR, WALL
-from swarmai._kernels.grid import as_grid, floor_cell, floor_cells, grid_from_document, grid_to_document
+from swarmai._formats.maps import grid_from_document, grid_to_document
+from swarmai._kernels.grid import as_grid, floor_cell, floor_cells
 from tests.maps.strategies import grids
 from tests.resources import assert_no_leak
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from swarmai._kernels.grid import Grid, grid_from_document
+from swarmai._formats.maps import grid_from_document
+from swarmai._kernels.grid import Grid
 from swarmai._simulation.match import check_strategies, run_batch
 from swarmai._simulation.scenario import Scenario, squad_values
 from swarmai._simulation.scenario.schema import PARAMS

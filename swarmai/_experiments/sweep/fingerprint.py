@@ -18,9 +18,10 @@ from typing import Any
 
 import numpy as np
 
+from swarmai._formats.fuzzy import fll
+from swarmai._formats.maps import grid_to_document
 from swarmai._kernels import fuzzy
-from swarmai._kernels.fuzzy import fll
-from swarmai._kernels.grid import Grid, grid_to_document
+from swarmai._kernels.grid import Grid
 from swarmai._simulation.match import DecoratedStrategy
 from swarmai._simulation.scenario import Scenario, scenario_to_document
 

@@ -170,7 +170,7 @@ class Tables:
 
     def _add_rule(self, rule: Rule) -> None:
         first_need, first_step, first_conclusion = len(self.needs), len(self.steps), len(self.conclusions)
-        condition, rest = rule._condition, []
+        condition, rest = rule._parts.condition, []
         for part in (
             condition.parts if isinstance(condition, Join) and condition.word == "and" else [condition]
         ):
@@ -180,9 +180,9 @@ class Tables:
                 rest.append(part)
         self._add_steps(Join("and", tuple(rest)), rule)
         runs = (first_need, len(self.needs) - first_need, first_step, len(self.steps) - first_step)
-        settings = (CODES[rule.conjunction], rule._weight, rule.threshold)
-        self.rules.append((*runs, first_conclusion, len(rule._conclusions), *settings))
-        for conclusion in rule._conclusions:
+        settings = (CODES[rule.conjunction], rule._parts.weight, rule.threshold)
+        self.rules.append((*runs, first_conclusion, len(rule._parts.conclusions), *settings))
+        for conclusion in rule._parts.conclusions:
             self.conclusions.append((self._index(conclusion), len(self.steps), len(conclusion.hedges)))
             self._add_hedges(conclusion)
             if conclusion.variable not in self._output_names:

@@ -8,7 +8,7 @@ from .variable import Variable
 
 
 class Definition(NamedTuple):
-    """The checked parts of a System, for the code that draws it or writes it to a file."""
+    """The checked parts of a System, for the code that draws or examines it."""
 
     name: str
     inputs: Mapping[str, Variable]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .terms import Shape, as_points
+from .terms import Shape, Term, as_points
 
 Side = tuple[float, float, float, float]  # x0, y0, x1, y1
 
@@ -15,7 +15,7 @@ Side = tuple[float, float, float, float]  # x0, y0, x1, y1
 _MAX_BANDED_KNOTS = 200
 
 
-def _turning_points(term: Shape, left: float, rising: float, falling: float, right: float) -> list[float]:
+def _turning_points(term: Term, left: float, rising: float, falling: float, right: float) -> list[float]:
     """Where a pair of sigmoids peaks or dips, which has no closed form."""
     steps = np.linspace(-40, 40, 161)
     with np.errstate(over="ignore"):
@@ -49,9 +49,11 @@ def _crossed_peak(a: float, b: float, c: float, d: float) -> float:
     return middle
 
 
-def corners(term: Shape) -> list[float]:
-    """The places between which a term is smooth and monotone."""
+def corners(term: Term) -> list[float]:
+    """The places between which a shape is smooth and monotone; or a Sugeno term's constant."""
     shape, p = as_points(term._form())
+    if shape == "LINEAR":
+        return [p[-1]]
     if shape == "POINTS":
         return list(p[::2])
     if shape == "PI_SHAPE":

@@ -47,6 +47,14 @@ Condition = Is | Not | Join
 _Part = TypeVar("_Part")
 
 
+class Parts(NamedTuple):
+    """A parsed rule."""
+
+    condition: Condition
+    conclusions: tuple[Is, ...]
+    weight: float
+
+
 def walk(condition: Condition) -> Iterator[Condition]:
     """A condition, and every one within it."""
     yield condition
@@ -101,7 +109,7 @@ class Parser:
         self.leans_on_precedence = False  # whether reading from left to right would give another rule
         self._advance()
 
-    def rule(self) -> tuple[Condition, tuple[Is, ...], float]:
+    def rule(self) -> Parts:
         self._expect("if")
         condition = self._disjunction()
         self._expect("then", '"and", "or" or "then"')
@@ -112,7 +120,7 @@ class Parser:
                 "a weight ends the rule: write decimals with a point, and one rule for each weight"
             )
         self._expect("", "the end of the rule")
-        return condition, tuple(conclusions), weight
+        return Parts(condition, tuple(conclusions), weight)
 
     def _advance(self) -> str:
         taken, match = self._token, next(self._matches, None)
@@ -243,9 +251,7 @@ class Rule:
     conjunction: str = "min"
     disjunction: str = "max"
     threshold: float = 0.0
-    _condition: Condition = field(init=False, repr=False, compare=False)
-    _conclusions: tuple[Is, ...] = field(init=False, repr=False, compare=False)
-    _weight: float = field(init=False, repr=False, compare=False)
+    _parts: Parts = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -253,8 +259,8 @@ class Rule:
         choice("conjunction", self.conjunction, CONJUNCTIONS)
         choice("disjunction", self.disjunction, DISJUNCTIONS)
         parts = Parser(self.text).rule()
-        vars(self).update(zip(("_condition", "_conclusions", "_weight"), parts, strict=True))
-        vars(self).update(text=spell_rule(*parts), threshold=number("threshold", self.threshold, 0, 1) + 0.0)
+        threshold = number("threshold", self.threshold, 0, 1) + 0.0
+        vars(self).update(_parts=parts, text=spell_rule(*parts), threshold=threshold)
 
     def __str__(self) -> str:
         return self.text
@@ -263,6 +269,10 @@ class Rule:
         """Pickles the text, which is much smaller than the parsed rule."""
         options = {"conjunction": self.conjunction, "disjunction": self.disjunction}
         return functools.partial(Rule, **options, threshold=self.threshold), (self.text,)
+
+
+def parts_of(rule: Rule) -> Parts:
+    return rule._parts
 
 
 def check_rule_count(count: int) -> None:

@@ -20,7 +20,6 @@ from swarmai._base.warn import warn
 from . import batch, coverage, display, explain
 from .compile import Tables, blaming_rule
 from .definition import Definition
-from .fll_writer import to_fll
 from .operators import CODES, CONJUNCTIONS, DEFUZZIFIERS, DISJUNCTIONS
 from .rules import MAX_RULES, Rule, check_rule_count
 from .terms import Shape
@@ -36,7 +35,7 @@ _A_VARIABLE = "a Variable((low, high), terms)"
 
 def _warn_of_negated_shapes(rules: Iterable[Rule], outputs: Mapping[str, Variable]) -> None:
     for rule in rules:
-        for name, hedges, term in rule._conclusions:
+        for name, hedges, term in rule._parts.conclusions:
             if "not" in hedges and name in outputs and isinstance(outputs[name].terms.get(str(term)), Shape):
                 warn(
                     f'in the rule {show(rule.text)}, "not" after "then" acts on the strength: the weaker the '
@@ -235,9 +234,11 @@ class System:
 
     def save(self, path: PathLike) -> None:
         """Writes a FuzzyLite ``.fll`` file, from which `load` gives an equal system."""
+        from swarmai._formats.fuzzy import fll
+
         if as_path(path).suffix.lower() != ".fll":
             raise ValueError(f"cannot save {path}: a fuzzy system is written as .fll")
-        write_text(path, to_fll(self._definition))
+        write_text(path, fll.dumps(self))
 
     def plot(self) -> "Figure":
         """Draws the terms of every variable, a panel for each."""

@@ -44,15 +44,17 @@ class Term:
         """The core's name for the shape, and the parameters that it takes."""
         raise TypeError(f"{type(self).__name__} is not a built-in term; describe its shape with Points")
 
-    def _arguments(self) -> list[Any]:
-        return [getattr(self, name) for name in getattr(self, "__match_args__", ())]
-
     def _options(self) -> dict[str, Any]:
         return {}
 
     def __repr__(self) -> str:
         options = [f"{name}={value!r}" for name, value in self._options().items()]
-        return f"{type(self).__name__}({', '.join([*map(repr, self._arguments()), *options])})"
+        return f"{type(self).__name__}({', '.join([*map(repr, arguments(self)), *options])})"
+
+
+def arguments(term: Term) -> list[Any]:
+    """What the term was made with, but for its keywords."""
+    return [getattr(term, name) for name in getattr(term, "__match_args__", ())]
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +93,7 @@ class Shape(Term):
         return {} if self.height == 1 else {"height": self.height}
 
     def _form(self) -> Form:
-        return (self._shape, tuple(self._arguments())) if hasattr(self, "_shape") else super()._form()
+        return (self._shape, tuple(arguments(self))) if hasattr(self, "_shape") else super()._form()
 
     def _modifiers(self) -> tuple[bool, float, float]:
         """Complement, height and power."""
@@ -108,7 +110,7 @@ class _Straight(Shape):
     _open_ended = True
 
     def _corners(self) -> tuple[float, ...]:
-        return tuple(self._arguments())
+        return tuple(arguments(self))
 
     def _is_valid(self) -> bool:
         a, b, c, d = self._corners()

@@ -110,7 +110,7 @@ class Variable:
         if len(marks) == 2:
             return self.range
         for term in self.terms.values():
-            marks += corners(term) if isinstance(term, Shape) else term._form()[1][-1:]
+            marks += corners(term)
         low, high = min(marks, default=0.0), max(marks, default=0.0)
         margin = (high - low) / 4 or max(abs(low), 1.0)
         return max(self.range[0], low - margin), min(self.range[1], high + margin)

@@ -1,4 +1,4 @@
-"""Terrain from the arrays that `Grid` is called with, and from its plain-data form."""
+"""Terrain from the arrays that `Grid` is called with."""
 
 from typing import Any
 
@@ -7,9 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from swarmai._base.checks import numeric_array, show, table_shape
 
-from . import text
-from .lines import Line
-from .terrain import CHASM, FLOOR, Terrain, check_shape, first_cell, is_cost, to_numbers
+from .terrain import CHASM, Terrain, check_shape, first_cell, is_cost
 
 
 def _layer(name: str, value: ArrayLike, shape: tuple[int, ...] | None) -> NDArray[Any]:
@@ -36,7 +34,7 @@ def _mask(name: str, value: ArrayLike, shape: tuple[int, ...] | None = None) -> 
     return mask
 
 
-def _costs(value: ArrayLike, floor: NDArray[np.bool_]) -> NDArray[np.float64]:
+def checked_costs(value: ArrayLike, floor: NDArray[np.bool_]) -> NDArray[np.float64]:
     with np.errstate(over="ignore", invalid="ignore"):
         cost = _layer("cost", value, floor.shape).astype(np.float64, copy=False)
     if (invalid := floor & ~is_cost(cost)).any():
@@ -52,7 +50,7 @@ def from_arrays(passable: ArrayLike, cost: ArrayLike | None, transparent: ArrayL
     if isinstance(passable, str):
         raise TypeError(f"passable must be an array, not {show(passable)}; use Grid.load or Grid.from_text")
     floor = _mask("passable", passable)
-    costs = None if cost is None else _costs(cost, floor)
+    costs = None if cost is None else checked_costs(cost, floor)
     if costs is not None:
         floor &= np.isfinite(costs)
     kinds = floor.astype(np.uint8)
@@ -65,25 +63,3 @@ def from_arrays(passable: ArrayLike, cost: ArrayLike | None, transparent: ArrayL
             )
         kinds[clear & ~floor] = CHASM
     return Terrain(kinds, costs)
-
-
-def to_document(terrain: Terrain) -> dict[str, Any]:
-    document: dict[str, Any] = {"rows": text.to_rows(terrain.kinds)}
-    if terrain.cost is not None:
-        document["cost"] = to_numbers(terrain).tolist()  # JSON has no infinity
-    return document
-
-
-def from_document(document: object) -> Terrain:
-    """Keys other than "rows" and "cost" belong to the caller."""
-    rows = document.get("rows") if isinstance(document, dict) else None
-    if not (isinstance(document, dict) and isinstance(rows, list) and all(isinstance(r, str) for r in rows)):
-        raise ValueError(f'a map needs "rows", a list of strings such as "..#", but this is {show(document)}')
-    terrain = text.read_plain((Line(number, row) for number, row in enumerate(rows, 1)), "the map")
-    if "cost" not in document:
-        return terrain
-    if terrain.cost is not None:
-        raise ValueError('the map gives costs twice: as digits in "rows", and in "cost"')
-    floor = terrain.kinds == FLOOR
-    cost = _costs(document["cost"], floor)
-    return Terrain(terrain.kinds * ~(floor & np.isinf(cost)), cost)

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from typing import Any, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,11 +14,11 @@ from swarmai import _core as core
 from swarmai._base.checks import number, show
 from swarmai._base.files import PathLike
 
-from . import arrays, clearance, edits, files, places, resize
-from . import text as text_format
+from . import arrays, clearance, edits, places, resize
 from .terrain import CHASM, FLOOR, WALL, Terrain
-from .tiled import LayerLike
-from .walls import WallsLike
+
+if TYPE_CHECKING:
+    from swarmai._formats.maps.files import LayerLike, WallsLike
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
@@ -93,13 +93,14 @@ class Grid:
         >>> Grid.from_text("..#\\n.~.")
         <Grid 3×2: 4 floor, 1 wall, 1 chasm>
         """
-        if not isinstance(text, str):
-            raise TypeError(f"text must be a string with a line for each row, not {show(text)}")
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        return cls._from_terrain(text_format.read(text, "the map"))
+        from swarmai._formats.maps import files
+
+        return cls._from_terrain(files.from_text(text))
 
     @classmethod
-    def load(cls, path: PathLike, *, walls: WallsLike | None = None, layer: LayerLike | None = None) -> Self:
+    def load(
+        cls, path: PathLike, *, walls: "WallsLike | None" = None, layer: "LayerLike | None" = None
+    ) -> Self:
         """Read a map file, or one of the built-in maps.
 
         Parameters
@@ -125,6 +126,8 @@ class Grid:
         >>> city.width, city.height
         (48, 36)
         """
+        from swarmai._formats.maps import files
+
         return cls._from_terrain(files.load(path, walls, layer))
 
     def resized(self, width: int) -> Self:
@@ -157,6 +160,8 @@ class Grid:
         ...     Grid.load(path) == Grid.load("gorge")
         True
         """
+        from swarmai._formats.maps import files
+
         files.save(self._terrain, path)
 
     @property
@@ -394,13 +399,8 @@ def grid_from_terrain(terrain: Terrain) -> Grid:
     return Grid._from_terrain(terrain)
 
 
-def grid_to_document(grid: Grid) -> dict[str, Any]:
-    """The grid as plain values, for JSON or TOML."""
-    return arrays.to_document(grid._terrain)
-
-
-def grid_from_document(document: object) -> Grid:
-    return Grid._from_terrain(arrays.from_document(document))
+def terrain_of(grid: Grid) -> Terrain:
+    return grid._terrain
 
 
 def map_cell(grid: Grid, name: str, value: Any) -> tuple[int, int]:

@@ -1,11 +1,10 @@
-"""The map generators, and Moving AI's benchmark problems. Users know it as `swarmai.maps`."""
+"""The map generators. Users know them as `swarmai.maps`."""
 
 from .city import city
 from .gorge import gorge
 from .maze import maze
-from .scen import read_scen
 from .suite import suite
 from .village import village
 from .yard import yard
 
-__all__ = ["city", "gorge", "maze", "read_scen", "suite", "village", "yard"]
+__all__ = ["city", "gorge", "maze", "suite", "village", "yard"]

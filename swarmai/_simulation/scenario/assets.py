@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from swarmai._base.checks import choice, show, unknown
 from swarmai._base.files import DATA, as_path
 from swarmai._core import CUES
-from swarmai._kernels.grid import BUILT_IN, Grid, grid_from_document, grid_to_document
+from swarmai._formats.maps import BUILT_IN, grid_from_document, grid_to_document
+from swarmai._kernels.grid import Grid
 
 from .schema import DECISIONS, plain
 
@@ -63,7 +64,7 @@ def _built_in_grid(name: str) -> Grid:
 
 @functools.lru_cache(maxsize=64)
 def _parse(text: str, name: str) -> System:
-    from swarmai._kernels.fuzzy import fll
+    from swarmai._formats.fuzzy import fll
 
     return fll.loads(text, name)
 
@@ -108,8 +109,8 @@ def read_decision(key: str, value: object, folder: Path) -> str | Rules:
     choices = DECISIONS[".".join(key.split(".")[-2:])]
     if isinstance(value, str) and value in choices:
         return value
+    from swarmai._formats.fuzzy import fll, load
     from swarmai._kernels import fuzzy
-    from swarmai._kernels.fuzzy import fll
 
     if isinstance(value, fuzzy.System):
         text = fll.dumps(value)
@@ -121,7 +122,7 @@ def read_decision(key: str, value: object, folder: Path) -> str | Rules:
             raise ValueError(
                 f"{key}: {unknown('choice', os.fspath(value), choices)} It may also be a fuzzy file."
             )
-        rules = Rules(fll.dumps(fuzzy.load(folder / as_path(value))), os.fspath(value))
+        rules = Rules(fll.dumps(load(folder / as_path(value))), os.fspath(value))
     else:
         raise TypeError(f"{key} must be {', '.join(choices)}, a fuzzy file or a System, not {show(value)}")
     _check_fit(f"{key}: {rules.name}", rules.system, attack=key.endswith("attack.choice"))

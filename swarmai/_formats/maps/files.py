@@ -7,14 +7,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from swarmai._base.checks import unknown
+from swarmai._base.checks import show, unknown
 from swarmai._base.files import DATA, PathLike, as_path, read_text, replacing
+from swarmai._kernels.grid.terrain import Terrain
 
 from . import npy, table, text, tiled, tiled_documents
 from .lines import filled_lines
-from .terrain import Terrain
-from .tiled import LayerLike
-from .walls import UnclearCellError, Walls, WallsLike, advice
+from .tiled import LayerLike as LayerLike
+from .walls import UnclearCellError, Walls, advice
+from .walls import WallsLike as WallsLike
 
 BUILT_IN = ("yard", "village", "city", "maze", "gorge")
 
@@ -141,6 +142,12 @@ def load(source: PathLike, walls: WallsLike | None = None, layer: LayerLike | No
     except ValueError as error:
         problem = str(error) if str(path) in str(error) else f"{path}: {error}"
         raise ValueError(f"{problem} (read as {kind})") from error.__cause__
+
+
+def from_text(content: str) -> Terrain:
+    if not isinstance(content, str):
+        raise TypeError(f"text must be a string with a line for each row, not {show(content)}")
+    return text.read(content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), "the map")
 
 
 def save(terrain: Terrain, destination: PathLike) -> None:

@@ -3,9 +3,9 @@
 import re
 
 from swarmai._base.files import PathLike, as_path, read_text
+from swarmai._kernels.fuzzy.system import System
 
 from . import fcl, fis, fll
-from .system import System
 
 _READERS = {".fll": fll.loads, ".fis": fis.loads, ".fcl": fcl.loads}
 _OPENINGS = {

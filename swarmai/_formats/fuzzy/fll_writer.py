@@ -4,12 +4,14 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from .definition import Definition
+from swarmai._kernels.fuzzy.operators import ALLOWED
+from swarmai._kernels.fuzzy.rules import Rule, parts_of, quote, spell_rule
+from swarmai._kernels.fuzzy.system import System
+from swarmai._kernels.fuzzy.terms import Shape
+from swarmai._kernels.fuzzy.variable import Variable
+
 from .fll_terms import spell_term
 from .fll_words import GENERAL_THRESHOLD, WORDS
-from .operators import ALLOWED
-from .rules import Rule, quote, spell_rule
-from .variable import Variable
 
 
 def _variable_lines(
@@ -31,18 +33,24 @@ def _variable_lines(
 
 
 def _rule_line(rule: Rule) -> str:
-    if any(conclusion.hedges for conclusion in rule._conclusions[:-1]):
-        return "  rule: " + spell_rule(rule._condition, rule._conclusions, rule._weight, ", ")
+    if any(conclusion.hedges for conclusion in parts_of(rule).conclusions[:-1]):
+        return "  rule: " + spell_rule(*parts_of(rule), ", ")
     return f"  rule: {rule}"
 
 
-def to_fll(system: Definition) -> str:
+def dumps(system: System) -> str:
     """The text from which `fll.loads` gives an equal system."""
-    mamdani = {name: output.implication for name, output in system.outputs.items() if not output._is_sugeno}
+    mamdani = {
+        name: output.implication
+        for name, output in system.outputs.items()
+        if any(isinstance(term, Shape) for term in output.terms.values())
+    }
     implied: dict[str, set[str | None]] = {name: set() for name in mamdani}
 
     def block_of(rule: Rule) -> tuple[tuple[str | None, ...], float]:
-        outputs = [conclusion.variable for conclusion in rule._conclusions if conclusion.variable in mamdani]
+        outputs = [
+            conclusion.variable for conclusion in parts_of(rule).conclusions if conclusion.variable in mamdani
+        ]
         implication = mamdani[outputs[0]] if outputs else "product"
         for name in outputs:
             implied[name].add(implication)

@@ -10,10 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmai._base.warn import warn
-
-from . import misreadings
-from .lines import Line, check_width, filled_lines, take_rows
-from .terrain import (
+from swarmai._kernels.grid.terrain import (
     CHASM,
     FLOOR,
     MAX_COST,
@@ -27,6 +24,9 @@ from .terrain import (
     from_walls,
     to_numbers,
 )
+
+from . import misreadings
+from .lines import Line, check_width, filled_lines, take_rows
 from .text import SYMBOLS
 from .walls import UnclearCellError, Walls, plain
 

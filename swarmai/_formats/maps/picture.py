@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from swarmai._base.warn import warn
+from swarmai._kernels.grid.terrain import CHASM, FLOOR, WALL, Terrain, first_cell, from_walls
 
 from . import misreadings
 from .pixels import bands, on_white, open_picture
-from .terrain import CHASM, FLOOR, WALL, Terrain, first_cell, from_walls
 from .walls import UnclearCellError, Walls, advice
 
 UNEXPLORED = 205  # the grey that ROS saves for what a robot has not seen

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .rules import Join, Rule, walk
+from swarmai._kernels.fuzzy.rules import Join, Rule, parts_of, walk
+
 from .tokens import look_up, method
 
 _OPERATORS = {
@@ -82,7 +83,7 @@ def overridden(settings: Iterable[Setting], rules: Iterable[Rule]) -> str | None
         return None
     first, last = stated
     partner = _JFUZZYLOGIC_PARTNERS[last.word]
-    used = (part.word for rule in rules for part in walk(rule._condition) if isinstance(part, Join))
+    used = (part.word for rule in rules for part in walk(parts_of(rule).condition) if isinstance(part, Join))
     if partner == first.name or first.key.lower() not in used:
         return None
     return (

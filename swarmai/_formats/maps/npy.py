@@ -11,9 +11,7 @@ from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
 from swarmai._base.checks import show
-
-from . import misreadings
-from .terrain import (
+from swarmai._kernels.grid.terrain import (
     CHASM,
     FLOOR,
     NUMBER_RULE,
@@ -25,6 +23,8 @@ from .terrain import (
     is_cost,
     to_numbers,
 )
+
+from . import misreadings
 from .walls import UnclearCellError, Walls, plain
 
 SIGNATURE = b"\x93NUMPY"

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from swarmai._base.checks import number, show
+from swarmai._kernels.fuzzy.operators import ALLOWED
+from swarmai._kernels.fuzzy.rules import QUOTED, Parser, Rule, parts_of, spell_rule, unquote
+from swarmai._kernels.fuzzy.system import System
+from swarmai._kernels.fuzzy.variable import check_name, check_range
 
 from .fll_terms import read_term
 from .fll_words import DEFUZZIFIERS, GENERAL_THRESHOLD, OPERATORS
-from .fll_writer import to_fll
-from .operators import ALLOWED
+from .fll_writer import dumps as dumps
 from .reading import Draft, DraftVariable
-from .rules import QUOTED, Parser, Rule, spell_rule, unquote
-from .system import System
 from .tokens import keyword, look_up, method, to_number
-from .variable import check_name, check_range
 
 _INPUT_KEYS = ("description", "enabled", "range", "lock-range", "term")
 _KEYS = {
@@ -143,7 +143,7 @@ def _warn_of_aggregation(outputs: list[str], draft: Draft) -> None:
 def fuzzylite_rule(text: str, operators: dict[str, Any]) -> Rule:
     """In FuzzyLite, a conclusion's hedges also apply to the conclusions that follow it after "and"."""
     rule = Rule(text, **operators)
-    if not any(conclusion.hedges for conclusion in rule._conclusions[:-1]):
+    if not any(conclusion.hedges for conclusion in parts_of(rule).conclusions[:-1]):
         return rule
     parser = Parser(text)
     condition, (first, *others), weight = parser.rule()
@@ -219,8 +219,3 @@ def loads(text: str, source_name: str) -> System:
                 )
         _warn_of_aggregation(ignoring, draft)
         return system
-
-
-def dumps(system: System) -> str:
-    """The text from which `loads` gives an equal system."""
-    return to_fll(system._definition)

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from swarmai._kernels.grid.terrain import CHASM, FLOOR, MAX_SIDE, WALL, Terrain, from_walls, to_numbers
+
 from . import misreadings
 from .lines import Line, check_width, filled_lines, take_rows
-from .terrain import CHASM, FLOOR, MAX_SIDE, WALL, Terrain, from_walls, to_numbers
 from .walls import UnclearCellError, Walls
 
 SYMBOLS = {

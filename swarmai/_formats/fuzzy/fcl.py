@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from swarmai._base.checks import show, unknown
+from swarmai._kernels.fuzzy import curves, geometry
+from swarmai._kernels.fuzzy.rules import NUMBER, Is, Parser, Rule, parts_of, spell_rule, walk
+from swarmai._kernels.fuzzy.system import System
+from swarmai._kernels.fuzzy.terms import Constant, Points, Term, Trapezoid, Triangle, arguments
+from swarmai._kernels.fuzzy.variable import check_name, check_range
 
-from . import curves, geometry
 from .fcl_operators import Setting, connectives, overridden, read_setting
 from .fll import fuzzylite_rule
 from .fll_terms import KINDS, read_term
 from .fll_words import GENERAL_THRESHOLD
 from .formulas import read_formula
 from .reading import Draft, DraftVariable
-from .rules import NUMBER, Is, Parser, Rule, spell_rule, walk
-from .system import System
-from .terms import Constant, Points, Shape, Term, Trapezoid, Triangle
 from .tokens import keyword, look_up, make_term, paired, signed_by_fuzzylite, to_number
-from .variable import check_name, check_range
 
 _DEFUZZIFIERS = {
     "COG": "centroid",
@@ -76,14 +76,14 @@ def _match(pattern: str, text: str, example: str) -> re.Match[str]:
 def _extent(term: Term) -> list[float]:
     """What a term adds to the range of a variable that states none, as jFuzzyLogic estimates it."""
     if isinstance(term, curves.Gaussian | curves.GaussianProduct):
-        values = term._arguments()
+        values = arguments(term)
         return [values[0] - 4 * values[1], values[-2] + 4 * values[-1]]
     if isinstance(term, curves.Sigmoid):
         return [term.center - 9 / term.slope, term.center + 9 / term.slope]
     if isinstance(term, curves.Bell):
         reach = term.width * 999 ** min(1 / (2 * term.slope), 20)
         return [float(f"{end:.12g}") for end in (term.center - reach, term.center + reach)]  # libm varies
-    return geometry.corners(term) if isinstance(term, Shape) else [term._form()[1][-1]]
+    return geometry.corners(term)
 
 
 def _dialect(text: str) -> Literal["fuzzylite", "jfuzzylogic"] | None:
@@ -280,15 +280,15 @@ class _Reader:
     def _merge_singletons(self) -> None:
         """jFuzzyLogic accumulates singletons by value. A term that a condition tests must keep its own."""
         rules = self._draft.rules
-        parts = (part for rule in rules for part in walk(rule._condition))
+        parts = (part for rule in rules for part in walk(parts_of(rule).condition))
         tested = {(part.variable, part.term) for part in parts if isinstance(part, Is)}
         for index, rule in enumerate(rules):
-            conclusions = tuple(
-                it if (it.variable, it.term) in tested else self._draft.by_value(it)
-                for it in rule._conclusions
+            condition, written, weight = parts_of(rule)
+            merged = tuple(
+                it if (it.variable, it.term) in tested else self._draft.by_value(it) for it in written
             )
-            if conclusions != rule._conclusions:
-                text = spell_rule(rule._condition, conclusions, rule._weight)
+            if merged != written:
+                text = spell_rule(condition, merged, weight)
                 rules[index] = dataclasses.replace(rule, text=text)
 
     def _finish(self, variable: DraftVariable) -> None:

@@ -12,12 +12,11 @@ from typing import Any
 
 from swarmai._base.checks import show
 from swarmai._base.warn import warn
-
-from .compile import Part, PartError
-from .rules import MAX_RULES, Is, Rule, check_rule_count
-from .system import System
-from .terms import Shape, Term
-from .variable import Variable, check_name
+from swarmai._kernels.fuzzy.compile import Part, PartError
+from swarmai._kernels.fuzzy.rules import MAX_RULES, Is, Rule, check_rule_count, parts_of
+from swarmai._kernels.fuzzy.system import System
+from swarmai._kernels.fuzzy.terms import Shape, Term
+from swarmai._kernels.fuzzy.variable import Variable, check_name
 
 
 @dataclass
@@ -106,7 +105,7 @@ class Draft:
 
     def concluded(self, rule: Rule) -> Iterable[DraftVariable]:
         """The outputs of a rule. Names that are wrong are reported when the system is built."""
-        variables = (self.variables.get(conclusion.variable) for conclusion in rule._conclusions)
+        variables = (self.variables.get(conclusion.variable) for conclusion in parts_of(rule).conclusions)
         return [variable for variable in variables if variable is not None and variable.is_output]
 
     def by_value(self, conclusion: Is) -> Is:
@@ -119,7 +118,7 @@ class Draft:
     def sharing_terms(self) -> set[str]:
         """The outputs with a term that several rules conclude."""
         counts = collections.Counter(
-            (it.variable, it.term) for rule in self.rules for it in rule._conclusions
+            (it.variable, it.term) for rule in self.rules for it in parts_of(rule).conclusions
         )
         return {variable for (variable, _), count in counts.items() if count > 1}
 

@@ -7,16 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from swarmai._base.checks import integer, show
-
-from . import curves
-from .fll import fuzzylite_rule
-from .fll_terms import binary, ramp
-from .fll_words import GENERAL_THRESHOLD
-from .operators import ALLOWED, CONJUNCTIONS, DISJUNCTIONS
-from .reading import Draft, DraftVariable
-from .rules import Is, Join, Rule, check_rule_count, spell_rule
-from .system import System
-from .terms import (
+from swarmai._kernels.fuzzy import curves
+from swarmai._kernels.fuzzy.operators import ALLOWED, CONJUNCTIONS, DISJUNCTIONS
+from swarmai._kernels.fuzzy.rules import Is, Join, Rule, check_rule_count, spell_rule
+from swarmai._kernels.fuzzy.system import System
+from swarmai._kernels.fuzzy.terms import (
     Constant,
     Hedged,
     LeftShoulder,
@@ -29,8 +24,13 @@ from .terms import (
     Trapezoid,
     Triangle,
 )
+from swarmai._kernels.fuzzy.variable import check_name, check_range
+
+from .fll import fuzzylite_rule
+from .fll_terms import binary, ramp
+from .fll_words import GENERAL_THRESHOLD
+from .reading import Draft, DraftVariable
 from .tokens import keyword, look_up, make_term, method, paired, signed_by_fuzzylite, to_number
-from .variable import check_name, check_range
 
 _OPERATORS = {
     **{name: name for name in (*CONJUNCTIONS, *DISJUNCTIONS, "sum")},

@@ -5,9 +5,21 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from . import curves, terms
+from swarmai._kernels.fuzzy import curves, terms
+from swarmai._kernels.fuzzy.terms import (
+    Constant,
+    Hedged,
+    LeftShoulder,
+    Linear,
+    Points,
+    Rectangle,
+    RightShoulder,
+    Shape,
+    Term,
+    arguments,
+)
+
 from .formulas import read_formula
-from .terms import Constant, Hedged, LeftShoulder, Linear, Points, Rectangle, RightShoulder, Shape, Term
 from .tokens import keyword, paired, to_number
 
 
@@ -95,9 +107,13 @@ def read_term(words: Sequence[str], inputs: Sequence[str], *, is_output: bool) -
 def spell_term(term: Term) -> str:
     if isinstance(term, Hedged):
         return f"Hedged {'not ' * term.complement}{term.power!r} {spell_term(term.term)}"
-    kind, values = type(term).__name__, term._arguments()
+    kind, values = type(term).__name__, arguments(term)
     if isinstance(term, LeftShoulder | RightShoulder):
         kind, values = "Ramp", [term.foot, term.top]
-    elif isinstance(term, Points | Linear):
-        kind, values = "Discrete" if isinstance(term, Points) else "Linear", list(term._form()[1])
-    return " ".join([kind, *map(repr, [*values, *term._options().values()])])
+    elif isinstance(term, Points):
+        kind, values = "Discrete", [value for point in term.points for value in point]
+    elif isinstance(term, Linear):
+        values = [*term.coefficients, term.constant]
+    if isinstance(term, Shape) and term.height != 1:
+        values.append(term.height)
+    return " ".join([kind, *map(repr, values)])

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from swarmai._base.checks import show
-
-from .rules import MAX_DEPTH, UNSIGNED
-from .terms import Constant, Linear
+from swarmai._kernels.fuzzy.rules import MAX_DEPTH, UNSIGNED
+from swarmai._kernels.fuzzy.terms import Constant, Linear
 
 _TOKEN = re.compile(rf"{UNSIGNED}(?!\w)|[^\s()+\-*/^~%,]++|\S")
 

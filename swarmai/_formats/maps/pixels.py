@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
 
-from .terrain import MAX_SIDE, check_size
+from swarmai._kernels.grid.terrain import MAX_SIDE, check_size
 
 _BAND = 128  # rows converted at a time, to bound memory and to let Ctrl-C through
 _DAMAGED = (

@@ -10,10 +10,10 @@ import numpy as np
 import yaml
 
 from swarmai._base.checks import show
+from swarmai._kernels.grid.terrain import Terrain, from_walls
 
 from .picture import UNEXPLORED
 from .pixels import bands, on_white, opacity, open_picture
-from .terrain import Terrain, from_walls
 
 _MAX_CHARACTERS = 1 << 15
 _MAX_DEPTH = 50  # of brackets, which the parser takes quadratic time over

@@ -5,7 +5,8 @@ import re
 from typing import TYPE_CHECKING
 
 from swarmai._base.files import PathLike, as_path, read_text
-from swarmai._kernels.grid.lines import filled_lines
+
+from .lines import filled_lines
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from swarmai._base.checks import show, unknown
-
-from .operators import ALLOWED
-from .rules import NUMBER
-from .terms import Term
+from swarmai._kernels.fuzzy.operators import ALLOWED
+from swarmai._kernels.fuzzy.rules import NUMBER
+from swarmai._kernels.fuzzy.terms import Term
 
 _Value = TypeVar("_Value")
 _NUMBER = re.compile(rf"{NUMBER}|[-+]?(?:inf|infinity|nan)", re.IGNORECASE | re.ASCII)

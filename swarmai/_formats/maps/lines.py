@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .terrain import MAX_SIDE
+from swarmai._kernels.grid.terrain import MAX_SIDE
+
 from .walls import UnclearCellError
 
 _INK = re.compile(r"\S")

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmai._base.warn import warn
+from swarmai._kernels.grid.terrain import FLOOR, Terrain, bounding_box, count_areas, first_cell, to_numbers
 
-from .terrain import FLOOR, Terrain, bounding_box, count_areas, first_cell, to_numbers
 from .walls import Walls, advice, plain
 
 _NEARLY_ALL = 0.8  # of an edge, which leaves a small maze its entrance and exit

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from swarmai._base.checks import show, unknown
 from swarmai._base.warn import warn
+from swarmai._kernels.grid.terrain import MAX_SIDE, Terrain, bounding_box, check_size, from_walls
 
 from . import misreadings
-from .terrain import MAX_SIDE, Terrain, bounding_box, check_size, from_walls
 from .tiled_documents import Document
 from .walls import Walls, advice
 
