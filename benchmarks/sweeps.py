@@ -59,13 +59,13 @@ class BareMatches:
 
     def __init__(self) -> None:
         hunt = sw.Scenario.load("hunt")
-        self.cells = [
-            hunt.replace(dict(zip(FACTORS, cell, strict=True))) for cell in product(*FACTORS.values())
+        self.scenarios = [
+            hunt.replace(dict(zip(FACTORS, one, strict=True))) for one in product(*FACTORS.values())
         ]
         self.halves = np.split(match_seeds(0, np.arange(REPEATS)), 2)
 
     def _play(self, seeds: np.ndarray) -> list[np.ndarray]:
-        return [run_batch(cell, seeds, {})["state_hash"] for cell in self.cells]
+        return [run_batch(one, seeds, {})["state_hash"] for one in self.scenarios]
 
     def __call__(self) -> np.ndarray:
         with ThreadPoolExecutor(2) as threads:

@@ -9,7 +9,7 @@ from swarmai._simulation.match import check_strategies, strategy_parameters
 from swarmai._simulation.scenario import Scenario
 from swarmai._simulation.scenario.schema import PARAMETERS, PARAMS
 
-from .sweep.batch import Strategies
+from .sweep.conditions import Strategies
 
 _LOG_SCALE_RATIO = 10
 

@@ -25,7 +25,7 @@ from swarmai._statistics.rank import direction
 from .sample import Maps, map_levels, other_factors, unit_of_evidence
 from .space import Space
 from .sweep import Results, sweep
-from .sweep.batch import Strategies
+from .sweep.conditions import Strategies
 from .sweep.measures import Measures
 
 _SUITE_SIZE = 20

@@ -17,7 +17,7 @@ def study(tmp_path_factory):
 
 
 @pytest.mark.slow
-def test_every_cell_of_the_design_is_played(study):
+def test_every_condition_of_the_design_is_played(study):
     table = pd.read_csv(study[0] / "matches.csv")
     assert table["experiment"].value_counts().to_dict() == {
         "hunt": 76,
@@ -58,8 +58,10 @@ def test_every_arm_meets_every_opponent_on_every_map(study):
 
 
 def test_other_numbers_of_iterations_keep_the_decay_per_tick():
-    hunt, cells, _ = experiments(repeats=1)["settings"]
-    settings = [values for cell in cells for name, values in cell["setting"].items() if "iterations" in name]
+    hunt, conditions, _ = experiments(repeats=1)["settings"]
+    settings = [
+        values for one in conditions for name, values in one["setting"].items() if "iterations" in name
+    ]
     kept = [
         (1 - values["swarm.diffusion.decay"]) ** values["swarm.diffusion.iterations"] for values in settings
     ]

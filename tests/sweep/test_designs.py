@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import qmc
 
 import swarmai as sw
-from swarmai._experiments.sweep import batch, cells, rows
+from swarmai._experiments.sweep import batch, conditions, rows
 from swarmai._experiments.sweep.seeds import match_seeds
 from tests.resources import in_own_process, refused_at_once
 from tests.sweep.helpers import ARMS, PILLARED_ROOM, ROOM, assert_same, brief, sweep
@@ -44,7 +44,7 @@ def test_rows_are_ordered_by_cell_and_repeat_with_the_factors_first():
     assert table.attrs == {"teams": list(brief().teams), "time_limit": 1}
 
 
-def test_seeds_pair_the_cells_and_follow_the_sweeps_seed():
+def test_seeds_pair_the_conditions_and_follow_the_sweeps_seed():
     table = sweep().table
     assert (table.groupby("repeat")["seed"].nunique() == 1).all()
     assert table["seed"].nunique() == 3
@@ -75,7 +75,7 @@ def test_the_number_of_workers_changes_nothing():
 def test_tables_larger_than_a_block_and_designs_larger_than_the_cache_are_the_same(monkeypatch):
     expected = sweep()
     monkeypatch.setattr(rows, "_BLOCK", 5)
-    monkeypatch.setattr(cells, "_WAITING_SCENARIOS", 2)
+    monkeypatch.setattr(conditions, "_WAITING", 2)
     assert_same(sweep(), expected)
 
 
@@ -110,7 +110,7 @@ def test_a_listed_cell_shows_the_scenarios_value_for_what_it_leaves_out():
     assert table["swarm.speed"].tolist() == [brief()["swarm.speed"], 1.5]
 
 
-def test_listed_cells_take_variants():
+def test_listed_conditions_take_variants():
     listed = [{"arm": {"slow": {"swarm.speed": 1}}, "swarm.count": count} for count in (2, 3)]
     assert_same(sweep(listed), sweep({"arm": {"slow": {"swarm.speed": 1}}, "swarm.count": [2, 3]}))
 
@@ -140,7 +140,7 @@ def test_maps_are_a_factor(tmp_path):
     assert_row_is_match(named.iloc[1], brief(map=pillared))
 
 
-def test_the_winner_is_named_by_its_own_cells_teams():
+def test_the_winner_is_named_by_its_own_conditions_teams():
     unarmed = sw.Scenario.load("hunt").replace({"character.shot.damage": 0, "character.strategy": "hold"})
     table = sweep({"swarm.team": ["zed", "abe"]}, scenario=unarmed).table
     assert table["winner"].tolist() == ["zed"] * 3 + ["abe"] * 3

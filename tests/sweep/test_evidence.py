@@ -120,6 +120,25 @@ def test_stored_matches_count_though_the_new_design_has_none_of_them(tmp_path):
     assert_refused(tmp_path, "swarm.count = 2", mine, factors=MINE | {"swarm.count": [3]})
 
 
+@pytest.mark.parametrize(("old", "new"), [("GAIN = 1", "GAIN = 2"), ("return 1", "return 2")])
+def test_a_changed_global_or_helper_is_refused(old, new, module, tmp_path):
+    text = GAINED.replace("* 1.0", "* helper()") + "def helper():\n    return 1"
+    run(module(text).mine, out=tmp_path / "out")
+    assert_refused(tmp_path / "out", '"mine" has changed: the match', module(text.replace(old, new)).mine)
+
+
+def test_a_change_in_one_condition_of_several_is_refused(tmp_path):
+    def mine(view):
+        return heading(view, gains.get(len(view.ids), 1))
+
+    factors, gains = MINE | {"swarm.count": [2, 3, 4, 5]}, {}
+    run(mine, factors, out=tmp_path, repeats=10)
+    for count in factors["swarm.count"]:
+        gains = {count: 2}
+        assert_refused(tmp_path, f"swarm.count = {count}", mine, factors=factors)
+    assert len(run(mine, factors, out=tmp_path, verify=False).table) == 24
+
+
 def test_rows_of_code_that_was_edited_after_its_import_are_refused(module, tmp_path):
     stale = module(GAINED).mine
     edited = module(GAINED.replace("* 1.0", "* 2.0")).mine
@@ -145,7 +164,6 @@ def test_a_changed_measure_is_refused_on_the_same_evidence(tmp_path):
 
 
 def test_a_built_in_strategy_that_now_plays_otherwise_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(verify, "_SPARE_SECONDS", 60)
     with monkeypatch.context() as earlier:
         run_batch = batch.run_batch
         earlier.setattr(
@@ -154,6 +172,13 @@ def test_a_built_in_strategy_that_now_plays_otherwise_is_refused(tmp_path, monke
         sweep(out=tmp_path)
     with pytest.raises(ValueError, match=r'the strategy "astar" or .* has changed'):
         sweep(out=tmp_path)
+
+
+def test_no_long_match_is_spent_on_a_built_in_strategy(tmp_path, monkeypatch):
+    sweep(out=tmp_path)
+    monkeypatch.setattr(verify, "_BRIEF_AGENT_TICKS", 10)
+    monkeypatch.setattr(verify, "play_one", None)
+    assert len(sweep(out=tmp_path).table) == 12
 
 
 def test_a_strategy_that_now_fails_on_a_stored_match_says_so(tmp_path):
@@ -192,16 +217,9 @@ def test_a_strategy_that_fills_a_memo_resumes_with_it_full_or_empty(make, tmp_pa
     assert_same(run(make(), out=tmp_path, repeats=5), run(make(), repeats=5))
 
 
-def test_a_memo_that_was_full_from_the_start_shows_when_it_fills_again(tmp_path):
-    run(mine := with_memo())
-    run(mine, out=tmp_path)
-    assert len(run(with_memo(), out=tmp_path, repeats=4).table) == 8
-
-
 def test_a_memo_excuses_no_other_change(tmp_path):
     run(with_memo(), out=tmp_path)
-    # So small a change moves nobody.
-    assert_refused(tmp_path, "has changed, in its `gain`$", with_memo(1 + 1e-15))
+    assert_refused(tmp_path, "has changed: the match", with_memo(2))
 
 
 def erratic(view):
@@ -223,17 +241,16 @@ def test_checking_leaves_the_rows_of_such_a_strategy_as_they_were():
         assert_same(run(erratic), unchecked)
 
 
-def test_a_strategy_that_learns_as_it_plays_is_not_taken_for_a_memo(tmp_path):
+def test_a_strategy_that_learns_as_it_plays_is_warned_of(tmp_path):
     seen = []
 
     def mine(view):
         seen.append(view.tick)
         return heading(view, len(seen) % 7)
 
-    with pytest.warns(UserWarning, match="does not repeat itself"):
-        run(mine, out=tmp_path)
-    with pytest.warns(UserWarning, match="does not repeat itself"):
-        assert_refused(tmp_path, "in its `seen`", mine)
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="does not repeat itself"):
+            run(mine, out=tmp_path)
 
 
 def test_a_new_measure_never_joins_the_row_of_another_match(tmp_path):
@@ -271,13 +288,20 @@ def test_no_row_of_a_worker_that_plays_otherwise_is_kept(tmp_path):
     assert len(run(by_place, executor=Elsewhere(), verify=False).table) == 6
 
 
-def test_a_difference_in_a_later_condition_is_found_while_there_is_time(monkeypatch):
-    def mine(view):
-        return by_place(view) if len(view.ids) == 4 else heading(view, 1)
+def test_a_machine_that_plays_otherwise_is_found_among_others(monkeypatch):
+    hosts = iter(["first", "second", "third", "odd"])
 
-    monkeypatch.setattr(verify, "_SPARE_SECONDS", 60)
-    with pytest.raises(ValueError, match=r"swarm\.count = 4.*earlier rows are in doubt"):
-        run(mine, MINE | {"swarm.count": [2, 3, 4]}, executor=Elsewhere())
+    class Cluster(Executor):
+        def submit(self, function, *arguments):
+            host = next(hosts, "odd")
+            with monkeypatch.context() as worker:
+                worker.setattr(batch.platform, "node", lambda: host)
+                worker.setenv("ELSEWHERE", "1" if host == "odd" else "2")
+                (future := Future()).set_result(function(*arguments))
+            return future
+
+    with pytest.raises(ValueError, match=r"not the same on a worker \(odd\)"):
+        run(by_place, {"swarm.strategy": ["mine"]}, repeats=6, executor=Cluster(), workers=2)
 
 
 def test_a_measure_that_differs_on_a_worker_is_refused():
@@ -308,11 +332,8 @@ def test_a_global_that_is_set_after_import_gives_the_same_rows_or_a_refusal(modu
         run(own.mine, workers=2)
 
 
-@pytest.mark.parametrize(("executor", "fresh", "resumed"), [(None, 1, 3), (Elsewhere(), 1, 4)])
-def test_a_slow_strategy_is_played_only_a_few_times_more(executor, fresh, resumed, tmp_path, monkeypatch):
-    monkeypatch.setattr(verify, "_SPARE_SECONDS", 0)
-    monkeypatch.setattr(verify, "_SPARE_SHARE", 0)
-
+@pytest.mark.parametrize(("executor", "fresh", "resumed"), [(None, 1, 5), (Elsewhere(), 1, 6)])
+def test_a_fixed_number_of_matches_is_played_again(executor, fresh, resumed, tmp_path):
     def mine(view):
         if view.tick == 0:
             with (tmp_path / "played").open("a") as file:
@@ -343,9 +364,10 @@ def test_a_decorated_strategy_is_checked_with_its_parameters(tmp_path):
 def test_a_compiled_strategy_is_checked_as_it_was_compiled(module, tmp_path, missing):
     if importlib.util.find_spec("numba") is None:
         missing("Numba is not installed")
-    own = module("GAIN = 1.0\ndef mine(view):\n    return view.positions * GAIN - 4")
+    source = "GAIN = 1.0\ndef mine(view):\n    return view.positions * GAIN - 4"
+    own = module(source)
     compiled = sw.strategy(own.mine, compiled=True)
     run(compiled, out=tmp_path / "out", workers=2)
     assert_same(run(compiled, out=tmp_path / "out", repeats=4), run(sw.strategy(own.mine), repeats=4))
-    own.GAIN = 0.1
-    assert_refused(tmp_path / "out", "has changed, in its `GAIN`", compiled)
+    edited = sw.strategy(module(source.replace("1.0", "0.1")).mine, compiled=True)
+    assert_refused(tmp_path / "out", "has changed: the match", edited)

@@ -9,6 +9,7 @@ import pytest
 
 import swarmai as sw
 from swarmai._experiments.sweep import batch, pools
+from swarmai._experiments.sweep.conditions import Condition
 from tests.sweep.helpers import assert_same, brief, pieces, run_python, start_python, sweep
 
 MINE = {"swarm.strategy": ["mine", "flow"]}
@@ -28,7 +29,7 @@ class Recorder(Executor):
         future = Future()
         future.set_running_or_notify_cancel()
         self.futures.append(future)
-        self.sizes.append(sum(len(part.seeds) for part in pickle.loads(arguments[1]).args[0]))
+        self.sizes.append(sum(len(part.seeds) for part in pickle.loads(arguments[1])))
         self.most_in_flight = max(self.most_in_flight, sum(not other.done() for other in self.futures))
         threading.Timer(0.01, lambda: future.set_result(function(*arguments))).start()
         return future
@@ -62,7 +63,7 @@ def test_what_a_batch_has_no_time_for_is_handed_out_again(monkeypatch, played):
 
 
 def test_a_batch_out_of_time_stops_after_one_match():
-    part = batch.Part(brief(), np.arange(1000, dtype=np.uint64))
+    part = batch.Part(Condition(brief(), frozenset(), ""), np.arange(1000), np.arange(1000, dtype=np.uint64))
     assert [
         len(columns["ticks"]) for columns in batch.play_batch([part, part], batch.UserCode({}, {}), 0).columns
     ] == [1]
@@ -145,7 +146,7 @@ cell("results.replay(1)")
 cell(DEFINITION)
 cell("assert_same(run(workers=1, repeats=4, out=folder / 'out').table[:3], results)")
 cell(DEFINITION.replace("[0] -", "[0] +"))
-cell("with pytest.raises(ValueError, match='in its `towards`'): run(out=folder / 'out')")
+cell("with pytest.raises(ValueError, match='has changed: the match'): run(out=folder / 'out')")
 '''
     run_python(code, tmp_path)
 

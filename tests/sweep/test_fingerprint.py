@@ -7,59 +7,34 @@ from swarmai._experiments.sweep.fingerprint import fingerprint
 from tests.sweep.helpers import run_python
 
 MODULE = """
-import dataclasses, functools, logging, threading
-import numpy as np
+import functools
 import swarmai as sw
 
-GAIN = 2
-OPTIONS = {"names": {"a", "b", "c"}, "weights": np.array([1.0, 2.0])}
-LOG, LOCK = logging.getLogger("mine"), threading.Lock()
 UNUSED = 1
 
-def helper(depth):
-    return helper(depth - 1) if depth else 10
+def plain(view, bias=0.5, memo={}, *, pace=(1, 2)):
+    return [3 * bias for _ in view]  # a comment
+
+class Planner:
+    def __call__(self, view):
+        return self.plan(view) + 20
+    def plan(self, view):
+        return view + 30
 
 @functools.cache
-def cached():
+def cached(view):
     return 70
 
-def plain(view, bias=0.5):
-    with LOCK:
-        LOG.debug("step")
-    return [GAIN * helper(3) + OPTIONS["weights"] + bias + cached() for _ in view]  # a comment
+@sw.strategy(every=4, state=5)
+def decorated(view, lean=6.0):
+    return view
 
-def make(turn):
-    def inner(view):
-        return view * turn
-    return inner
-
-@dataclasses.dataclass
-class Planner:
-    reach: int
-    def __call__(self, view):
-        return self.plan(view)
-    def plan(self, view):
-        return view + self.reach + 30
-
-class Slotted:
-    __slots__ = ("size",)
-    def __init__(self):
-        self.size = 80
-    def __call__(self, view):
-        return self.size
-
-closure = make(20)
-on_a_grid = make(sw.Grid.from_text("..#"))
-level = sw.fuzzy.Variable((0, 1), {"low": sw.fuzzy.Triangle(0, 0.25, 1)})
-rules = ["if x is low then y is low"]
-by_rules = make(sw.fuzzy.System(inputs={"x": level}, outputs={"y": level}, rules=rules))
-partial = functools.partial(plain, bias=40)
-instance = Planner(50)
+partial = functools.partial(plain, bias=40, memo=object())
+instance = Planner()
 method = instance.plan
-slotted = Slotted()
 anonymous, repeats = (lambda view: view in {"x", "y", "z"} and 60), 100
 """
-NAMES = ["plain", "closure", "on_a_grid", "by_rules", "partial", "instance", "method", "slotted", "anonymous"]
+NAMES = ["plain", "cached", "decorated", "partial", "instance", "method", "anonymous"]
 
 
 @pytest.fixture
@@ -76,33 +51,37 @@ def fingerprint_in(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new", "part"),
+    ("name", "old", "new"),
     [
-        ("plain", "GAIN * helper", "GAIN / helper", "source"),
-        ("plain", "GAIN = 2", "GAIN = 3", "`GAIN`"),
-        ("plain", "else 10", "else 11", "`helper`"),
-        ("plain", "return 70", "return 71", "`cached`"),
-        ("plain", "1.0, 2.0", "1.0, 2.5", "`OPTIONS`"),
-        ("closure", "make(20)", "make(21)", "`turn`"),
-        ("on_a_grid", "..#", ".#.", "`turn`"),
-        ("by_rules", "0.25", "0.75", "`turn`"),
-        ("partial", "bias=40", "bias=41", "arguments"),
-        ("instance", "Planner(50)", "Planner(51)", "attributes"),
-        ("instance", "+ 30", "+ 31", "source"),
-        ("method", "Planner(50)", "Planner(51)", "object"),
-        ("slotted", "Slotted()", "Slotted(); slotted.size = 81", "attributes"),
-        ("anonymous", "and 60", "and 61", "source"),
+        ("plain", "3 * bias", "3 / bias"),
+        ("plain", "bias=0.5", "bias=UNUSED"),
+        ("cached", "return 70", "return 71"),
+        ("decorated", "every=4", "every=3"),
+        ("decorated", "state=5", "state=3"),
+        ("decorated", "lean=6.0", "lean=7.0"),
+        ("partial", "bias=40", "bias=41"),
+        ("partial", "3 * bias", "3 / bias"),
+        ("instance", "+ 20", "+ 21"),
+        ("method", "+ 30", "+ 31"),
+        ("anonymous", "and 60", "and 61"),
     ],
 )
-def test_an_edit_that_could_change_a_match_is_seen_and_named(fingerprint_in, name, old, new, part):
-    before, after = fingerprint_in(MODULE, name), fingerprint_in(MODULE.replace(old, new), name)
-    assert [key for key in before if before[key] != after[key]] == [part]
+def test_an_edit_of_the_source_or_the_parameters_is_seen(fingerprint_in, name, old, new):
+    assert fingerprint_in(MODULE, name) != fingerprint_in(MODULE.replace(old, new), name)
+
+
+def test_a_default_counts_by_its_value_unless_the_function_could_change_it():
+    def make(gain, pace):
+        return lambda view, gain=gain, *, pace=pace: view
+
+    assert len({fingerprint(make(*values)) for values in [(1, (1, 2)), (2, (1, 2)), (1, (1, 3))]}) == 3
+    assert fingerprint(make(1, {})) == fingerprint(make(1, {"memo": 1}))
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_comments_layout_and_unrelated_code_do_not_count(fingerprint_in, name):
     edited = "\n\n" + MODULE.replace("a comment", "another").replace("UNUSED = 1", "UNUSED = 2")
-    edited = edited.replace(", 100", ", 200").replace("GAIN * helper", "GAIN*helper")
+    edited = edited.replace(", 100", ", 200").replace("3 * bias", "3*bias")
     assert fingerprint_in(edited, name) == fingerprint_in(MODULE, name)
 
 

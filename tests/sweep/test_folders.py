@@ -84,7 +84,7 @@ def test_any_parquet_reader_can_use_the_pieces(tmp_path):
     sweep({"swarm.speed": [2]}, out=tmp_path)
     results = sweep({"swarm.speed": [2, 2.5]}, out=tmp_path)
     plain = pd.read_parquet(tmp_path / "pieces").sort_values(["swarm.speed", "repeat"])
-    assert_same(plain.drop(columns="_cell"), results)
+    assert_same(plain.drop(columns="_condition"), results)
 
 
 def assert_refused(folder, message, *arguments, **options):
@@ -155,9 +155,9 @@ def test_another_model_version_opens_but_neither_resumes_nor_replays(tmp_path, m
     loaded = sw.Results.load(tmp_path)
     assert_same(loaded, results)
     assert loaded.model_version == sw.MODEL_VERSION
-    assert_refused(tmp_path, f"the model version is {sw.MODEL_VERSION} in the folder")
-    with pytest.raises(ValueError, match=f"played by model version {sw.MODEL_VERSION}"):
-        loaded.replay(0)
+    for use in (lambda: sweep(out=tmp_path), lambda: loaded.replay(0)):
+        with pytest.raises(ValueError, match=f"model version {sw.MODEL_VERSION},.*swarmai {sw.__version__}"):
+            use()
 
 
 def heading(x):
@@ -170,7 +170,7 @@ def test_a_changed_strategy_is_refused_even_after_a_call_without_it(tmp_path):
     sweep(both, strategies={"mine": heading(1)}, out=tmp_path, **options)
     sweep({"swarm.strategy": ["flow"]}, strategies={"mine": heading(2)}, out=tmp_path, **options)
     assert_refused(
-        tmp_path, '"mine" has changed, in its `x`', both, strategies={"mine": heading(2)}, **options
+        tmp_path, '"mine" has changed: the match', both, strategies={"mine": heading(2)}, **options
     )
     assert len(sweep(both, strategies={"mine": heading(1)}, out=tmp_path, workers=1, repeats=2).table) == 4
 

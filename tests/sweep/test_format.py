@@ -1,4 +1,4 @@
-"""The stored format: the sample of version 1, and folders that are not what they claim."""
+"""The stored format: a sample of each version, and folders that are not what they claim."""
 
 import contextlib
 import hashlib
@@ -53,12 +53,21 @@ def test_a_folder_of_format_1_opens_for_ever():
     assert (results.scenario.grid.width, results.scenario["time_limit"]) == (12, 8)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_folder_of_format_2_opens_for_ever():
+    sample = SAMPLE.with_name("format-2")
+    stored = pd.read_parquet(sample / "pieces").sort_values(["swarm.speed", "repeat"], ignore_index=True)
+    pd.testing.assert_frame_equal(
+        sw.Results.load(sample).table, stored.drop(columns="_cell"), check_dtype=False
+    )
+
+
 def test_a_newer_format_is_refused(folder):
-    edit_manifest(folder, format_version=3, cells="laid out in some new way")
+    edit_manifest(folder, format_version=4, conditions="laid out in some new way")
     (folder / ".lock").touch()
     before = contents(folder)
     for use in (sw.Results.load, lambda folder: sweep(out=folder)):
-        with pytest.raises(ValueError, match=r"manifest\.json has format version 3.*newer swarmai"):
+        with pytest.raises(ValueError, match=r"manifest\.json has format version 4.*newer swarmai"):
             use(folder)
     assert contents(folder) == before
 
@@ -88,6 +97,7 @@ def test_a_broken_manifest_is_named(folder, text):
         {"cells": [[0, 0]] * 4},
         {"cells": [[0]] * 4},
         {"repeats": [2]},
+        {"strategies": {"mine": "no table"}},
         {"columns": [{"name": "ticks", "type": "object"}]},
         {"columns": [{"name": "ticks", "type": "int64"}]},
     ],

@@ -2,6 +2,7 @@
 
 from swarmai._base.files import PathLike, as_path, write_text
 from swarmai._experiments.sweep import Results, sweep, write_csv
+from swarmai._experiments.sweep.store import resumable_design
 from swarmai._simulation.replay import viewer_frame
 
 from . import design, many_maps
@@ -15,6 +16,10 @@ _SHOWN_ARMS = ("astar", "net")
 def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None = None) -> str:
     """Plays whatever `out` lacks, writes the matches and report.html there, and returns a summary."""
     out = as_path(out)
+    city, many = design.experiments(repeats), many_maps.experiments(repeats)
+    # A study of another model is refused as a whole, before any of its sweeps has changed.
+    for folder in (*city, *(f"maps-{game}" for game in many)):
+        resumable_design(out / folder)
 
     def play(experiment: Experiment, folder: str, title: str) -> Results:
         scenario, factors, count = experiment
@@ -22,11 +27,8 @@ def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None
             scenario, factors, repeats=count, seed=seed, out=out / folder, workers=workers, progress=title
         )
 
-    on_city = {name: play(one, name, name) for name, one in design.experiments(repeats).items()}
-    on_many = {
-        game: play(one, f"maps-{game}", f"{game} on many maps")
-        for game, one in many_maps.experiments(repeats).items()
-    }
+    on_city = {name: play(one, name, name) for name, one in city.items()}
+    on_many = {game: play(one, f"maps-{game}", f"{game} on many maps") for game, one in many.items()}
     hunt = on_city["hunt"].scenario
     table = design.combine({name: result.table for name, result in on_city.items()}, hunt)
     write_csv(table, out / "matches.csv")

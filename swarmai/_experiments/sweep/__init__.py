@@ -1,9 +1,12 @@
 """Sweeps: many matches over a design, stored as they finish.
 
-`run` parses a `design`, and `dispatch` hands out each `batch` to one of the `pools`. What comes back goes
-into `rows` and, with a folder, into the `store` as `pieces` under a `manifest` of the `experiment`.
-`resume` decides whether a folder may be added to, and `verify` plays matches again as evidence.
-`results` is what users get.
+A scenario goes one way. `run` turns the `factors` into a `design`, and `conditions` makes a scenario of
+each of its conditions. `dispatch` hands those out, a `batch` at a time, to one of the `pools`. Only columns
+come back. They go into `rows`, and from there into the `results` that users get.
+
+With a folder, the `store` saves the rows as `pieces`, under a `manifest` of the `experiment`. `migrations`
+reads older ones. `resume` decides whether a folder may be added to, by each function's `fingerprint` and by
+the matches that `verify` plays again.
 """
 
 import importlib

@@ -4,7 +4,6 @@ import pickle
 import platform
 import time
 import traceback
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,12 +11,12 @@ import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmai._simulation.match import OUTCOMES, check_strategies, is_compiled, play, run_batch
-from swarmai._simulation.scenario import Scenario
+from swarmai import _version
+from swarmai._simulation.match import OUTCOMES, is_compiled, play, run_batch
 
-from .measures import Measures, check_measure_names, measure
+from .conditions import Condition, Strategies
+from .measures import Measures, measure
 
-Strategies = Mapping[str, Callable[..., Any]]
 Columns = dict[str, NDArray[Any]]
 
 # An interrupt loses the matches of one call into the core, so calls are kept short.
@@ -30,20 +29,23 @@ class UserCode(NamedTuple):
     strategies: Strategies
     measures: Measures
 
-    def functions(self) -> dict[tuple[str, str], object]:
-        """Each by its kind and name."""
-        kinds = {"strategy": self.strategies, "measure": self.measures}
-        return {(kind, name): function for kind, named in kinds.items() for name, function in named.items()}
+    def strategies_of(self, condition: Condition) -> Strategies:
+        return {name: function for name, function in self.strategies.items() if name in condition.lineup}
 
 
 @dataclass
 class Part:
     """Matches of one condition."""
 
-    scenario: Scenario
+    condition: Condition
+    rows: NDArray[np.intp]
+    """Their places in the table."""
     seeds: NDArray[np.uint64]
     chunks: list[Columns] = field(default_factory=list)
     """The columns so far. A sweep in the same process takes them from here if a later match hangs."""
+
+    def __getitem__(self, which: slice) -> "Part":
+        return Part(self.condition, self.rows[which], self.seeds[which])
 
 
 @dataclass
@@ -76,15 +78,17 @@ def play_batch(parts: list[Part], code: UserCode, time_limit: float) -> Played:
 def _play_part(part: Part, code: UserCode, deadline: float) -> None:
     # The user's code may raise, which would take the other matches of its call with it. Compiled matches are
     # as quick to play again as those that an interrupt loses, and calls of their own would hold the GIL.
-    used = check_strategies(part.scenario, code.strategies) if code.strategies else {}
-    singly = bool(code.measures) or not all(map(is_compiled, used.values()))
+    strategies = code.strategies_of(part.condition)
+    singly = bool(code.measures) or not all(map(is_compiled, strategies.values()))
     start = time.perf_counter()
     done, count = 0, 1
     while done < len(part.seeds):
         if code.measures:
-            part.chunks.append(play_one(part.scenario, int(part.seeds[done]), code))
+            part.chunks.append(play_one(part.condition, int(part.seeds[done]), code))
         else:
-            part.chunks.append(run_batch(part.scenario, part.seeds[done : done + count], code.strategies))
+            part.chunks.append(
+                run_batch(part.condition.scenario, part.seeds[done : done + count], strategies)
+            )
         done += count
         now = time.perf_counter()
         if now >= deadline:
@@ -93,12 +97,11 @@ def _play_part(part: Part, code: UserCode, deadline: float) -> None:
             count = max(1, int(_CALL_SECONDS * done / max(now - start, 1e-6)))
 
 
-def play_one(scenario: Scenario, seed: int, code: UserCode) -> Columns:
+def play_one(condition: Condition, seed: int, code: UserCode) -> Columns:
     """One match's columns as `run_batch` gives them, and then those of the measures."""
-    strategies = check_strategies(scenario, code.strategies)
+    scenario, strategies = condition.scenario, code.strategies_of(condition)
     result = play(scenario, seed=seed, record=bool(code.measures), strategies=strategies)
     row = dict(result.metrics)
-    check_measure_names(code.measures, row)
     del row["seed"]
     row["outcome"] = OUTCOMES.index(row["outcome"])
     row["winner"] = -1 if row["winner"] is None else scenario.teams.index(row["winner"])
@@ -119,9 +122,18 @@ def joined(chunks: list[Columns]) -> Columns:
     }
 
 
-def play_and_pack(parts: list[Part], code: UserCode, time_limit: float) -> bytes:
-    """`play_batch`, with its answer ready to be sent to another process."""
-    played = play_batch(parts, code, time_limit)
+def versions() -> str:
+    return f"{_version.MODEL_VERSION} (swarmai {_version.__version__})"
+
+
+def play_packed(sweep_versions: str, parts: bytes, code: bytes, time_limit: float) -> bytes:
+    """`play_batch` in another process. The versions come first, since a pickle suits only its own release."""
+    if sweep_versions != versions():
+        raise ValueError(
+            f"a worker has model version {versions()}, but the sweep has model version {sweep_versions}; "
+            "install the same swarmai on every worker"
+        )
+    played = play_batch(pickle.loads(parts), pickle.loads(code), time_limit)
     played.host = platform.node()
     if played.error is not None:
         played.error = _portable(played.error)

@@ -36,7 +36,7 @@ class Design:
     """Rows are numbered by condition and then repeat. No condition, or label of a factor, comes twice."""
 
     levels: dict[str, list[Level]]
-    cells: NDArray[np.int32]
+    conditions: NDArray[np.int32]
     """For each condition, an index into each factor's levels."""
     repeats: NDArray[np.int64]
     """For each condition. They differ only in a folder that has seen several calls."""
@@ -52,15 +52,22 @@ class Design:
 
     def locate(self, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
         """The condition and repeat of each row."""
-        cells = np.searchsorted(self.starts, rows, side="right") - 1
-        return cells, rows - self.starts[cells]
+        conditions = np.searchsorted(self.starts, rows, side="right") - 1
+        return conditions, rows - self.starts[conditions]
 
-    def levels_of(self, cell: int) -> dict[str, Level]:
-        codes = self.cells[cell].tolist()
+    def rows_of(
+        self, conditions: NDArray[np.intp], repeats: NDArray[np.int64]
+    ) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+        """Which of these matches the design has, and the rows of those. A condition of -1 is not in it."""
+        has = (conditions >= 0) & (repeats < self.repeats[conditions])
+        return has, self.starts[conditions[has]] + repeats[has]
+
+    def levels_of(self, condition: int) -> dict[str, Level]:
+        codes = self.conditions[condition].tolist()
         return {name: levels[code] for (name, levels), code in zip(self.levels.items(), codes, strict=True)}
 
     def __iter__(self) -> Iterator[dict[str, Level]]:
-        return map(self.levels_of, range(len(self.cells)))
+        return map(self.levels_of, range(len(self.conditions)))
 
     def including(self, earlier: "Design") -> "Design":
         """The conditions of both, which have the same factors: in this one's order if it has them all.
@@ -68,23 +75,23 @@ class Design:
         Otherwise the earlier order stands, since it decides such things as a report's baseline.
         """
         merged = self._followed_by(earlier)
-        return merged if len(merged.cells) == len(self.cells) else earlier._followed_by(self)
+        return merged if len(merged.conditions) == len(self.conditions) else earlier._followed_by(self)
 
     def _followed_by(self, other: "Design") -> "Design":
         levels = {}
-        recoded = np.empty_like(other.cells)
+        recoded = np.empty_like(other.conditions)
         for column, (name, own) in enumerate(self.levels.items()):
             by_label = {level.label: level for level in [*own, *other.levels[name]]}
             codes = {label: code for code, label in enumerate(by_label)}
             new_codes = np.array([codes[level.label] for level in other.levels[name]])
-            recoded[:, column] = new_codes[other.cells[:, list(other.levels).index(name)]]
+            recoded[:, column] = new_codes[other.conditions[:, list(other.levels).index(name)]]
             levels[name] = list(by_label.values())
-        cells = np.concatenate([self.cells, recoded])
-        _, firsts, groups = np.unique(cells, axis=0, return_index=True, return_inverse=True)
+        conditions = np.concatenate([self.conditions, recoded])
+        _, firsts, groups = np.unique(conditions, axis=0, return_index=True, return_inverse=True)
         repeats = np.zeros(len(firsts), np.int64)
         np.maximum.at(repeats, groups.ravel(), np.concatenate([self.repeats, other.repeats]))
         order = np.argsort(firsts)
-        return Design(levels, cells[firsts[order]], repeats[order])
+        return Design(levels, conditions[firsts[order]], repeats[order])
 
 
 def settings_of(levels: Mapping[str, Level]) -> dict[str, Any]:

@@ -6,23 +6,21 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .batch import Columns, Part, Played, joined
-from .cells import Cells
-from .design import describe
+from .conditions import Conditions
 from .pools import Pool
 from .rows import Rows
 from .seeds import match_seeds
 from .verify import Verifier
 
 _MAX_BATCH_MATCHES = 10_000
-_MAX_BATCH_CELLS = 200
+_MAX_BATCH_CONDITIONS = 200
 _POLL_SECONDS = 0.1
 _WATCH_SECONDS = 0.5
 # How long to wait for the batches under way, after Ctrl-C and after an error.
@@ -30,26 +28,22 @@ _INTERRUPT_GRACE_SECONDS = 0.2
 _ERROR_GRACE_SECONDS = 2.0
 
 
-class _Job(NamedTuple):
-    cell: int
-    repeats: NDArray[np.intp]
-
-
 class _Batch(NamedTuple):
-    jobs: list[_Job]
     parts: list[Part]
     due: float
     """The time after which it counts as stuck."""
 
 
-def _missing_jobs(rows: Rows, cells: Iterable[int]) -> Iterator[_Job]:
-    starts = rows.design.starts
-    for cell in cells:
-        done = rows.done[starts[cell] : starts[cell + 1]]
-        for first in range(0, len(done), _MAX_BATCH_MATCHES):
-            repeats = first + np.flatnonzero(~done[first : first + _MAX_BATCH_MATCHES])
-            if len(repeats):
-                yield _Job(cell, repeats)
+def _missing_parts(rows: Rows, conditions: Conditions) -> Iterator[Part]:
+    for index in conditions.in_order_of_play():
+        start, end = rows.design.starts[index : index + 2].tolist()
+        if rows.done[start:end].all():
+            continue
+        condition = conditions.take(index)
+        for first in range(start, end, _MAX_BATCH_MATCHES):
+            missing = first + np.flatnonzero(~rows.done[first : min(first + _MAX_BATCH_MATCHES, end)])
+            if len(missing):
+                yield Part(condition, missing, match_seeds(rows.seed, missing - start))
 
 
 @contextlib.contextmanager
@@ -79,12 +73,11 @@ class Dispatcher:
     so a worker also has a time limit, and what it does not reach is handed out again.
     """
 
-    def __init__(self, rows: Rows, cells: Cells, verifier: Verifier) -> None:
+    def __init__(self, rows: Rows, conditions: Conditions, verifier: Verifier) -> None:
         self._rows = rows
-        self._scenario_of = cells.scenario
         self._verifier = verifier
-        self._fresh = _missing_jobs(rows, cells.in_order_of_play())
-        self._returned: deque[_Job] = deque()
+        self._fresh = _missing_parts(rows, conditions)
+        self._returned: deque[Part] = deque()
         self._unassigned = rows.design.size - rows.count
         self._matches_per_second = 0.0
         self._in_flight: dict[Future[Any], _Batch] = {}
@@ -134,17 +127,17 @@ class Dispatcher:
             now = time.monotonic()
             for batch in (self._latest, *self._in_flight.values()) if pool.in_process else ():
                 if batch is not None and now > batch.due:
-                    for job, part in zip(batch.jobs, batch.parts, strict=True):
-                        self._take(job, part, joined(list(part.chunks)))
+                    for part in batch.parts:
+                        self._take(part, joined(list(part.chunks)))
             on_progress()
 
-    def _take(self, job: _Job, part: Part, columns: Columns) -> int:
+    def _take(self, part: Part, columns: Columns) -> int:
         """Adds the rows that are new. Returns the number of matches."""
         count = len(columns.get("outcome", ()))
-        rows = self._rows.design.starts[job.cell] + job.repeats[:count]
+        rows = part.rows[:count]
         if (first := int(np.count_nonzero(self._rows.done[rows]))) < count:
             new = {name: values[first:] for name, values in columns.items()} if first else columns
-            self._rows.add_played(rows[first:], new, part.scenario.teams)
+            self._rows.add_played(rows[first:], new, part.condition.scenario.teams)
         return count
 
     def _batch_size(self, pool: Pool, slots: int) -> int:
@@ -156,18 +149,16 @@ class Dispatcher:
     def _submit(self, pool: Pool, slots: int) -> None:
         room = self._batch_size(pool, slots)
         parts: list[Part] = []
-        jobs = []
-        while room and self._unassigned and len(parts) < _MAX_BATCH_CELLS:
-            cell, repeats = self._returned.popleft() if self._returned else next(self._fresh)
-            if len(repeats) > room:
-                self._returned.appendleft(_Job(cell, repeats[room:]))
-                repeats = repeats[:room]
-            parts.append(Part(self._scenario_of(cell), match_seeds(self._rows.seed, repeats)))
-            jobs.append(_Job(cell, repeats))
-            room -= len(repeats)
-            self._unassigned -= len(repeats)
+        while room and self._unassigned and len(parts) < _MAX_BATCH_CONDITIONS:
+            part = self._returned.popleft() if self._returned else next(self._fresh)
+            if len(part.rows) > room:
+                self._returned.appendleft(part[room:])
+                part = part[:room]
+            parts.append(part)
+            room -= len(part.rows)
+            self._unassigned -= len(part.rows)
         time_limit = 2 * pool.batch_seconds()
-        self._latest = batch = _Batch(jobs, parts, time.monotonic() + 2 * time_limit)
+        self._latest = batch = _Batch(parts, time.monotonic() + 2 * time_limit)
         future: Future[Any] = pool.submit(parts, time_limit)
         with self._lock:
             self._in_flight[future], self._latest = batch, None
@@ -178,26 +169,20 @@ class Dispatcher:
             raise ConnectionError("the executor dropped a batch of matches; it may have been shut down")
         answer = future.result()
         played: Played = pickle.loads(answer) if isinstance(answer, bytes) else answer
-        jobs, parts, _ = self._in_flight[future]
-        answers = [*played.columns, *[{}] * (len(jobs) - len(played.columns))]
-        matches = sum(len(columns.get("outcome", ())) for columns in answers)
-        for job, part, columns in zip(jobs, parts, answers, strict=True):
+        parts = self._in_flight[future].parts
+        answers = list(zip(parts, [*played.columns, *[{}] * len(parts)], strict=False))
+        for part, columns in answers:
             if columns and played.host is not None:
-                seed, seconds = int(part.seeds[0]), played.seconds / matches
-                self._verifier.check_worker(played.host, job.cell, part.scenario, seed, columns, seconds)
-        unplayed = []
+                self._verifier.check_worker(played.host, part, columns)
         with self._lock:
-            for job, part, columns in zip(jobs, parts, answers, strict=True):
-                if (count := self._take(job, part, columns)) < len(job.repeats):
-                    unplayed.append(_Job(job.cell, job.repeats[count:]))
+            counts = [self._take(part, columns) for part, columns in answers]
             # Only now, so that Ctrl-C in the lines above leaves the batch for `salvage`.
             del self._in_flight[future]
+        unplayed = [part[count:] for part, count in zip(parts, counts, strict=True) if count < len(part.rows)]
         if played.error is not None:
             if isinstance(played.error, Exception) and self._rows.design.levels:
-                played.error.add_note(
-                    f"In the condition {describe(self._rows.design.levels_of(unplayed[0].cell))}."
-                )
+                played.error.add_note(f"In the condition {unplayed[0].condition.description}.")
             raise played.error
         self._returned.extendleft(reversed(unplayed))
-        self._unassigned += sum(len(job.repeats) for job in unplayed)
-        self._matches_per_second = matches / max(played.seconds, 1e-6)
+        self._unassigned += sum(len(part.rows) for part in unplayed)
+        self._matches_per_second = sum(counts) / max(played.seconds, 1e-6)

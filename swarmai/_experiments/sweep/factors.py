@@ -26,13 +26,13 @@ def parse_design(scenario: Scenario, factors: Factors, repeats: int) -> Design:
         if factors.columns.has_duplicates:
             twice = factors.columns[factors.columns.duplicated()][0]
             raise ValueError(f"the table of conditions has two columns named {show(twice)}")
-        return _listed_cells(scenario, factors.to_dict("records"), repeats)
+        return _listed_conditions(scenario, factors.to_dict("records"), repeats)
     if isinstance(factors, str | bytes) or not isinstance(factors, Iterable):
         raise TypeError(
             'factors must be a dict such as {"swarm.count": [4, 8]}, a DataFrame or a list of dicts, '
             f"not {show(factors)}"
         )
-    return _listed_cells(scenario, _bounded(factors, repeats), repeats)
+    return _listed_conditions(scenario, _bounded(factors, repeats), repeats)
 
 
 def _bounded(values: Iterable[Any], repeats: int) -> list[Any] | range:
@@ -104,14 +104,14 @@ def _full_grid(factors: Mapping[Any, Any], repeats: int) -> Design:
     shape = [len(listed) for listed in values.values()]
     count = math.prod(shape)
     check_size(count * repeats)
-    cells = np.empty((count, len(shape)), np.int32)
+    conditions = np.empty((count, len(shape)), np.int32)
     for column, size in enumerate(shape):
-        cells[:, column] = np.arange(count) // math.prod(shape[column + 1 :]) % size
+        conditions[:, column] = np.arange(count) // math.prod(shape[column + 1 :]) % size
     levels = {name: _levels(name, listed) for name, listed in values.items()}
-    return Design(levels, cells, np.full(count, repeats))
+    return Design(levels, conditions, np.full(count, repeats))
 
 
-def _cell_level(factor: str, value: object) -> Level:
+def _listed_level(factor: str, value: object) -> Level:
     if not isinstance(value, Mapping):
         return _plain_level(factor, value)
     if len(value) != 1:
@@ -122,59 +122,59 @@ def _cell_level(factor: str, value: object) -> Level:
     return _named_level(factor, *next(iter(value.items())))
 
 
-def _listed_cells(scenario: Scenario, records: Iterable[Any], repeats: int) -> Design:
+def _listed_conditions(scenario: Scenario, records: Iterable[Any], repeats: int) -> Design:
     given = []
     by_text: dict[tuple[str, str], Level] = {}  # a file is read once, however many conditions name it
     for record in records:
         if not isinstance(record, Mapping):
             raise TypeError(f'each condition must be a dict such as {{"swarm.count": 4}}, not {show(record)}')
-        cell = {}
+        condition = {}
         for name, value in record.items():
             if isinstance(value, str):
-                cell[name] = by_text.get((name, value)) or _plain_level(_factor_name(name), value)
-                by_text[name, value] = cell[name]
+                condition[name] = by_text.get((name, value)) or _plain_level(_factor_name(name), value)
+                by_text[name, value] = condition[name]
             else:
-                cell[name] = _cell_level(_factor_name(name), value)
-        given.append(cell)
+                condition[name] = _listed_level(_factor_name(name), value)
+        given.append(condition)
     if not given:
         raise ValueError("the design has no conditions")
-    names = list(dict.fromkeys(name for cell in given for name in cell))
-    return _encode(names, [_completed(scenario, cell, names) for cell in given], repeats)
+    names = list(dict.fromkeys(name for condition in given for name in condition))
+    return _encode(names, [_completed(scenario, condition, names) for condition in given], repeats)
 
 
-def _completed(scenario: Scenario, cell: dict[str, Level], names: list[str]) -> dict[str, Level]:
+def _completed(scenario: Scenario, condition: dict[str, Level], names: list[str]) -> dict[str, Level]:
     """A factor that a condition leaves out shows the value that it has there."""
-    if len(cell) == len(names):
-        return cell
-    played = scenario.replace(settings_of(cell))
+    if len(condition) == len(names):
+        return condition
+    played = scenario.replace(settings_of(condition))
     for name in names:
-        if name not in cell:
+        if name not in condition:
             try:
                 value = played[name]
             except (KeyError, ValueError) as error:
                 raise ValueError(
                     f"some conditions lack {show(name)}, which is no key of the scenario"
                 ) from error
-            cell[name] = _plain_level(name, value)
-    return cell
+            condition[name] = _plain_level(name, value)
+    return condition
 
 
 def _encode(names: list[str], given: list[dict[str, Level]], repeats: int) -> Design:
     levels: dict[str, list[Level]] = {name: [] for name in names}
-    cells = np.empty((len(given), len(names)), np.int32)
+    conditions = np.empty((len(given), len(names)), np.int32)
     for column, name in enumerate(names):
         codes: dict[object, int] = {}
-        for row, cell in enumerate(given):
-            level = cell[name]
-            cells[row, column] = code = codes.setdefault(level.label, len(codes))
+        for row, condition in enumerate(given):
+            level = condition[name]
+            conditions[row, column] = code = codes.setdefault(level.label, len(codes))
             if code == len(levels[name]):
                 levels[name].append(level)
             elif levels[name][code] != level:
                 raise _clash(name, level)
-    firsts = np.sort(np.unique(cells, axis=0, return_index=True)[1])
-    if len(firsts) < len(cells):
+    firsts = np.sort(np.unique(conditions, axis=0, return_index=True)[1])
+    if len(firsts) < len(conditions):
         warn(
-            f"{len(cells) - len(firsts):,} of the {len(cells):,} conditions repeat an earlier one, "
+            f"{len(conditions) - len(firsts):,} of the {len(conditions):,} conditions repeat an earlier one, "
             "and are left out: they would give the very same matches"
         )
-    return Design(levels, cells[firsts], np.full(len(firsts), repeats))
+    return Design(levels, conditions[firsts], np.full(len(firsts), repeats))

@@ -1,7 +1,6 @@
 """A folder's manifest, which says what experiment it holds."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,18 +9,14 @@ import pydantic
 
 from swarmai._base.checks import show
 from swarmai._base.files import read_text, write_text
-from swarmai._version import __version__
 
 from .design import MAX_MATCHES, Design, Label, Level, check_size
 from .experiment import Experiment
 from .measures import check_measure_names
+from .migrations import FORMAT_VERSION, migrate_manifest
 from .rows import PLACE_COLUMNS, TEXT_COLUMNS, check_factor_names
 
 FORMAT = "swarmai sweep"
-FORMAT_VERSION = 2
-"""The newest that can be read. A new field needs no new version if a reader may safely ignore it."""
-UPGRADES: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
-"""For each version whose layout the next one changed, what turns its manifest into one of the next."""
 
 _MAX_BYTES = 256 << 20
 
@@ -52,19 +47,17 @@ class _Manifest(_Strict):
     """
 
     id: str
+    swarmai_version: str
     model_version: int
     seed: Annotated[int, pydantic.Field(ge=0, lt=2**64)]
     scenario: dict[str, Any]
-    strategies: dict[str, dict[str, str]]
-    measures: dict[str, dict[str, str]] = {}
-    varying: list[Annotated[list[str], pydantic.Field(min_length=3, max_length=3)]] = []
-    corrections: dict[str, bool] = {}
+    strategies: dict[str, str]
+    measures: dict[str, str]
     columns: list[_Column]
-    all_columns: list[_Column] = []
     teams: list[str]
     time_limit: float | None
     factors: list[_Factor]
-    cells: Annotated[
+    conditions: Annotated[
         list[list[Annotated[int, pydantic.Field(ge=0, lt=MAX_MATCHES)]]], pydantic.Field(min_length=1)
     ]
     repeats: list[Annotated[int, pydantic.Field(ge=1)]]
@@ -72,36 +65,24 @@ class _Manifest(_Strict):
 
 def write_manifest(path: Path, identity: str, experiment: Experiment) -> None:
     design = experiment.design
-    columns = [{"name": name, "type": kind} for name, kind in experiment.columns.items()]
-    # Release 1.0 reads only `columns`. It needs them in every piece, and knows no other text columns.
-    common = [
-        column
-        for column in columns
-        if column["name"] in TEXT_COLUMNS
-        or (column["type"] != "string" and column["name"] not in experiment.optional)
-    ]
     document = {
         "format": FORMAT,
-        # The lowest that can hold it. Release 1.0 would add rows without the corrections, so 2 keeps it out.
-        "format_version": 2 if any(experiment.corrections.values()) else 1,
-        "swarmai_version": __version__,
+        "format_version": FORMAT_VERSION,
+        "swarmai_version": experiment.release,
         "model_version": experiment.model_version,
-        "corrections": experiment.corrections,
         "id": identity,
         "seed": experiment.seed,
         "scenario": experiment.scenario,
         "strategies": experiment.strategies,
-        **({"measures": experiment.measures} if experiment.measures else {}),
-        **({"varying": sorted(experiment.varying)} if experiment.varying else {}),
-        "columns": common,
-        **({} if common == columns else {"all_columns": columns}),
+        "measures": experiment.measures,
+        "columns": [{"name": name, "type": kind} for name, kind in experiment.columns.items()],
         "teams": experiment.teams,
         "time_limit": experiment.time_limit,
         "factors": [
             {"name": name, "levels": [{"label": one.label, "settings": one.settings} for one in levels]}
             for name, levels in design.levels.items()
         ],
-        "cells": design.cells.tolist(),
+        "conditions": design.conditions.tolist(),
         "repeats": design.repeats.tolist(),
     }
     entries = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -128,11 +109,8 @@ def read_manifest(path: Path) -> tuple[str, Experiment]:
             f"{path} has format version {show(version)}, and this swarmai reads up to "
             f"version {FORMAT_VERSION}; a newer format needs a newer swarmai"
         )
-    for step in sorted(UPGRADES):
-        if step >= version:
-            document = UPGRADES[step](document)
     try:
-        stored = _Manifest.model_validate(document)
+        stored = _Manifest.model_validate(migrate_manifest(document, int(version)))
         return stored.id, _experiment(stored)
     except pydantic.ValidationError as error:
         problem = error.errors()[0]
@@ -148,36 +126,37 @@ def _design(stored: _Manifest) -> Design:
     levels = {
         factor.name: [Level(one.label, one.settings) for one in factor.levels] for factor in stored.factors
     }
-    if len(stored.repeats) != len(stored.cells) or any(len(cell) != len(levels) for cell in stored.cells):
+    if len(stored.repeats) != len(stored.conditions) or any(
+        len(condition) != len(levels) for condition in stored.conditions
+    ):
         raise ValueError("its conditions do not match its factors and repeats")
-    cells = np.array(stored.cells, np.int32)
+    conditions = np.array(stored.conditions, np.int32)
     counts = [len({level.label for level in listed}) for listed in levels.values()]
-    if counts != [len(listed) for listed in levels.values()] or len(np.unique(cells, axis=0)) < len(cells):
+    if counts != [len(listed) for listed in levels.values()] or len(np.unique(conditions, axis=0)) < len(
+        conditions
+    ):
         raise ValueError("it has a level or a condition twice")
-    if (cells >= counts).any():
+    if (conditions >= counts).any():
         raise ValueError("a condition names a level that is not there")
-    return Design(levels, cells, np.array(stored.repeats, np.int64))
+    return Design(levels, conditions, np.array(stored.repeats, np.int64))
 
 
 def _experiment(stored: _Manifest) -> Experiment:
     design = _design(stored)
-    common: dict[str, str] = {column.name: column.type for column in stored.columns}
-    if {name for name, kind in common.items() if kind == "string"} != set(TEXT_COLUMNS):
-        raise ValueError(f"its text columns must be {', '.join(TEXT_COLUMNS)}")
-    columns = {column.name: str(column.type) for column in stored.all_columns} | common
+    columns: dict[str, str] = {column.name: column.type for column in stored.columns}
+    if any(columns.get(name) != "string" for name in TEXT_COLUMNS) or columns.get("ticks") != "int64":
+        raise ValueError(f"it must have the text columns {', '.join(TEXT_COLUMNS)}, and ticks")
     check_factor_names(design, columns)
     check_measure_names(stored.measures, [*design.levels, *PLACE_COLUMNS, *columns])
     return Experiment(
+        release=stored.swarmai_version,
         model_version=stored.model_version,
         seed=stored.seed,
         scenario=stored.scenario,
         strategies=stored.strategies,
         measures=stored.measures,
-        varying=frozenset((kind, name, part) for kind, name, part in stored.varying),
-        corrections=stored.corrections,
         columns=columns,
         design=design,
         teams=stored.teams,
         time_limit=stored.time_limit,
-        optional=frozenset(columns.keys() - common.keys()),
     )

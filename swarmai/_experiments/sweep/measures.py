@@ -114,6 +114,13 @@ class Measured:
             held[column][rows] = values
         self.done[name][rows] = True
 
+    def take_over(self, stored: "Measured", sources: NDArray[np.intp], rows: NDArray[np.intp]) -> None:
+        """Copies what the same measures gave for the rows `sources` of another design."""
+        for name in self.done.keys() & stored.done.keys():
+            if (seen := stored.done[name][sources]).any():
+                own = stored._columns[name].items()
+                self.add(name, rows[seen], {column: values[sources[seen]] for column, values in own})
+
     def columns(self, rows: NDArray[np.intp] | slice) -> dict[str, NDArray[np.float64]]:
         """In an order that the order of play does not change."""
         return {

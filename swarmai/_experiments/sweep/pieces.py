@@ -17,19 +17,20 @@ from .batch import Columns
 from .design import Design
 from .experiment import Experiment
 from .measures import owns
-from .rows import CELL_COLUMN, HASH_DIGITS, Rows
+from .migrations import migrate_piece
+from .rows import CONDITION_COLUMN, HASH_DIGITS, Rows
 
 MAX_PIECE_ROWS = 20_000
 
 _NAME_DIGITS = 32
 
 
-class CellKeys:
+class ConditionKeys:
     """A number for each condition, from its labels and the folder's id, so the same in any design."""
 
     def __init__(self, identity: str, design: Design) -> None:
-        self.keys = np.empty(len(design.cells), np.int64)
-        for cell, levels in enumerate(design):
+        self.keys = np.empty(len(design.conditions), np.int64)
+        for condition, levels in enumerate(design):
             # 3 and 3.0 are one level.
             labels = {
                 name: int(level.label)
@@ -38,10 +39,10 @@ class CellKeys:
                 for name, level in levels.items()
             }
             digest = hashlib.sha256(json.dumps([identity, labels], sort_keys=True).encode()).digest()
-            self.keys[cell] = int.from_bytes(digest[:8], "big", signed=True)
+            self.keys[condition] = int.from_bytes(digest[:8], "big", signed=True)
         self._order = np.argsort(self.keys)
 
-    def cells(self, keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    def conditions(self, keys: NDArray[np.int64]) -> NDArray[np.intp]:
         """The condition with each key, or -1."""
         nearest = self._order.take(np.searchsorted(self.keys, keys, sorter=self._order), mode="clip")
         return np.where(self.keys[nearest] == keys, nearest, -1)
@@ -49,21 +50,18 @@ class CellKeys:
 
 def _mark(measure: str, stored: Experiment) -> tuple[bytes, bytes]:
     """The entry in a piece's metadata which says that the measure saw its rows, even if it gave nothing."""
-    return f"measure:{measure}".encode(), stored.measures[measure].get("source", "").encode()
+    return f"measure:{measure}".encode(), stored.measures[measure].encode(errors="replace")
 
 
 def write_piece(
-    folder: Path, stored: Experiment, rows: Rows, keys: CellKeys, which: NDArray[np.intp]
+    folder: Path, stored: Experiment, rows: Rows, keys: ConditionKeys, which: NDArray[np.intp]
 ) -> None:
     columns = rows.columns(which)
     for name in rows.design.levels:
         # One type for all numbers, so that the pieces still agree after a level such as 2.5 joins 2 and 3.
         if isinstance(values := columns[name], np.ndarray) and values.dtype != bool:
             columns[name] = values.astype(str if values.dtype == object else np.float64)
-    for name, kind in rows.types.items():
-        if kind != "string" and columns[name].dtype != kind:  # whole numbers with gaps
-            columns[name] = pa.array(columns[name], from_pandas=True).cast(kind)
-    columns[CELL_COLUMN] = keys.keys[rows.design.locate(which)[0]]
+    columns[CONDITION_COLUMN] = keys.keys[rows.design.locate(which)[0]]
     sink = pa.BufferOutputStream()
     table = pa.table(columns, metadata=dict(_mark(name, stored) for name in rows.measured.done) or None)
     pq.write_table(table, sink, use_dictionary=False, write_statistics=False, compression="zstd")
@@ -72,24 +70,20 @@ def write_piece(
         file.write(data)
 
 
-def read_piece(path: Path, stored: Experiment, stored_keys: CellKeys, rows: Rows, keys: CellKeys) -> None:
-    """Adds those of its rows that `rows` has a place for. ValueError says what is wrong with the piece."""
+def read_piece(path: Path, stored: Experiment, rows: Rows, keys: ConditionKeys) -> None:
+    """Adds its rows. ValueError says what is wrong with the piece."""
     table = _read_table(path, stored)
-    piece_keys, repeats = table[CELL_COLUMN].to_numpy(), table["repeat"].to_numpy()
-    if (stored_keys.cells(piece_keys) < 0).any() or (repeats < 0).any():
+    conditions, repeats = keys.conditions(table[CONDITION_COLUMN].to_numpy()), table["repeat"].to_numpy()
+    if (conditions < 0).any() or (repeats < 0).any():
         raise ValueError("its rows belong to another experiment")
-    cells = keys.cells(piece_keys)
-    wanted = (cells >= 0) & (repeats < rows.design.repeats[cells])
+    wanted, places = rows.design.rows_of(conditions, repeats)
     if not wanted.any():
         return
     if not wanted.all():
         table = table.filter(wanted)
     columns: Columns = {}
     words = {}
-    present = set(table.column_names)
     for name, kind in stored.columns.items():
-        if name in stored.optional and (name not in present or table[name].null_count == len(table)):
-            continue
         if name == "state_hash":
             columns[name] = _hash_digits(table[name])
         elif kind == "string":
@@ -100,8 +94,7 @@ def read_piece(path: Path, stored: Experiment, stored_keys: CellKeys, rows: Rows
         raise ValueError("it has an unknown outcome")
     marks = (table.schema.metadata or {}).items()
     measured = {name: _measured(table, name) for name in rows.measured.done if _mark(name, stored) in marks}
-    places = rows.design.starts[cells[wanted]] + repeats[wanted]
-    rows.add(places, columns, stored.columns, words)
+    rows.add(places, columns, words)
     for name, values in measured.items():
         rows.measured.add(name, places, values)
 
@@ -135,15 +128,13 @@ def _read_table(path: Path, stored: Experiment) -> Any:
             groups = map(piece.metadata.row_group, range(piece.num_row_groups))
             if max(piece.metadata.num_rows, sum(group.num_rows for group in groups)) > MAX_PIECE_ROWS:
                 raise ValueError(f"it claims more than the {MAX_PIECE_ROWS:,} rows that a piece may have")
-            table = piece.read(use_threads=False)
+            table = migrate_piece(piece.read(use_threads=False), stored.columns)
         except (pa.ArrowException, OSError) as error:
             raise ValueError(f"it is not valid Parquet: {error}") from None
-    for name, kind in {CELL_COLUMN: "int64", "repeat": "int64", **stored.columns}.items():
-        if name in stored.optional and name not in table.column_names:
-            continue
+    for name, kind in {CONDITION_COLUMN: "int64", "repeat": "int64", **stored.columns}.items():
         expected = pa.large_string() if kind == "string" else pa.from_numpy_dtype(kind)
         if table.column_names.count(name) != 1 or table[name].type != expected:
             raise ValueError(f"it has no {kind} column {name}")
-        if table[name].null_count and name != "winner" and name not in stored.optional:
+        if table[name].null_count and (kind != "string" or name in ("outcome", "state_hash")):
             raise ValueError(f"its column {name} has gaps")
     return table

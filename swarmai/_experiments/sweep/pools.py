@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
 import math
 import multiprocessing
 import os
@@ -19,9 +18,8 @@ import cloudpickle
 from swarmai._base.checks import show
 from swarmai._base.threads import thread_pool, worker_count
 from swarmai._simulation.match import compile_strategy, is_compiled
-from swarmai._sweep.batch import play_packed, versions
 
-from .batch import Part, Played, UserCode, play_and_pack, play_batch
+from .batch import Part, Played, UserCode, play_batch, play_packed, versions
 
 # How long a batch should take: long beside the cost of handing it over, short beside the user's patience.
 # A large cluster gets longer batches, so that its scheduler keeps up.
@@ -31,8 +29,6 @@ LARGE_CLUSTER_SECONDS = 2.0
 _BATCHES_A_SECOND = 64
 
 _RECOUNT_SECONDS = 1.0
-# An adaptive cluster is asked for up to this many threads more than it has, or for twice as many.
-_GROWTH_THREADS = 64
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,12 +78,12 @@ def open_pool(executor: Any, workers: int | None, code: UserCode) -> Iterator[Po
 
 
 def _borrowed(executor: Any, workers: int | None, code: UserCode) -> Pool:
-    if hasattr(executor, "get_executor"):
-        executor = executor.get_executor(pure=False)
-    client = getattr(executor, "_client", None)
-    if workers is None and hasattr(client, "nthreads"):
-        cluster = _Cluster(client)
-        return dataclasses.replace(_packed(executor, cluster.threads, code), backlog=cluster.backlog)
+    if hasattr(executor, "get_executor"):  # a Dask Client
+        client, executor = executor, executor.get_executor(pure=False)
+        if workers is None:
+            cluster = _Cluster(client)
+            return dataclasses.replace(_packed(executor, cluster.threads, code), backlog=cluster.backlog)
+    # The standard library's executors have no public way to tell their size.
     count = workers or getattr(executor, "_max_workers", None) or worker_count(None)
     if isinstance(executor, ThreadPoolExecutor):
         return _in_process(executor, count, code)
@@ -124,8 +120,7 @@ def _packed(executor: Executor, workers: Callable[[], int], code: UserCode) -> P
         ) from error
 
     def submit(parts: list[Part], time_limit: float) -> Future[bytes]:
-        play = pickle.dumps(functools.partial(play_and_pack, parts))
-        return executor.submit(play_packed, versions(), play, functions, time_limit)
+        return executor.submit(play_packed, versions(), pickle.dumps(parts), functions, time_limit)
 
     return Pool(submit, workers, (PROCESS_SECONDS, LARGE_CLUSTER_SECONDS))
 
@@ -135,30 +130,24 @@ class _Cluster:
 
     def __init__(self, client: Any) -> None:
         self._client = client
-        self._sizes: list[int] = []
+        self._threads = 1
         self._counted_at = -math.inf
 
     def threads(self) -> int:
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
-            self._sizes = list(self._client.nthreads().values())
+            self._threads = max(1, sum(self._client.nthreads().values()))
             self._counted_at = time.monotonic()
-        return max(1, sum(self._sizes))
+        return self._threads
 
     def backlog(self) -> float:
-        """An adaptive cluster grows until it could finish the work in hand in its target duration."""
+        """Enough for an adaptive cluster to double. A client cannot tell whether its cluster is one.
+
+        Such a cluster grows until it could finish the work in hand in its target duration.
+        """
         from dask.config import get
         from dask.utils import parse_timedelta
 
-        threads = self.threads()
-        cluster = getattr(self._client, "cluster", None)
-        if cluster is None:
-            # Known by its address alone, it may be adaptive or not.
-            return 2 * threads * float(parse_timedelta(get("distributed.adaptive.target-duration")))
-        if (adaptive := getattr(cluster, "_adaptive", None)) is None:
-            return 0
-        most = adaptive.maximum * max(self._sizes, default=1)
-        # Half as much again, since its estimate of a batch's time lags behind.
-        return 1.5 * float(min(most, threads + max(threads, _GROWTH_THREADS)) * adaptive.target_duration)
+        return 2 * self.threads() * float(parse_timedelta(get("distributed.adaptive.target-duration")))
 
 
 @contextlib.contextmanager

@@ -12,14 +12,12 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
-from swarmai import _version
 from swarmai._base.checks import integer, show
 from swarmai._base.files import PathLike, as_path
 from swarmai._simulation.match import play
 from swarmai._simulation.scenario import Scenario
 
-from .batch import Strategies
-from .corrections import corrections_of, describe_correction
+from .conditions import Strategies
 from .design import Label, Level, settings_of
 from .experiment import Experiment
 from .rows import Rows
@@ -105,11 +103,8 @@ class Results:
             A row of the table, however that was filtered or sorted: a Series, a dict, a tuple from
             ``itertuples`` or a table of one row. Or a label of the table's index.
         """
-        if self.model_version != _version.MODEL_VERSION:
-            raise ValueError(
-                f"these matches were played by model version {self.model_version}, and this swarmai has "
-                f"version {_version.MODEL_VERSION}, which would play them differently"
-            )
+        if self._experiment.other_model:
+            raise ValueError(self._experiment.other_model)
         values = self._values(row)
         scenario = self._scenario_of(values)
         in_python = self._experiment.strategies.keys() & {
@@ -127,8 +122,6 @@ class Results:
             cause = "the row has been edited, or is from another sweep"
             if in_python:
                 cause = "a strategy has changed, or has randomness or state besides view.rng and view.memory"
-            if later := corrections_of(scenario) - self._experiment.corrections.keys():
-                cause = f"the row is older than {describe_correction(min(later))}"
             raise ValueError(
                 f"the replay ended in state {result.metrics['state_hash']}, but the row has "
                 f"{show(values['state_hash'])}: {cause}"
@@ -190,8 +183,10 @@ class Results:
     def _extent(self) -> str:
         count, design = len(self.table), self._experiment.design
         matches = f"{count:,}" if count >= design.size else f"{count:,} of {design.size:,}"
-        cells = len(design.cells)
-        return f"{matches} match{'es' * (design.size > 1)} in {cells:,} condition{'s' * (cells > 1)}"
+        conditions = len(design.conditions)
+        return (
+            f"{matches} match{'es' * (design.size > 1)} in {conditions:,} condition{'s' * (conditions > 1)}"
+        )
 
     def __repr__(self) -> str:
         factors = "".join(f"; {name}: {_listed(labels)}" for name, labels in self.factors.items())

@@ -1,16 +1,16 @@
 """Whether a folder's rows and a new call's may share a table."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 from pathlib import Path
+from typing import Any
 
 from swarmai._base.checks import show
+from swarmai._simulation.scenario import Scenario, scenario_to_document
 
-from .cells import Cells
-from .corrections import CORRECTIONS, corrections_of, describe_correction
-from .design import check_size
-from .experiment import Experiment, changed_parts, differences
-from .fingerprint import Fingerprints
+from .conditions import Conditions
+from .design import Design, check_size
+from .experiment import Experiment
 from .measures import check_measure_names
 from .rows import Rows
 from .verify import Verifier
@@ -18,14 +18,52 @@ from .verify import Verifier
 _SHOWN_DIFFERENCES = 10
 
 
-@dataclasses.dataclass(frozen=True)
-class Call:
-    """A sweep that wants a folder."""
+def check_model(folder: Path, stored: Experiment) -> None:
+    if stored.other_model:
+        raise ValueError(
+            f"{folder} is left as it is: {stored.other_model}. For new matches, use another folder. "
+            "Results.load and `swarmai report` still open this one"
+        )
 
-    experiment: Experiment
-    cells: Cells
-    fingerprints: Fingerprints
-    verifier: Verifier
+
+def check_settings(folder: Path, stored: Experiment, wanted: Experiment) -> None:
+    """Refuses whatever shows without the rows. Other conditions and repeats are no reason."""
+    check_model(folder, stored)
+    found = [
+        *_changes("the seed", stored.seed, wanted.seed),
+        *_scenario_changes(stored.scenario, wanted.scenario),
+        *_design_changes(stored.design, wanted.design),
+    ]
+    _refuse(folder, found or _column_changes(stored, wanted))
+    check_size(wanted.design.including(stored.design).size)
+
+
+def check_functions(
+    folder: Path,
+    stored: Experiment,
+    rows: Rows,
+    wanted: Experiment,
+    conditions: Conditions,
+    verifier: Verifier,
+) -> Experiment:
+    """Refuses a strategy or a measure that is not the one that gave the stored rows.
+
+    Returns the stored experiment without the functions that gave none, so one that failed may be mended.
+    """
+    lineups = rows.by_lineup(conditions)
+    played = frozenset().union(*lineups)
+    stored = dataclasses.replace(
+        stored,
+        strategies={name: one for name, one in stored.strategies.items() if name in played},
+        measures={name: one for name, one in stored.measures.items() if rows.measured.done[name].any()},
+    )
+    _refuse(folder, _function_changes(stored, wanted, played & conditions.strategy_names))
+    check_measure_names(stored.measures | wanted.measures, stored.columns)
+    absent = stored.strategies.keys() - wanted.strategies.keys()
+    playable = {names: indices for names, indices in lineups.items() if not names & absent}
+    if change := verifier.stored_change(rows, playable):
+        _refuse(folder, [change])
+    return stored
 
 
 def _refuse(folder: Path, reasons: Iterable[str]) -> None:
@@ -39,53 +77,79 @@ def _refuse(folder: Path, reasons: Iterable[str]) -> None:
         )
 
 
-def check_settings(folder: Path, stored: Experiment, call: Call, all_rows: Callable[[], Rows]) -> Experiment:
-    """Refuses whatever shows without playing. Returns what of the stored experiment binds the folder."""
-    wanted = call.experiment
-    in_doubt = differences(stored, wanted) or wanted.strategies.keys() - stored.strategies.keys()
-    if in_doubt and not differences(dataclasses.replace(stored, strategies={}, measures={}), wanted):
-        stored = _without_unused(stored, all_rows(), call.cells)
-    # A value that a function reads may be a memo of its own, which only playing can show.
-    undecided = {part for part in changed_parts(stored, wanted) if part[2] != "source"} | stored.varying
-    if differences(stored, wanted, undecided):
-        _refuse(folder, differences(stored, wanted, stored.varying))
-    _refuse(folder, _corrections(stored, all_rows, call.cells))
-    check_size(wanted.design.including(stored.design).size)
-    check_measure_names(stored.measures | wanted.measures, stored.columns)
-    return stored
+def _function_changes(stored: Experiment, wanted: Experiment, strategies: Set[str]) -> Iterator[str]:
+    """`strategies` are those that both have, built in or not."""
+    for name in sorted(strategies):
+        before, now = stored.strategies.get(name), wanted.strategies.get(name)
+        if before == now:
+            continue
+        if now is None:
+            yield (
+                f"the strategy {show(name)} is your own in the folder, but the built-in one now; "
+                f"to resume, pass strategies={{{show(name)}: function}}"
+            )
+        elif before is None:
+            yield f"the strategy {show(name)} is the built-in one in the folder, but your own now"
+        else:
+            yield f"the strategy {show(name)} has changed, in its source or parameters"
+    for name, now in wanted.measures.items():
+        if stored.measures.get(name, now) != now:
+            yield (
+                f"the measure {show(name)} has changed, in its source or parameters; "
+                "under a new name it would be taken on the stored matches too"
+            )
 
 
-def check_rows(
-    folder: Path, stored: Experiment, call: Call, rows: Rows, all_rows: Callable[[], Rows]
-) -> None:
-    """Refuses unless stored matches come out as they did. `rows` are those that the call has a place for."""
-    verifier = call.verifier
-    changes = list(verifier.stored_changes(rows, stored.strategies.keys()))
-    if not changes and verifier.has_missed(stored.fingerprints.keys()):
-        changes = list(verifier.stored_changes(all_rows(), stored.strategies.keys()))
-    if changed_parts(stored, call.experiment):
-        varying = stored.varying | call.fingerprints.varying()
-        excused = {part for part in varying if part[:2] not in verifier.unverifiable}
-        _refuse(folder, differences(stored, call.experiment, excused))
-    _refuse(folder, changes)
+def _column_changes(stored: Experiment, wanted: Experiment) -> Iterator[str]:
+    if stored.squads != wanted.squads:
+        yield f"the squads are {', '.join(stored.squads)} in the folder, but {', '.join(wanted.squads)} now"
+    else:
+        yield from _setting_changes(stored.columns, wanted.columns, "the column ")
 
 
-def _without_unused(stored: Experiment, rows: Rows, cells: Cells) -> Experiment:
-    """Only the functions that gave a stored row bind the folder, so one that failed may be mended."""
-    used = frozenset().union(*cells.lineups(rows))
-    strategies = {name: hashes for name, hashes in stored.strategies.items() if name in used}
-    measures = {name: hashes for name, hashes in stored.measures.items() if rows.measured.done[name].any()}
-    return dataclasses.replace(
-        stored, strategies=strategies, built_in=used - strategies.keys(), measures=measures
+def _scenario_changes(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]:
+    if stored != wanted:
+        # Another release may have written the same scenario in another way, so it is written afresh.
+        rewritten, no_version = scenario_to_document(Scenario(stored)), {"format_version": None}
+        yield from _setting_changes(rewritten | no_version, wanted | no_version)
+
+
+def _design_changes(stored: Design, wanted: Design) -> Iterator[str]:
+    if stored.levels.keys() != wanted.levels.keys():
+        before, now = (", ".join(design.levels) or "none" for design in (stored, wanted))
+        yield f"the factors are {before} in the folder, but {now} now"
+        return
+    for name, levels in wanted.levels.items():
+        known = {level.label: level.settings for level in stored.levels[name]}
+        for level in levels:
+            for change in _setting_changes(known.get(level.label, level.settings), level.settings):
+                yield f"where {name} = {show(level.label)}, {change}"
+
+
+def _setting_changes(before: Mapping[str, Any], now: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key in {**before, **now}:
+        old, new = before.get(key), now.get(key)
+        # A map or a fuzzy system is a dict with a name, and its insides would say little.
+        if isinstance(old, dict) and isinstance(new, dict) and not isinstance(new.get("name"), str):
+            yield from _setting_changes(old, new, "" if key == "squads" and not prefix else f"{prefix}{key}.")
+        else:
+            yield from _changes(prefix + key, old, new)
+
+
+def _changes(what: str, old: Any, new: Any) -> Iterator[str]:
+    same_content = (
+        isinstance(old, dict) and isinstance(new, dict) and old | {"name": ""} == new | {"name": ""}
     )
+    if old == new or same_content:
+        return
+    before, now = _shown(old), _shown(new)
+    if before == now:
+        yield f"{what} {now} has other content than in the folder"
+    else:
+        yield f"{what} is {before} in the folder, but {now} now"
 
 
-def _corrections(stored: Experiment, all_rows: Callable[[], Rows], cells: Cells) -> Iterator[str]:
-    for name, matters in stored.corrections.items():
-        if matters and name not in CORRECTIONS:
-            yield f"its matches were played with the correction {show(name)}, which needs a newer swarmai"
-    if later := CORRECTIONS.keys() - stored.corrections.keys():
-        rows = all_rows()
-        played = (cells.build(rows.design.levels_of(cell)) for cell in rows.played_cells())
-        for name in sorted(later & set().union(*map(corrections_of, played))):
-            yield f"its matches are older than {describe_correction(name)}"
+def _shown(value: Any) -> str:
+    if value is None:
+        return "not set"
+    return show(value.get("name", value) if isinstance(value, dict) else value)

@@ -31,7 +31,7 @@ def _are_twins(one: float, other: float, numbers: list[float]) -> bool:
 def with_stored_levels(design: Design, stored: Design) -> Design:
     """The design, with each number that is all but a stored level replaced by that level."""
     levels = {name: _snapped(name, own, stored.levels.get(name, [])) for name, own in design.levels.items()}
-    return Design(levels, design.cells, design.repeats)
+    return Design(levels, design.conditions, design.repeats)
 
 
 def _snapped(factor: str, levels: list[Level], stored: list[Level]) -> list[Level]:

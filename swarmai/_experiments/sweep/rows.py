@@ -9,26 +9,28 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from swarmai._base.checks import show
-from swarmai._simulation.match import OUTCOMES
+from swarmai._simulation.match import OUTCOMES, run_batch
 
 from .batch import Columns
+from .conditions import Conditions, Lineup
 from .design import Design, Label
-from .measures import Measured, owns
+from .measures import Measured
 from .seeds import match_seeds
 
 HASH_DIGITS = 16
 TEXT_COLUMNS = ("outcome", "winner", "state_hash")
 """The text columns that every match has."""
-CELL_COLUMN = "_cell"
-PLACE_COLUMNS = (CELL_COLUMN, "repeat", "seed")
+CONDITION_COLUMN = "_condition"
+PLACE_COLUMNS = (CONDITION_COLUMN, "repeat", "seed")
 """The columns of a piece that are neither factors nor measured."""
 
 # Derived columns are filled a block at a time, so that scratch memory does not grow with the table.
 _BLOCK = 1 << 16
 
 
-def column_types(played: Columns) -> dict[str, str]:
-    """The type that each of a match's columns has in a table."""
+def column_types(conditions: Conditions) -> dict[str, str]:
+    """The type that each of a match's columns has in a table. A batch of no matches tells."""
+    played = run_batch(conditions.first.scenario, np.empty(0, np.uint64), conditions.strategies)
     return {
         name: "string" if name in TEXT_COLUMNS or values.dtype.kind in "UO" else values.dtype.name
         for name, values in played.items()
@@ -55,10 +57,7 @@ def _hex_array(digits: NDArray[np.bytes_]) -> Any:
 
 
 class Rows:
-    """It starts with the columns in `types`, and gains any other that a match brings.
-
-    Where a match lacks a column, it has a gap: NaN, or no text. Whole numbers with a gap are held as floats.
-    """
+    """`types` are those of the built-in metrics. The measures add columns of their own."""
 
     def __init__(self, design: Design, seed: int, types: Mapping[str, str], measures: Iterable[str]) -> None:
         self.design = design
@@ -68,44 +67,27 @@ class Rows:
         self.measured = Measured(measures, design.size)
         self.unsaved: list[NDArray[np.intp]] | None = None
         """The rows played since a store last took them, if there is a store."""
-        self.incomplete: set[str] = set()
-        """The columns that some match lacks."""
-        self._first_types = dict(types)
-        self._types: dict[str, str] = {}
         self._columns: Columns = {}
-        self._codes: dict[str, dict[str, int]] = {}  # a text column is held as codes, with -1 for a gap
+        self._codes: dict[str, dict[str, int]] = {}  # a text column is held as codes, with -1 for no text
         for name, kind in types.items():
-            self._add_column(name, kind)
+            if name == "state_hash":
+                self._columns[name] = np.zeros(design.size, f"S{HASH_DIGITS}")
+            elif kind == "string":
+                self._columns[name] = np.full(design.size, -1, np.int8 if name == "outcome" else np.int32)
+                self._codes[name] = {}
+            else:
+                self._columns[name] = np.zeros(design.size, kind)
         self._labels = {
             name: _label_array([level.label for level in levels]) for name, levels in design.levels.items()
         }
 
-    @property
-    def types(self) -> dict[str, str]:
-        """Columns that came later stand last, and by name, so that the order of play does not show."""
-        return self._first_types | dict(sorted(self._types.items()))
-
-    def add(
-        self,
-        rows: NDArray[np.intp],
-        columns: Columns,
-        types: Mapping[str, str],
-        words: Mapping[str, Sequence[str]],
-    ) -> None:
+    def add(self, rows: NDArray[np.intp], columns: Columns, words: Mapping[str, Sequence[str]]) -> None:
         """A text column indexes its `words`, or is -1. The exception is `state_hash`, which is hex digits."""
-        for name in columns.keys() - self._columns.keys():
-            check_factor_names(self.design, [name])
-            self._add_column(name, types[name])
-        for name in self._columns:
-            if name not in columns:
-                self._leave_gaps(name, rows)
-                continue
+        for name in self._columns.keys() & columns.keys():
             values = columns[name]
             if name in self._codes:
                 codes = self._codes[name]
                 values = np.array([*(codes.setdefault(word, len(codes)) for word in words[name]), -1])[values]
-            elif values.dtype.kind == "f":
-                self._allow_nan(name)
             self._columns[name][rows] = values
         self.count += len(rows) - int(np.count_nonzero(self.done[rows]))
         self.done[rows] = True
@@ -123,56 +105,49 @@ class Rows:
             )
         for measure in self.measured.done:
             self.measured.add(measure, rows, columns)
-            columns = {name: values for name, values in columns.items() if not owns(measure, name)}
-        types = self._types if columns.keys() <= self._types.keys() else column_types(columns)
         columns = columns | {"state_hash": digits}
         words = {"outcome": OUTCOMES, "winner": teams}
-        for name in columns:
-            if types[name] == "string" and name not in TEXT_COLUMNS:
-                columns[name], distinct = pd.factorize(columns[name])
-                words[name] = distinct.tolist()
+        for name in (self._codes.keys() & columns.keys()) - words.keys():
+            columns[name], distinct = pd.factorize(columns[name])
+            words[name] = distinct.tolist()
         # Listed first, so that Ctrl-C cannot leave a row done and never saved. A store skips those not done.
         if self.unsaved is not None:
             self.unsaved.append(rows)
-        self.add(rows, columns, types, words)
+        self.add(rows, columns, words)
 
-    def state_hash(self, row: int) -> int:
-        return int(self._columns["state_hash"][row], 16)
+    def take_over(self, stored: "Rows", conditions: NDArray[np.intp]) -> None:
+        """Moves in the rows that both designs have, and uses `stored` up so that they are never held twice.
 
-    def played_cells(self) -> list[int]:
-        """Those with a finished row."""
-        cells: list[int] = np.flatnonzero(np.logical_or.reduceat(self.done, self.design.starts[:-1])).tolist()
-        return cells
-
-    def drop_unmeasured(self) -> None:
-        """Counts the rows that some measure has not seen as missing, so that they are played again."""
+        `conditions` has the index in this design of each stored condition, or -1. A row that some measure has
+        not seen still counts as missing, so that it is played again.
+        """
+        sources = np.flatnonzero(stored.done)
+        indices, repeats = stored.design.locate(sources)
+        wanted, rows = self.design.rows_of(conditions[indices], repeats)
+        sources = sources[wanted]
+        for name, column in self._columns.items():
+            column[rows] = stored._columns.pop(name)[sources]
+        self._codes = stored._codes
+        self.measured.take_over(stored.measured, sources, rows)
+        self.done[rows] = True
         for seen in self.measured.done.values():
             self.done &= seen
         self.count = int(np.count_nonzero(self.done))
 
-    def _add_column(self, name: str, kind: str) -> None:
-        held_as = kind
-        if name == "state_hash":
-            held_as = f"S{HASH_DIGITS}"
-        elif kind == "string":
-            held_as = "int8" if name == "outcome" else "int32"
-            self._codes[name] = {}
-        self._columns[name] = np.zeros(self.design.size, held_as)
-        self._types[name] = kind
-        if self.count:
-            self._leave_gaps(name, np.flatnonzero(self.done))
+    def by_lineup(self, conditions: Conditions) -> dict[Lineup, list[int]]:
+        """The conditions that have a finished row, by the strategies that meet there."""
+        found: dict[Lineup, list[int]] = {}
+        for index in np.flatnonzero(np.logical_or.reduceat(self.done, self.design.starts[:-1])).tolist():
+            found.setdefault(conditions.lineup(self.design.levels_of(index)), []).append(index)
+        return found
 
-    def _leave_gaps(self, name: str, rows: NDArray[np.intp]) -> None:
-        self.incomplete.add(name)
-        if name in self._codes:
-            self._columns[name][rows] = -1
-        else:
-            self._allow_nan(name)
-            self._columns[name][rows] = np.nan
-
-    def _allow_nan(self, name: str) -> None:
-        if self._columns[name].dtype.kind != "f":
-            self._columns[name] = self._columns[name].astype(np.float64)
+    def ending(self, row: int) -> Columns:
+        """The ticks, the state hash and the measures of one match, as a worker gives them."""
+        state_hash = np.array([int(self._columns["state_hash"][row], 16)], np.uint64)
+        which = slice(row, row + 1)
+        return {"ticks": self._columns["ticks"][which], "state_hash": state_hash} | self.measured.columns(
+            which
+        )
 
     def columns(self, rows: NDArray[np.intp]) -> dict[str, Any]:
         """Some finished rows, as NumPy and Arrow arrays in the table's order."""
@@ -203,15 +178,15 @@ class Rows:
 
     def _derived(self, rows: NDArray[np.intp]) -> dict[str, Any]:
         """The columns that follow from a row's place."""
-        cells, repeats = self.design.locate(rows)
+        conditions, repeats = self.design.locate(rows)
         factors = {
-            name: labels.take(self.design.cells[cells, column])
+            name: labels.take(self.design.conditions[conditions, column])
             for column, (name, labels) in enumerate(self._labels.items())
         }
         return factors | {"repeat": repeats, "seed": match_seeds(self.seed, repeats).view(np.int64)}
 
     def _played(self, rows: NDArray[np.intp] | slice) -> dict[str, Any]:
-        columns: dict[str, Any] = {name: self._columns[name][rows] for name in self.types}
+        columns: dict[str, Any] = {name: column[rows] for name, column in self._columns.items()}
         for name, codes in self._codes.items():
             indices = pa.array(columns[name], mask=columns[name] < 0)
             columns[name] = pa.array(list(codes), pa.large_string()).take(indices)

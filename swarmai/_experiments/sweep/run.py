@@ -1,7 +1,6 @@
 """`sweep`: check every condition, play what is missing, and keep what finishes."""
 
 import contextlib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +14,19 @@ from swarmai._base.threads import worker_count
 from swarmai._simulation.match import warn_if_none_is_used
 from swarmai._simulation.scenario import Scenario, as_scenario, scenario_to_document
 
-from .batch import Strategies, UserCode
-from .cells import Cells
-from .corrections import CORRECTIONS
+from .batch import UserCode
+from .conditions import Conditions, Strategies
 from .design import Design, check_size
 from .dispatch import Dispatcher
-from .experiment import Experiment, Function
+from .experiment import Experiment
 from .factors import Factors, parse_design
-from .fingerprint import Fingerprints
+from .fingerprint import fingerprint
 from .measures import Measures, check_measure_names, check_measures
 from .pools import check_executor, open_pool
 from .results import Results
-from .resume import Call
 from .rounding import warn_of_twins, with_stored_levels
-from .rows import PLACE_COLUMNS, Rows, check_factor_names
-from .store import Store, locked, open_store, stored_design
+from .rows import PLACE_COLUMNS, Rows, check_factor_names, column_types
+from .store import Store, locked, open_store, resumable_design
 from .verify import Verifier
 
 
@@ -107,22 +104,20 @@ def sweep(
     check_executor(executor)
     measures = check_measures(measures)
     verify = checks.flag("verify", verify)
+    stored_design = None if folder is None else resumable_design(folder)
     base = as_scenario(scenario)
-    cells = Cells(base, _design(base, factors, repeats, folder), strategies)
-    warn_if_none_is_used(strategies, cells.strategies)
-    code = UserCode(cells.strategies, measures)
-    fingerprints = Fingerprints({} if folder is None else code.functions())
-    experiment = _experiment(base, cells, code, seed, fingerprints.first)
-    verifier = Verifier(cells, code, enabled=verify, remote=executor is not None)
+    conditions = Conditions(base, _design(base, factors, repeats, stored_design), strategies)
+    warn_if_none_is_used(strategies, conditions.strategies)
+    code = UserCode(conditions.strategies, measures)
+    experiment = _experiment(base, conditions, code, seed)
+    rows = Rows(conditions.design, seed, experiment.columns, measures)
+    results = Results(experiment, rows, conditions.strategies)
+    verifier = Verifier(conditions, code, enabled=verify, remote=executor is not None)
     with contextlib.nullcontext() if folder is None else locked(folder):
-        store = (
-            None if folder is None else open_store(folder, Call(experiment, cells, fingerprints, verifier))
-        )
-        rows = store.rows if store else Rows(cells.design, seed, cells.columns, measures)
-        results = Results(experiment, rows, cells.strategies)
-        dispatcher = Dispatcher(rows, cells, verifier)
+        store = None if folder is None else open_store(folder, experiment, rows, conditions, verifier)
+        dispatcher = Dispatcher(rows, conditions, verifier)
         try:
-            if rows.count < cells.design.size:
+            if rows.count < rows.design.size:
                 with (
                     open_pool(executor, workers, code) as pool,
                     progress_bar(progress, rows.design.size, " matches", done=rows.count) as bar,
@@ -131,24 +126,17 @@ def sweep(
             if store:
                 store.save()
             verifier.check_repeats(rows)
-            if store:
-                store.note_varying(fingerprints.varying())
             results.table  # noqa: B018  (built here, where an interrupt still finds the rows)
         except BaseException as error:
             error.results = results  # type: ignore[attr-defined]
             dispatcher.salvage()
             error.add_note(_save_after_failure(rows, store, folder))
-            # The first failure is the one to report.
-            with contextlib.suppress(Exception):
-                if store:
-                    store.note_varying(fingerprints.varying())
             raise
     return results
 
 
-def _design(base: Scenario, factors: Factors, repeats: int, folder: Path | None) -> Design:
+def _design(base: Scenario, factors: Factors, repeats: int, stored: Design | None) -> Design:
     design = parse_design(base, factors, repeats)
-    stored = None if folder is None else stored_design(folder)
     if stored is None or stored.levels.keys() != design.levels.keys():
         warn_of_twins(design)
         return design
@@ -157,23 +145,21 @@ def _design(base: Scenario, factors: Factors, repeats: int, folder: Path | None)
     return design
 
 
-def _experiment(
-    base: Scenario, cells: Cells, code: UserCode, seed: int, hashes: Mapping[Function, dict[str, str]]
-) -> Experiment:
-    check_factor_names(cells.design, cells.columns)
-    check_measure_names(code.measures, [*cells.design.levels, *PLACE_COLUMNS, *cells.columns])
+def _experiment(base: Scenario, conditions: Conditions, code: UserCode, seed: int) -> Experiment:
+    design, columns = conditions.design, column_types(conditions)
+    check_factor_names(design, columns)
+    check_measure_names(code.measures, [*design.levels, *PLACE_COLUMNS, *columns])
     return Experiment(
+        release=_version.__version__,
         model_version=_version.MODEL_VERSION,
         seed=seed,
         scenario=scenario_to_document(base),
-        strategies={name: hashes.get(("strategy", name), {}) for name in code.strategies},
-        measures={name: hashes.get(("measure", name), {}) for name in code.measures},
-        built_in=frozenset(cells.strategy_names - code.strategies.keys()),
-        corrections={name: name in cells.corrections for name in CORRECTIONS},
-        columns=cells.columns,
-        design=cells.design,
-        teams=list(cells.teams),
-        time_limit=min(cells.time_limits) if len(cells.time_limits) == 1 else None,
+        strategies={name: fingerprint(function) for name, function in code.strategies.items()},
+        measures={name: fingerprint(function) for name, function in code.measures.items()},
+        columns=columns,
+        design=design,
+        teams=list(conditions.teams),
+        time_limit=min(conditions.time_limits) if len(conditions.time_limits) == 1 else None,
     )
 
 

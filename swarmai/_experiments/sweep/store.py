@@ -1,11 +1,9 @@
 """A sweep's folder: one manifest, many pieces, and one writer at a time."""
 
 import contextlib
-import dataclasses
-import functools
 import time
 import uuid
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
@@ -14,12 +12,14 @@ import numpy as np
 from swarmai._base.checks import show
 from swarmai._base.warn import warn
 
+from .conditions import Conditions
 from .design import Design
-from .experiment import Experiment, FunctionPart
+from .experiment import Experiment
 from .manifest import read_manifest, write_manifest
-from .pieces import MAX_PIECE_ROWS, CellKeys, read_piece, write_piece
-from .resume import Call, check_rows, check_settings
+from .pieces import MAX_PIECE_ROWS, ConditionKeys, read_piece, write_piece
+from .resume import check_functions, check_model, check_settings
 from .rows import Rows
+from .verify import Verifier
 
 MANIFEST = "manifest.json"
 PIECES = "pieces"
@@ -36,21 +36,15 @@ def _piece_paths(folder: Path) -> list[Path]:
     return sorted(path for path in (folder / PIECES).glob("*.parquet") if not path.name.startswith("."))
 
 
-def _read_rows(
-    paths: list[Path], identity: str, stored: Experiment, wanted: Experiment
-) -> tuple[Rows, dict[Path, str]]:
-    """The pieces' rows that belong to `wanted`, and what is wrong with each piece that could not be read."""
-    design = wanted.design
-    rows = Rows(design, stored.seed, wanted.columns, wanted.measures)
+def _read_rows(paths: list[Path], stored: Experiment, keys: ConditionKeys) -> tuple[Rows, dict[Path, str]]:
+    """The pieces' rows, and what is wrong with each piece that could not be read."""
+    rows = Rows(stored.design, stored.seed, stored.columns, stored.measures)
     damaged = {}
-    if paths:
-        stored_keys = CellKeys(identity, stored.design)
-        keys = stored_keys if design is stored.design else CellKeys(identity, design)
-        for path in paths:
-            try:
-                read_piece(path, stored, stored_keys, rows, keys)
-            except ValueError as error:
-                damaged[path] = str(error)
+    for path in paths:
+        try:
+            read_piece(path, stored, rows, keys)
+        except ValueError as error:
+            damaged[path] = str(error)
     return rows, damaged
 
 
@@ -59,18 +53,6 @@ def _damage_report(damaged: dict[Path, str]) -> str:
     return f"{path} is damaged: {problem}" + (
         f" (as are {len(damaged) - 1:,} more)" if len(damaged) > 1 else ""
     )
-
-
-def _gap_reports(folder: Path, rows: Rows) -> list[str]:
-    """A mean passes over NaN in silence, so the user has to be told where it means "not measured"."""
-    names = [name for name, kind in rows.types.items() if name in rows.incomplete and kind != "string"]
-    if not names:
-        return []
-    listed = ", ".join(names[:10]) + ", …" * (len(names) > 10)
-    return [
-        f"{folder} has matches that were stored without {listed}, and they show NaN there; "
-        "to measure every match, use another folder"
-    ]
 
 
 def load_folder(folder: Path) -> tuple[Experiment, Rows]:
@@ -83,9 +65,8 @@ def load_folder(folder: Path) -> tuple[Experiment, Rows]:
     # Pieces are listed first, so that the manifest knows all their conditions even if the sweep grows.
     paths = _piece_paths(folder)
     identity, stored = read_manifest(folder / MANIFEST)
-    rows, damaged = _read_rows(paths, identity, stored, stored)
+    rows, damaged = _read_rows(paths, stored, ConditionKeys(identity, stored.design))
     problems = [_damage_report(damaged)] if damaged else []
-    problems += _gap_reports(folder, rows)
     for name, seen in rows.measured.done.items():
         if unseen := np.count_nonzero(rows.done & ~seen):
             problems.append(
@@ -103,14 +84,13 @@ def load_folder(folder: Path) -> tuple[Experiment, Rows]:
 
 
 class Store:
-    """The writer of a folder. `rows` starts with what the folder has of the wanted design."""
+    """Saves rows to a folder as they finish."""
 
-    def __init__(self, folder: Path, identity: str, experiment: Experiment, rows: Rows) -> None:
+    def __init__(self, folder: Path, experiment: Experiment, rows: Rows, keys: ConditionKeys) -> None:
         self.rows = rows
         self._folder = folder
-        self._identity = identity
         self._experiment = experiment
-        self._keys = CellKeys(identity, rows.design)
+        self._keys = keys
         self._opened_at = self._saved_at = time.monotonic()
         self._saved = rows.count
         rows.unsaved = []
@@ -123,7 +103,6 @@ class Store:
 
     def save(self) -> None:
         if self.rows.unsaved:
-            self._list_columns()
             unsaved = np.unique(np.concatenate(self.rows.unsaved))
             unsaved = unsaved[self.rows.done[unsaved]]
             for first in range(0, len(unsaved), MAX_PIECE_ROWS):
@@ -132,21 +111,14 @@ class Store:
             self.rows.unsaved = []
             self._saved_at, self._saved = time.monotonic(), self.rows.count
 
-    def note_varying(self, parts: Set[FunctionPart]) -> None:
-        if not parts <= self._experiment.varying:
-            self._experiment = dataclasses.replace(self._experiment, varying=self._experiment.varying | parts)
-            write_manifest(self._folder / MANIFEST, self._identity, self._experiment)
 
-    def _list_columns(self) -> None:
-        """The manifest learns of a column before any piece has it."""
-        grown = self._experiment.with_columns(self.rows.types, self.rows.incomplete)
-        if (grown.columns, grown.optional) != (self._experiment.columns, self._experiment.optional):
-            write_manifest(self._folder / MANIFEST, self._identity, grown)
-            self._experiment = grown
-
-
-def stored_design(folder: Path) -> Design | None:
-    return read_manifest(folder / MANIFEST)[1].design if (folder / MANIFEST).is_file() else None
+def resumable_design(folder: Path) -> Design | None:
+    """The design that a folder holds, if any. One of another model is refused, without so much as a lock."""
+    if not (folder / MANIFEST).is_file():
+        return None
+    _, stored = read_manifest(folder / MANIFEST)
+    check_model(folder, stored)
+    return stored.design
 
 
 @contextlib.contextmanager
@@ -170,32 +142,28 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def open_store(folder: Path, call: Call) -> Store:
-    """Makes a locked folder hold the call's rows beside what it has, or refuses and changes nothing."""
-    identity, combined, rows, damaged = _resume(folder, call)
+def open_store(
+    folder: Path, wanted: Experiment, rows: Rows, conditions: Conditions, verifier: Verifier
+) -> Store:
+    """Fills `rows` with what a locked folder has of them, or refuses the folder and changes nothing."""
+    paths = _piece_paths(folder)
+    if (folder / MANIFEST).exists():
+        identity, stored = read_manifest(folder / MANIFEST)
+        check_settings(folder, stored, wanted)
+        keys, stored_keys = ConditionKeys(identity, wanted.design), ConditionKeys(identity, stored.design)
+        stored_rows, damaged = _read_rows(paths, stored, stored_keys)
+        combined = wanted.including(
+            check_functions(folder, stored, stored_rows, wanted, conditions, verifier)
+        )
+        rows.take_over(stored_rows, keys.conditions(stored_keys.keys))
+    elif paths:
+        raise ValueError(f"{folder} has pieces but no {MANIFEST}; restore it, or use another folder")
+    else:
+        identity, combined, damaged = uuid.uuid4().hex, wanted, {}
+        keys = ConditionKeys(identity, wanted.design)
     write_manifest(folder / MANIFEST, identity, combined)
     _tidy(folder, damaged)
-    for report in _gap_reports(folder, rows):
-        warn(report)
-    return Store(folder, identity, combined, rows)
-
-
-def _resume(folder: Path, call: Call) -> tuple[str, Experiment, Rows, dict[Path, str]]:
-    wanted, paths = call.experiment, _piece_paths(folder)
-    if not (folder / MANIFEST).exists():
-        if paths:
-            raise ValueError(f"{folder} has pieces but no {MANIFEST}; restore it, or use another folder")
-        identity = uuid.uuid4().hex
-        return identity, wanted, *_read_rows(paths, identity, wanted, wanted)
-    identity, stored = read_manifest(folder / MANIFEST)
-    all_rows = functools.cache(lambda: _read_rows(paths, identity, stored, stored)[0])
-    binding = check_settings(folder, stored, call, all_rows)
-    combined = wanted.including(binding)
-    rows, damaged = _read_rows(paths, identity, combined, wanted)
-    check_rows(folder, binding, call, rows, all_rows)
-    rows.drop_unmeasured()
-    varying = combined.varying | call.fingerprints.varying()
-    return identity, dataclasses.replace(combined, varying=varying), rows, damaged
+    return Store(folder, combined, rows, keys)
 
 
 def _tidy(folder: Path, damaged: dict[Path, str]) -> None:

@@ -1,13 +1,12 @@
 """Evidence that the functions at hand are those that gave a row: its match is played again, in this process.
 
-No reading of a function's code can tell that. Weights, other modules and whatever was set after import all
-escape it, and a worker has its own copy of each.
+No reading of a function's code can tell that. Helpers, weights and whatever was set after import all escape
+it, and a worker has its own copy of each.
 """
 
 import math
-import time
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -15,144 +14,103 @@ from numpy.typing import NDArray
 
 from swarmai._base.checks import show
 from swarmai._base.warn import warn
-from swarmai._simulation.match import Match
-from swarmai._simulation.scenario import Scenario
+from swarmai._simulation.scenario import squad_values
 
-from .batch import Columns, UserCode, play_one
-from .cells import Cells, strategy_names
-from .design import describe
-from .experiment import Function
+from .batch import Columns, Part, UserCode, play_one
+from .conditions import Condition, Conditions, Lineup
 from .measures import owns
 from .rows import Rows
 from .seeds import match_seeds
 
-# Stored matches for each of the user's functions, however slow, and for any strategy while there is time.
-_MIN_STORED = 3
-_MAX_STORED = 12
-# Checks beyond the least may take this long, and this share of a sweep's time.
-_SPARE_SECONDS = 0.25
-_SPARE_SHARE = 0.02
+# For each of the user's functions: the stored matches to play again, and the machines to check.
+_STORED_MATCHES = 5
+_HOSTS = 5
+# Built-in strategies have the model version to vouch for them, so only a brief match is spent on each.
+_BRIEF_AGENT_TICKS = 200_000
 
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
-_TICKS_BETWEEN_LOOKS = 8
 
 
-class _Sample(NamedTuple):
-    """A match, and what is claimed of it."""
+class Function(NamedTuple):
+    kind: str
+    """Either "strategy" or "measure"."""
+    name: str
 
-    scenario: Scenario
+
+class _Claim(NamedTuple):
+    """A match, and how it is said to have ended."""
+
+    condition: Condition
     seed: int
+    ticks: int
     state_hash: int
-    values: dict[str, dict[str, float]]
+    measured: dict[str, dict[str, float]]
     """The columns of each measure that saw it."""
-    where: str
 
-
-def _values(
-    columns: Mapping[str, NDArray[np.float64]], measures: Sequence[str]
-) -> dict[str, dict[str, float]]:
-    """From the first row. NaN is the same as no value."""
-    return {
-        measure: {
-            name: float(column[0])
-            for name, column in columns.items()
-            if owns(measure, name) and not np.isnan(column[0])
+    @classmethod
+    def of(cls, condition: Condition, seed: int, columns: Columns, measures: Iterable[str]) -> "_Claim":
+        """From the first row of the columns. NaN is the same as no value."""
+        measured = {
+            measure: {
+                name: float(column[0])
+                for name, column in columns.items()
+                if owns(measure, name) and not np.isnan(column[0])
+            }
+            for measure in measures
         }
-        for measure in measures
-    }
+        return cls(condition, seed, int(columns["ticks"][0]), int(columns["state_hash"][0]), measured)
 
-
-def _stored_sample(rows: Rows, row: int, cells: Cells, measures: Sequence[str]) -> _Sample:
-    which = np.array([row])
-    (cell,), repeats = rows.design.locate(which)
-    seen = [name for name in measures if name in rows.measured.done and rows.measured.done[name][row]]
-    levels = rows.design.levels_of(int(cell))
-    seed = int(match_seeds(rows.seed, repeats)[0])
-    values = _values(rows.measured.columns(which), seen)
-    return _Sample(cells.build(levels), seed, rows.state_hash(row), values, describe(levels))
-
-
-def _spread(rows: NDArray[np.intp], count: int) -> list[int]:
-    """Up to `count` of them, of which any first few lie far apart."""
-    places = (int(len(rows) * (step * _GOLDEN_RATIO % 1)) for step in range(4 * count * (len(rows) > 0)))
-    return [int(rows[place]) for place in dict.fromkeys(places)][:count]
-
-
-def _listed(functions: Set[Function]) -> str:
-    return " or ".join(f"the {kind} {show(name)}" for kind, name in sorted(functions))
-
-
-def _which(sample: _Sample) -> str:
-    return f"the match with seed {sample.seed}" + (f" where {sample.where}" if sample.where else "")
+    def __str__(self) -> str:
+        where = self.condition.description
+        return f"the match with seed {self.seed}" + (f" where {where}" if where else "")
 
 
 class Verifier:
     """Checks one sweep. `remote` says that its functions may need something that only the workers have."""
 
-    def __init__(self, cells: Cells, code: UserCode, *, enabled: bool, remote: bool) -> None:
-        self.unverifiable: set[Function] = set()
-        """The functions of which a second match proves nothing."""
-        self._cells = cells
+    def __init__(self, conditions: Conditions, code: UserCode, *, enabled: bool, remote: bool) -> None:
+        self._conditions = conditions
         self._code = code
         self._enabled = enabled
         self._remote = remote
-        self._own = set(code.functions())
-        self._repeated: Counter[Function] = Counter()
-        self._trusted: set[Function] = set()
-        self._seen_on_workers: set[tuple[str, object]] = set()
+        self._own = _strategies(code.strategies) | _measures(code.measures)
+        self._checked: set[Function] = set()
+        self._unverifiable: set[Function] = set()
+        """The functions of which a second match proves nothing."""
+        self._hosts: defaultdict[Function, set[str]] = defaultdict(set)
         self._refusal: ValueError | None = None
-        self._started = time.monotonic()
-        self._spent = 0.0
         self._stopped = False
 
-    def stored_changes(self, rows: Rows, in_python: Set[str]) -> Iterator[str]:
-        """How matches come out differently now. `in_python` names the folder's own strategies."""
-        deadline = time.monotonic() + _SPARE_SECONDS
-        candidates = self._candidates(rows, in_python) if self._enabled else {}
-        for least, most in ((_MIN_STORED, _MIN_STORED), (0, _MAX_STORED)):
-            for function, queue in candidates.items():
-                while queue and self._repeated[function] < most and function not in self.unverifiable:
-                    needed = function in self._own and self._repeated[function] < least
-                    if not needed and (least or time.monotonic() > deadline):
-                        break
-                    sample = _stored_sample(rows, queue.pop(0), self._cells, self._measures(function))
-                    if suspects := self._suspects(sample, deadline, may_fail=self._remote):
-                        yield f"{_listed(suspects)} has changed: {_which(sample)} now comes out differently"
-                        return
+    def stored_change(self, rows: Rows, lineups: Mapping[Lineup, list[int]]) -> str | None:
+        """How a folder's matches come out differently now, if they do. `lineups` are those to choose from."""
+        if not self._enabled:
+            return None
+        built_in = {names: found for names, found in lineups.items() if not _strategies(names) & self._own}
+        chosen = _choose(rows, lineups, self._own, _STORED_MATCHES)
+        chosen |= _choose(rows, built_in, _strategies(frozenset().union(*built_in)), 1)
+        for claim in self._claims(rows, chosen):
+            if changed := self._changed(claim, may_fail=self._remote):
+                return f"{_listed(changed)} has changed: {claim} now comes out differently"
+        return None
 
-    def has_missed(self, functions: Set[Function]) -> bool:
-        """Whether some of these have yet to be met in a match."""
-        return self._enabled and any(
-            not self._repeated[function] for function in (functions & self._own) - self.unverifiable
-        )
-
-    def check_worker(
-        self, host: str, cell: int, scenario: Scenario, seed: int, columns: Columns, seconds: float
-    ) -> None:
-        """Raises if a match that took another process about `seconds` comes out differently in this one."""
+    def check_worker(self, host: str, part: Part, columns: Columns) -> None:
+        """Raises if a function's first match on a machine comes out differently in this process."""
         if self._refusal is not None:
             raise self._refusal
-        own = self._own_in(scenario, list(self._code.measures))
-        needed = own - self._trusted - self.unverifiable
-        key = (host, cell if own else self._cells.lineup(cell))
-        spare = _SPARE_SECONDS + _SPARE_SHARE * (time.monotonic() - self._started) - self._spent
-        has_time = seconds < spare and not self._stopped
-        wanted = has_time and key not in self._seen_on_workers and not own & self.unverifiable
-        if not self._enabled or not (needed or wanted):
+        if not self._enabled:
             return
-        if self._stopped:
+        claim = _Claim.of(part.condition, int(part.seeds[0]), columns, self._code.measures)
+        subjects = self._subjects(claim)
+        due = {one for one in subjects if host not in self._hosts[one] and len(self._hosts[one]) < _HOSTS}
+        if self._stopped and due & self._own:
             raise ValueError("the sweep stopped before a worker's rows were checked")
-        where = describe(self._cells.design.levels_of(cell))
-        sample = _Sample(
-            scenario, seed, int(columns["state_hash"][0]), _values(columns, list(self._code.measures)), where
-        )
-        start = time.monotonic()
-        if suspects := self._suspects(sample, start + spare, may_fail=True):
-            self._refusal = ValueError(self._worker_report(host, sample, suspects))
+        if self._stopped or not due:
+            return
+        if changed := self._changed(claim, may_fail=True):
+            self._refusal = ValueError(self._worker_report(host, claim, changed))
             raise self._refusal
-        self._spent += time.monotonic() - start
-        self._seen_on_workers.add(key)
-        self._trusted |= own
+        for function in due:
+            self._hosts[function].add(host)
 
     def stop(self) -> None:
         """After a failure no more matches are played, so rows that would need one are turned away."""
@@ -163,113 +121,115 @@ class Verifier:
 
         It comes last, since one more match could change what such a function does in the others.
         """
-        if not self.has_missed(self._own):
-            return
-        for function, queue in self._candidates(rows, self._code.strategies.keys()).items():
-            if queue and self.has_missed({function}):
-                sample = _stored_sample(rows, queue[0], self._cells, self._measures(function))
-                if suspects := self._suspects(sample, math.inf, may_fail=True):
-                    self._warn_of_chance(suspects)
+        if self._enabled and (unchecked := self._own - self._checked):
+            for claim in self._claims(rows, _choose(rows, rows.by_lineup(self._conditions), unchecked, 1)):
+                self._warn_of_chance(self._changed(claim, may_fail=True))
 
-    def _measures(self, function: Function) -> list[str]:
-        """Those to take on a match that checks this function. A built-in strategy's must stay cheap."""
-        return list(self._code.measures) if function in self._own else []
+    def _claims(self, rows: Rows, chosen: Set[int]) -> Iterator[_Claim]:
+        for row in sorted(chosen):
+            (index,), repeats = rows.design.locate(np.array([row]))
+            condition = self._conditions.make(rows.design.levels_of(int(index)))
+            seen = [name for name, done in rows.measured.done.items() if done[row]]
+            measures = [name for name in seen if name in self._code.measures]
+            yield _Claim.of(condition, int(match_seeds(rows.seed, repeats)[0]), rows.ending(row), measures)
 
-    def _own_in(self, scenario: Scenario, measures: Sequence[str]) -> set[Function]:
-        used = {("strategy", name) for name in strategy_names(scenario)} & self._own
-        return used | {("measure", name) for name in measures}
+    def _subjects(self, claim: _Claim) -> set[Function]:
+        """The functions for which this match is worth playing again."""
+        players = _strategies(claim.condition.lineup)
+        if players & self._unverifiable:
+            return set()
+        if own := ((players & self._own) | _measures(claim.measured)) - self._unverifiable:
+            return own
+        agents = sum(squad["count"] for squad in squad_values(claim.condition.scenario).values())
+        return players if agents * claim.ticks <= _BRIEF_AGENT_TICKS else set()
 
-    def _candidates(self, rows: Rows, in_python: Set[str]) -> dict[Function, list[int]]:
-        """For each function, some finished rows that it had a part in and that can be played here."""
-        lineups = {
-            names: cells
-            for names, cells in self._cells.lineups(rows).items()
-            if names & in_python <= self._code.strategies.keys()
-        }
-
-        def among(chosen: list[frozenset[str]], done: NDArray[np.bool_]) -> list[int]:
-            in_cells = np.zeros(len(rows.design.cells), bool)
-            for names in chosen:
-                in_cells[lineups[names]] = True
-            return _spread(np.flatnonzero(np.repeat(in_cells, rows.design.repeats) & done), _MAX_STORED)
-
-        found = {
-            ("strategy", name): among([names for names in lineups if name in names], rows.done)
-            for name in self._code.strategies
-        }
-        for name in sorted(self._code.measures.keys() & rows.measured.done.keys()):
-            found["measure", name] = among(list(lineups), rows.measured.done[name])
-        built_in = [names for names in lineups if not names & in_python]
-        for name in sorted(frozenset().union(*built_in)):
-            found["strategy", name] = among([names for names in built_in if name in names], rows.done)
-        return found
-
-    def _suspects(self, sample: _Sample, deadline: float, *, may_fail: bool) -> set[Function]:
+    def _changed(self, claim: _Claim, *, may_fail: bool) -> set[Function]:
         """Who is to blame, if the match comes out otherwise here, and the same way twice."""
-        own = self._own_in(sample.scenario, list(sample.values))
-        players = {("strategy", name) for name in strategy_names(sample.scenario)}
-        self._repeated.update(own | players)
-        if not own:
-            return players if _built_in_hash(sample, deadline) not in (None, sample.state_hash) else set()
+        if not (subjects := self._subjects(claim)):
+            return set()
+        self._checked |= subjects
+        measures = [name for kind, name in sorted(subjects) if kind == "measure"]
         try:
-            first = self._play(sample)
-            suspects = _differing(sample, first, own & players or players) - self.unverifiable
-            erratic = _differing(first, self._play(sample), own & players) if suspects else set()
+            first = self._play(claim, measures)
+            changed = self._differing(first, claim)
+            erratic = self._differing(first, self._play(claim, measures)) if changed else set()
         except Exception as error:
             if not may_fail:
-                error.add_note(f"While playing {_which(sample)} again, to check the folder.")
+                error.add_note(f"While playing {claim} again, to check the folder.")
                 raise
-            self.unverifiable |= own
-            warn(f"{_listed(own)} fails in this process, so its rows could not be checked: {error!r}")
+            self._unverifiable |= subjects
+            warn(f"{_listed(subjects)} fails in this process, so its rows could not be checked: {error!r}")
             return set()
-        if first.state_hash != sample.state_hash and own & players & (erratic | self.unverifiable):
-            # The measures then see another match each time.
-            self.unverifiable |= own - players
-            suspects = set()
         self._warn_of_chance(erratic)
-        return suspects - erratic
+        return changed - erratic
 
-    def _play(self, sample: _Sample) -> _Sample:
-        measures = {name: self._code.measures[name] for name in sample.values}
-        columns = play_one(sample.scenario, sample.seed, UserCode(self._code.strategies, measures))
-        return sample._replace(
-            state_hash=int(columns["state_hash"][0]), values=_values(columns, list(measures))
+    def _play(self, claim: _Claim, measures: list[str]) -> _Claim:
+        code = UserCode(self._code.strategies, {name: self._code.measures[name] for name in measures})
+        return _Claim.of(claim.condition, claim.seed, play_one(claim.condition, claim.seed, code), measures)
+
+    def _differing(self, played: _Claim, other: _Claim) -> set[Function]:
+        if played.state_hash != other.state_hash:
+            players = _strategies(played.condition.lineup)
+            return players & self._own or players
+        return _measures(
+            name for name, values in played.measured.items() if not _are_close(values, other.measured[name])
         )
 
     def _warn_of_chance(self, functions: Set[Function]) -> None:
-        if new := functions - self.unverifiable:
-            self.unverifiable |= new
-            advice = (
-                "take randomness from view.rng or view.random, and keep state in view.memory or view.state"
-            )
-            if all(kind == "measure" for kind, _ in new):
-                advice = "it should depend on the replay alone"
-            warn(
-                f"{_listed(new)} does not repeat itself: the same match came out in two ways, so its rows "
-                f"can be neither reproduced nor checked; {advice}"
-            )
+        if not functions:
+            return
+        self._unverifiable |= functions
+        advice = "take randomness from view.rng or view.random, and keep state in view.memory or view.state"
+        if all(kind == "measure" for kind, _ in functions):
+            advice = "it should depend on the replay alone"
+        warn(
+            f"{_listed(functions)} does not repeat itself: the same match came out in two ways, so its rows "
+            f"can be neither reproduced nor checked; {advice}"
+        )
 
-    def _worker_report(self, host: str, sample: _Sample, suspects: Set[Function]) -> str:
+    def _worker_report(self, host: str, claim: _Claim, changed: Set[Function]) -> str:
         cause = (
             "Workers import its module afresh, so they miss whatever was set or trained after import, and "
             "see a file that was edited since. Pass such values with the function, as with "
             "functools.partial, or use workers=1. If only the machines' arithmetic differs, pass verify=False"
-            if suspects & self._own
+            if changed & self._own
             else "Install the same build of swarmai on every worker"
         )
-        earlier = " Its earlier rows are in doubt too, so use a new folder." * bool(suspects & self._trusted)
         return (
-            f"{_listed(suspects)} is not the same on a worker ({host}) as in this process: "
-            f"{_which(sample)} comes out differently. {cause}.{earlier}"
+            f"{_listed(changed)} is not the same on a worker ({host}) as in this process: "
+            f"{claim} comes out differently. {cause}."
         )
 
 
-def _differing(one: _Sample, other: _Sample, strategies: set[Function]) -> set[Function]:
-    if one.state_hash != other.state_hash:
-        return strategies
-    return {
-        ("measure", name) for name, values in one.values.items() if not _are_close(values, other.values[name])
-    }
+def _strategies(names: Iterable[str]) -> set[Function]:
+    return {Function("strategy", name) for name in names}
+
+
+def _measures(names: Iterable[str]) -> set[Function]:
+    return {Function("measure", name) for name in names}
+
+
+def _listed(functions: Set[Function]) -> str:
+    return " or ".join(f"the {kind} {show(name)}" for kind, name in sorted(functions))
+
+
+def _choose(
+    rows: Rows, lineups: Mapping[Lineup, list[int]], functions: Set[Function], count: int
+) -> set[int]:
+    """For each function, up to `count` finished rows of these lineups that it had a part in."""
+    chosen: set[int] = set()
+    for kind, name in functions:
+        usable = np.zeros(len(rows.design.conditions), bool)
+        for names, indices in lineups.items():
+            usable[indices] = kind == "measure" or name in names
+        done = rows.measured.done.get(name, False) if kind == "measure" else rows.done
+        chosen.update(_spread(np.flatnonzero(np.repeat(usable, rows.design.repeats) & done), count))
+    return chosen
+
+
+def _spread(rows: NDArray[np.intp], count: int) -> list[int]:
+    """Rows that lie far apart. Even steps could fall on the same level of a factor each time."""
+    return [int(rows[int(len(rows) * (step * _GOLDEN_RATIO % 1))]) for step in range(min(count, len(rows)))]
 
 
 def _are_close(one: Mapping[str, float], other: Mapping[str, float]) -> bool:
@@ -277,13 +237,3 @@ def _are_close(one: Mapping[str, float], other: Mapping[str, float]) -> bool:
     return one.keys() == other.keys() and all(
         math.isclose(value, other[name], rel_tol=1e-5, abs_tol=1e-12) for name, value in one.items()
     )
-
-
-def _built_in_hash(sample: _Sample, deadline: float) -> int | None:
-    """None if the match takes too long."""
-    match = Match(sample.scenario, seed=sample.seed)
-    while not match.done:
-        if time.monotonic() > deadline:
-            return None
-        match.step(_TICKS_BETWEEN_LOOKS)
-    return int(match.metrics["state_hash"], 16)

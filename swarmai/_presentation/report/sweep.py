@@ -76,7 +76,7 @@ def write_report(results: Sweep, scenario_of: ScenarioOfRow, path: PathLike) -> 
     is_sample = "map" in results.factors and table["map"].nunique() >= MANY_MAPS
     matches = Matches(table, "map" if is_sample else [])
     squad = results.scenario.squads[0]
-    team = str(scenario_of(results.table.iloc[0])[f"{squad}.team"])
+    team = results.table.attrs["teams"][0]
     arms = _arms(matches, varied(matches))
     charted, binned = _binned(matches)
     conditions = group_numbers(table, matches.factors)
