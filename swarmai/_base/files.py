@@ -1,6 +1,5 @@
 """Reads text as people save it, and writes files whole or not at all."""
 
-import codecs
 import contextlib
 import os
 import uuid
@@ -14,15 +13,6 @@ PathLike = str | os.PathLike[str]
 
 DATA = Path(__file__).parents[1] / "data"
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-
 
 def as_path(path: PathLike) -> Path:
     """A path, with a leading ~ expanded."""
@@ -31,19 +21,10 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))
 
 
-def _encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    head = data[:400]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-        if zeros.count(0) > len(zeros) / 2:
-            return (encoding,)
-    return ("utf-8", "cp1252")
-
-
 def read_text(path: PathLike, *, max_bytes: int = 64 << 20) -> str:
     """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with "\\n" for every kind of line end."""
+    import charset_normalizer
+
     path = as_path(path)
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
@@ -51,12 +32,16 @@ def read_text(path: PathLike, *, max_bytes: int = 64 << 20) -> str:
         data = b"" if size > max_bytes else file.read((size or max_bytes) + 1)
     if max(size, len(data)) > max_bytes:
         raise ValueError(f"{path} is larger than the {max_bytes >> 20} MiB allowed for such a file")
-    for encoding in _encodings(data):
-        with contextlib.suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            if "\0" not in text:
-                return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise ValueError(f"{path} is not a text file; save it as UTF-8")
+    # Maps look like noise, so the threshold lets any text pass. With more encodings, short files are garbled.
+    encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
+    readings = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10)
+    # Windows-1252 fits nearly any bytes, and its reading of a row of "█" would rank above that of UTF-8.
+    reading = min(readings, key=lambda it: it.encoding == "cp1252", default=None)
+    if reading is None or "\0" in (text := str(reading)):
+        raise ValueError(
+            f"{path} is not a text file, or is UTF-16 without a byte-order mark; save it as UTF-8"
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextlib.contextmanager

@@ -56,7 +56,7 @@ SAVED_AS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "utf-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "spaces and blank lines": lambda text: ("\n" + text.replace("\n", " \t\n\n  ")).encode(),
     "tabs": lambda text: text.replace(" ", "\t").encode(),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),

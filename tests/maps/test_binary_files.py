@@ -123,7 +123,7 @@ def test_loading_never_unpickles(tmp_path):
             return (tmp_path / "unpickled").mkdir, ()
 
     np.save(tmp_path / "a.npy", np.array([[MakesAFolder()]]))
-    with pytest.raises(ValueError, match="values of type object"):
+    with pytest.raises(ValueError, match="holds Python objects"):
         sw.Grid.load(tmp_path / "a.npy")
     assert not (tmp_path / "unpickled").exists()
 
@@ -137,8 +137,12 @@ def test_an_array_saved_by_python_2_loads(tmp_path):
         assert sw.Grid.load(tmp_path / "a.npy") == EXPECTED
 
 
-def test_a_cut_array_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [(lambda data: data[:-1], "cut short"), (lambda data: data * 2, "134 bytes after its array")],
+)
+def test_an_array_file_of_the_wrong_length_is_refused(tmp_path, change, message):
     EXPECTED.save(tmp_path / "a.npy")
-    (tmp_path / "a.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:-1])
-    with pytest.raises(ValueError, match="5 bytes of data, but its header promises 6"):
+    (tmp_path / "a.npy").write_bytes(change((tmp_path / "a.npy").read_bytes()))
+    with pytest.raises(ValueError, match=message):
         sw.Grid.load(tmp_path / "a.npy")

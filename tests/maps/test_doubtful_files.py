@@ -240,7 +240,7 @@ def test_every_kind_of_netpbm_picture_is_scaled(load, content):
     assert drawn(load("a.pgm", content)) == "#.."
 
 
-RGB_16 = b"\0\5\0\5\0\5", b"\0\5\0\5\0\6", b"\5\0\5\0\5\0"
+RGB_16 = b"\0\5\0\5\0\5", b"\0\5\0\5\1\5", b"\5\0\5\0\5\0"
 
 
 @pytest.mark.parametrize(

@@ -25,20 +25,24 @@ def test_oversized_maps_are_refused_at_once(tmp_path):
         "claims.map": (b"type octile\nheight 2000000000\nwidth 2000000000\nmap\n", "8,192"),
         "claims.png": (png(2**31 - 1, 2**31 - 1), "8,192"),
         "one over.png": (png(8193, 1), "8,192"),
-        "claims.npy": (npy_header((10**6, 10**6)), "8,192"),
-        "hollow.npy": (npy_header((8192, 8192)), "header promises"),
+        "claims.npy": (npy_header((10**6, 10**6)), "cut short"),
+        "wide.npy": (npy_header((8193, 8192)), "8,192"),
+        "hollow.npy": (npy_header((8192, 8192)), "cut short"),
         "long header.npy": (b"\x93NUMPY\2\0\xff\xff\xff\xff", "damaged"),
         "wide.txt": (b"." * 10**7, "8,192"),
         "tall.txt": (b".\n" * 10**7, "8,192"),
         "wide.csv": (b"1," * 10**7, "8,192"),
         "wide quoted.csv": (b'"1",' * 10**6, "8,192"),
         "tall.csv": ((b"1," * 1000 + b"\n") * 8193, "8,192"),
+        "tags.tmx": (b"<map>" + b"<a>" * 10**7, "5,000,000 XML tags"),
         "huge.txt": (b"", "160 MiB"),
     }
     for name, (content, _) in files.items():
         (tmp_path / name).write_bytes(content)
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(3 << 30)
+    with (tmp_path / "wide.npy").open("ab") as file:
+        file.truncate(file.tell() + 8193 * 8192 * 8)
     for name, (_, cause) in files.items():
         with refused_at_once(f"{name}.*{cause}"):
             sw.Grid.load(tmp_path / name)
@@ -62,7 +66,7 @@ def test_nothing_is_expanded_before_its_size_is_checked(tmp_path):
         "pgm": (b"P5 60000 60000 255 ", "8,192"),
         "ros": ((SAMPLES / "ros_room.yaml").read_text().replace("ros_room.pgm", "pgm"), "8,192"),
         "entities": (f'<!DOCTYPE map [<!ENTITY e0 "x">{entities}]><map width="&e12;"/>', "declares entities"),
-        "deep xml": (tmx("<group>" * 100_000), "nested too deeply"),
+        "deep xml": (tmx("<group>" * 100_000 + "</group>" * 100_000), "nested too deeply"),
         "deep json": ('{"layers":' + "[" * 100_000, "not valid JSON"),
         "deep yaml": ("image: " + "[" * 30_000, "nested too deeply"),
         "long yaml": ("image: a\n" * 10**6, "too long"),
@@ -109,7 +113,17 @@ def test_the_limit_itself_is_allowed(tmp_path, suffix, shape):
     assert sw.Grid.load(tmp_path / f"a{suffix}") == grid
 
 
-def test_a_png_with_fewer_rows_than_it_claims_is_refused(tmp_path):
-    (tmp_path / "a.png").write_bytes(png(2, 3, b"\0\xff\xff"))
-    with pytest.raises(ValueError, match="damaged"):
-        sw.Grid.load(tmp_path / "a.png")
+@pytest.mark.parametrize(
+    "picture",
+    [
+        png(2, 3, b"\0\xff\xff"),
+        png(2, 3, b"\0\xc0", depth=1),
+        png(1, 2, b"\0\xff\xff", depth=16),
+        png(1, 2, b"\0\xff\xff\xff\xff", color_type=6),
+        png(1, 3, b"\0\xff\0\xff", interlaced=True),
+    ],
+    ids=["grey", "1-bit", "16-bit", "alpha", "interlaced"],
+)
+def test_a_png_with_fewer_rows_than_it_claims_is_refused(load, picture):
+    with pytest.raises(ValueError, match="fewer pixels than its header"):
+        load("a.png", picture)

@@ -33,7 +33,8 @@ SAVED_AS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "no last newline": lambda text: text.rstrip().encode(),
@@ -48,6 +49,25 @@ def test_every_way_of_saving_gives_the_same_map(tmp_path, save):
         path = tmp_path / f"Skövde {name}"
         path.write_bytes(save(text))
         assert sw.Grid.load(path) == EXPECTED, name
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_its_mark(load, encoding):
+    with pytest.raises(ValueError, match="without a byte-order mark; save it as UTF-8"):
+        load("a.txt", "..#\n".encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("wall", "floor", "encoding"),
+    [
+        *((*pair, "utf-8") for pair in ("█.", "█·", "■□", "×·", "§.", "Ö.", "─ ", "🧱🌱")),
+        ("§", "·", "cp1252"),
+    ],
+)
+def test_any_symbol_can_be_the_wall(load, wall, floor, encoding):
+    for grid in sw.Grid([[0, 1]]), sw.Grid([[0, 1, 0], [1, 1, 0]]), sw.Grid.load("maze"):
+        text = "\n".join(map("".join, np.where(grid.passable, floor, wall)))
+        assert load("a.txt", text.encode(encoding), walls=wall) == grid
 
 
 @pytest.mark.parametrize("text", ["1,2.5,0", "1;2,5;0", "1\t2,50\t0", '1,"2,5",0', "1 25e-1 0", "1,2.500,0"])

@@ -64,6 +64,10 @@ def test_several_layers_are_listed_and_chosen_by_name(load):
     assert drawn(load("a.tmx", LAYERED, layer=["level/walls", "ground"], walls=[2, 5])) == ".#./.#."
 
 
+def test_a_namespace_changes_nothing(load):
+    assert drawn(load("a.tmx", tmx(WALLS, options='xmlns="urn:tiled"'))) == ".#./..."
+
+
 def test_a_layer_that_covers_everything_warns(load):
     with pytest.warns(UserWarning, match=r"every cell has a tile.*walls=\[1\]"):
         load("a.tmx", tmx(GROUND))

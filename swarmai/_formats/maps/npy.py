@@ -1,13 +1,11 @@
-"""Maps as NumPy's .npy files. The header is checked before any data is read, and nothing is unpickled."""
+"""Maps as NumPy's .npy files. The size is checked before any data is read, and nothing is unpickled."""
 
 import io
-import math
 import tokenize
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
 from swarmai._base.checks import show
@@ -29,33 +27,27 @@ from .walls import UnclearCellError, Walls, plain
 
 SIGNATURE = b"\x93NUMPY"
 
-# NumPy parses the header as a Python literal, and lets the parser's own errors through.
-_BAD_HEADER = (ValueError, TypeError, IndexError, SyntaxError, RecursionError, tokenize.TokenError)
-
-
-def _read_header(file: BinaryIO, path: Path) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    head = io.BytesIO(file.read(4096))  # the header's own length field may claim gigabytes
-    try:
-        first_version = npy_format.read_magic(head) == (1, 0)
-        reader = npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
-        header = reader(head)
-    except _BAD_HEADER as error:
-        raise ValueError(f"{path} has a damaged .npy header; save it again with numpy.save") from error
-    file.seek(head.tell())
-    return header
+# NumPy parses the header as a Python literal, of any length that it claims, and lets every error through.
+_DAMAGED = (
+    *(ValueError, TypeError, IndexError, OverflowError, MemoryError),
+    *(SyntaxError, RecursionError, tokenize.TokenError),
+)
 
 
 def _read_array(path: Path) -> NDArray[Any]:
-    with path.open("rb") as file:
-        shape, by_column, dtype = _read_header(file, path)
-        check_shape(str(path), shape)
-        if dtype.kind not in "biuf":
-            raise ValueError(f"{path} holds values of type {dtype}; a map holds booleans or numbers")
-        size = math.prod(shape) * dtype.itemsize
-        if (found := path.stat().st_size - file.tell()) != size:
-            raise ValueError(f"{path} has {found:,} bytes of data, but its header promises {size:,}")
-        array = np.frombuffer(file.read(size), dtype).reshape(shape, order="F" if by_column else "C")
-    return array.view(np.uint8) != 0 if dtype.kind == "b" else array
+    try:
+        stored = np.load(path, mmap_mode="r")
+    except _DAMAGED as error:
+        raise ValueError(
+            f"{path} is damaged, cut short, or holds Python objects; save its numbers again with numpy.save"
+        ) from error
+    check_shape(str(path), stored.shape)
+    if stored.dtype.kind not in "biuf":
+        raise ValueError(f"{path} holds values of type {stored.dtype}; a map holds booleans or numbers")
+    if extra := path.stat().st_size - stored.offset - stored.nbytes:
+        raise ValueError(f"{path} has {extra:,} bytes after its array; save the map alone")
+    array = np.array(stored)
+    return array.view(np.uint8) != 0 if array.dtype == bool else array
 
 
 def _by_number_rule(array: NDArray[Any], path: Path) -> Terrain:

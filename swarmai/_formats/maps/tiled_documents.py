@@ -4,15 +4,16 @@ Tiled's libraries for Python open the tilesets, and decompress each layer whatev
 """
 
 import json
+import re
 from typing import Any
-from xml.parsers import expat
+from xml.etree import ElementTree
 
 from swarmai._base.checks import show
 
 Document = dict[str, Any]
 
 _LAYERS = {"layer": "tilelayer", "group": "group", "objectgroup": "objectgroup", "imagelayer": "imagelayer"}
-_MAX_DEPTH = 100
+_MAX_TAGS = 5_000_000  # each takes some 300 bytes once it is parsed
 
 
 def from_json(text: str, source: str) -> Document:
@@ -25,68 +26,45 @@ def from_json(text: str, source: str) -> Document:
     return document
 
 
-class _Builder:
-    """Keeps the layers and their tiles, and passes over all else."""
-
-    def __init__(self) -> None:
-        self.document: Document = {}
-        self._open: list[tuple[str, Document]] = []  # the tag is empty for what is passed over
-
-    def start(self, tag: str, attributes: Document) -> None:
-        if len(self._open) > _MAX_DEPTH:
-            raise ValueError("this XML is nested too deeply for a Tiled map")
-        outer, parent = self._open[-1] if self._open else ("", {})
-        if not self._open:
-            if tag != "map" or not {"width", "height"} <= attributes.keys():
-                raise ValueError(
-                    f"This is XML, but not a Tiled map: it starts with {show(tag)}, not with a "
-                    '"map" that has a width and a height. Save its cells as CSV or text'
-                )
-            self.document = attributes
-        elif outer in ("map", "group") and tag in _LAYERS:
-            attributes["type"] = _LAYERS[tag]
-            parent["layers"].append(attributes)
-        elif (outer, tag) == ("layer", "data"):
-            parent.update(encoding=attributes.get("encoding"), compression=attributes.get("compression"))
-            attributes = parent
-        elif (outer, tag) == ("data", "chunk"):
-            parent["chunks"].append(attributes)
-        else:
-            if outer in ("data", "chunk") and tag == "tile":
-                parent["data"].append(attributes.get("gid", "0"))
-            self._open.append(("", {}))
-            return
-        attributes.update(layers=[], chunks=[], data=[])
-        self._open.append((tag, attributes))
-
-    def text(self, text: str) -> None:
-        tag, element = self._open[-1]
-        if tag in ("data", "chunk") and not text.isspace():
-            element["data"].append(text)
-
-    def end(self, _: str) -> None:
-        if self._open[-1][0] in ("data", "chunk"):
-            layer = next(element for tag, element in reversed(self._open) if tag == "data")
-            element = self._open[-1][1]
-            element["data"] = ("" if layer["encoding"] else ",").join(element["data"])
-        self._open.pop()
+def _tag(element: ElementTree.Element) -> str:
+    """Without any namespace."""
+    return element.tag.rpartition("}")[2]
 
 
-def _refuse_declarations(_name: str, _system: str | None, _public: str | None, has_own: int) -> None:
-    if has_own:
-        raise ValueError("This is XML, but not a Tiled map: it declares entities or types of its own")
+def _tiles(element: ElementTree.Element) -> str:
+    """The oldest format has an element for each tile, and the others have text."""
+    return ",".join(tile.get("gid", "0") for tile in element.iterfind("{*}tile")) or element.text or ""
+
+
+def _layer(element: ElementTree.Element) -> Document:
+    """A map, a group or a layer, with the layers or the tiles that it holds."""
+    layer: Document = {**element.attrib, "type": _LAYERS.get(_tag(element))}
+    layer["layers"] = [_layer(child) for child in element if _tag(child) in _LAYERS]
+    if (data := element.find("{*}data")) is not None:
+        layer.update(encoding=data.get("encoding"), compression=data.get("compression"), data=_tiles(data))
+        layer["chunks"] = [chunk.attrib | {"data": _tiles(chunk)} for chunk in data.iterfind("{*}chunk")]
+    return layer
 
 
 def from_xml(text: str, source: str) -> Document:
-    builder, parser = _Builder(), expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartDoctypeDeclHandler = _refuse_declarations
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler = builder.text
+    if re.search("<!(ENTITY|ATTLIST)", text):  # these can make a small file expand without bound
+        raise ValueError(
+            f"{source}: This is XML, but not a Tiled map: it declares entities or types of its own"
+        )
+    if text.count("<") > _MAX_TAGS:
+        raise ValueError(
+            f"{source} has over {_MAX_TAGS:,} XML tags; set its tile layer format to CSV or Base64"
+        )
     try:
-        parser.Parse(text.lstrip(), True)
-    except expat.ExpatError as error:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
         raise ValueError(f"{source} looks like XML, but is not valid XML ({error})") from None
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
-    return builder.document
+    if _tag(root) != "map" or not {"width", "height"} <= root.attrib.keys():
+        raise ValueError(
+            f"{source}: This is XML, but not a Tiled map: it starts with {show(_tag(root))}, not with a "
+            '"map" that has a width and a height. Save its cells as CSV or text'
+        )
+    try:
+        return _layer(root)
+    except RecursionError:
+        raise ValueError(f"{source}: this XML is nested too deeply for a Tiled map") from None
