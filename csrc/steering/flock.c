@@ -1,6 +1,6 @@
 #include "steering/flock.h"
 
-#include "base/crew.h"
+#include "base/barrier.h"
 #include "base/memory.h"
 #include "base/simd.h"
 #include "grid/sight.h"
@@ -19,7 +19,7 @@
 
 /* A step is two rounds: one moves the parts, and the other sorts the bands. */
 typedef struct sw_flock_shares {
-    sw_crew crew;
+    sw_barrier barrier;
     int64_t steps_left;
     bool sorting;
     int32_t parts;
@@ -275,7 +275,7 @@ sw_status sw_flock_plan(sw_flock *flock, int64_t steps, int32_t parts) {
     }
     flock->shares->steps_left = steps;
     flock->shares->parts = parts < MAX_PARTS ? parts : MAX_PARTS;
-    sw_crew_begin(&flock->shares->crew, flock->shares->parts);
+    sw_barrier_begin(&flock->shares->barrier, flock->shares->parts);
     return SW_OK;
 }
 
@@ -283,8 +283,8 @@ sw_status sw_flock_work(sw_flock *flock, sw_forces forces, const sw_interrupt *i
     if (flock->shares == NULL) {
         return SW_INVALID;
     }
-    sw_crew_job job = {run_task, next_round, &(worker){flock, forces}};
-    return sw_crew_work(&flock->shares->crew, &job, interrupt);
+    sw_barrier_job job = {run_task, next_round, &(worker){flock, forces}};
+    return sw_barrier_work(&flock->shares->barrier, &job, interrupt);
 }
 
 static void write_pairs(const sw_neighbors *neighbors, const float *x, const float *y, float *pairs) {

@@ -20,7 +20,7 @@ from swarmai._base.checks import (
     table_shape,
 )
 from swarmai._base.files import PathLike
-from swarmai._base.threads import finish, thread_pool, worker_count
+from swarmai._base.threads import ThreadPool, worker_count
 from swarmai._kernels.grid import Grid, as_grid, core_grid
 
 MAX_AGENTS = 10_000_000
@@ -240,10 +240,8 @@ class Flock(FixedOptions):
             self._core.step(steps, forces)
             return
         self._core.plan(steps, self._count // _AGENTS_PER_PART)
-        with thread_pool(threads - 1) as pool:
-            helpers = [pool.submit(self._core.work, forces) for _ in range(threads - 1)]
-            self._core.work(forces)
-            finish(helpers)
+        with ThreadPool(threads - 1) as pool:
+            pool.share(lambda _: self._core.work(forces), threads)
 
 
 def _world_size(size: ArrayLike | None, grid: Grid | None) -> tuple[float, float]:

@@ -91,9 +91,7 @@ class Path:
         return f"<Path from {start} to {goal}: {count:,} cell{'s' * (count > 1)}, cost {self.cost:g}>"
 
 
-def _restore_path(
-    grid: Grid, cells: NDArray[np.int32], cost: float, expanded: int, clearance: int = 0
-) -> Path:
+def _restore_path(grid: Grid, cells: NDArray[np.int32], cost: float, expanded: int, clearance: int) -> Path:
     return Path(grid, (frozen(cells), cost, expanded), clearance)
 
 
@@ -221,7 +219,8 @@ def path_costs(
     >>> path_costs(Grid.from_text("...#."), [(0, 0), (1, 0), (4, 0)], (2, 0)).tolist()
     [2.0, 1.0, inf]
     """
-    grid, diagonal, threads = as_grid(grid), flag("diagonal", diagonal), worker_count(workers)
+    grid, diagonal = as_grid(grid), flag("diagonal", diagonal)
+    workers = None if workers is None else worker_count(workers)
     jump = _uses_jumps(core_grid(grid), diagonal, method)
     ends = floor_cells(grid, "starts", starts), floor_cells(grid, "goals", goals)
     counts = len(ends[0]), len(ends[1])
@@ -234,13 +233,12 @@ def path_costs(
     if jump:
         core.prepare()  # once, not in every thread
 
-    def search(first: int, last: int) -> None:
-        part = slice(first, last)
+    def search(part: slice) -> None:
         _core.path_costs(core, start_cells[part], goal_cells[part], diagonal, jump, costs[part])
 
     cells_per_thread = _JUMP_CELLS_PER_THREAD if jump else _ASTAR_CELLS_PER_THREAD
-    smallest = min(1 + cells_per_thread // (grid.width * grid.height), 2_000)
-    run_in_slices(search, len(costs), threads, smallest=smallest)
+    per_thread = min(1 + cells_per_thread // (grid.width * grid.height), 2_000)
+    run_in_slices(search, len(costs), workers, per_thread=per_thread)
     return costs
 
 

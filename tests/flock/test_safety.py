@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import swarmai as sw
-from swarmai._base.threads import thread_pool
+from swarmai._base.threads import ThreadPool
 from tests.flock.reference import scatter, state
 from tests.resources import (
     assert_no_leak,
@@ -62,7 +62,7 @@ def test_a_signal_handler_cannot_use_a_flock_in_mid_step(use):
 def test_the_core_refuses_to_be_read_or_planned_anew_under_a_worker():
     core = sw.Flock(*scatter(20_000, 300), size=(300, 300))._core
     core.plan(10**15, 8)
-    with thread_pool(1) as pool:
+    with ThreadPool(1) as pool:
         pool.submit(core.work, None)
         with pytest.raises(RuntimeError, match="in use"):  # noqa: PT012
             while True:

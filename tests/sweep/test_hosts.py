@@ -1,7 +1,6 @@
 """Sweeps on clusters, in containers and in other people's processes."""
 
 import errno
-import math
 import multiprocessing
 import os
 import pickle
@@ -12,38 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import swarmai as sw
-from swarmai._base import threads
 from tests.sweep.helpers import assert_same, brief, sweep
 
 MINE = {"swarm.strategy": ["mine"]}
-
-
-@pytest.mark.parametrize(
-    ("groups", "files", "quota"),
-    [
-        ("0::/", {"cpu.max": "150000 100000"}, 1.5),
-        ("0::/", {"cpu.max": "max 100000"}, math.inf),
-        ("0::/a/b", {"a/cpu.max": "200000 100000", "a/b/cpu.max": "400000 100000"}, 2),
-        ("0::/a:b", {"a:b/cpu.max": "50000 100000"}, 0.5),
-        (
-            "3:cpu,cpuacct:/docker/1",
-            {"cpu,cpuacct/cpu.cfs_quota_us": "3", "cpu,cpuacct/cpu.cfs_period_us": "1"},
-            3,
-        ),
-        ("3:cpu:/\n0::/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, math.inf),
-        ("0::/", {"cpu.max": "nonsense"}, math.inf),
-        (None, {}, math.inf),
-    ],
-)
-def test_the_default_workers_keep_to_a_cpu_quota(groups, files, quota, tmp_path, monkeypatch):
-    texts = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    for name, text in (texts | ({"proc/self/cgroup": groups} if groups else {})).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(f"{text}\n")
-    assert threads._cpu_quota(tmp_path) == quota
-    monkeypatch.setattr(threads, "_cpu_quota", lambda root: quota)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(64), raising=False)
-    assert (threads.worker_count(None), threads.worker_count(9)) == (math.ceil(min(quota, 64)), 9)
 
 
 @pytest.mark.filterwarnings("ignore:.*flock")

@@ -16,7 +16,7 @@ from typing import Any
 import cloudpickle
 
 from swarmai._base.checks import show
-from swarmai._base.threads import thread_pool, worker_count
+from swarmai._base.threads import ThreadPool, worker_count
 from swarmai._simulation.match import compile_strategy, is_compiled
 
 from .batch import Part, Played, UserCode, play_batch, play_packed, versions
@@ -67,7 +67,7 @@ def open_pool(executor: Any, workers: int | None, code: UserCode) -> Iterator[Po
     elif not code.measures and all(map(is_compiled, code.strategies.values())):
         for strategy in code.strategies.values():
             compile_strategy(strategy)  # here, where Ctrl-C reaches it and a fault stops every match
-        with thread_pool(count) as threads:
+        with ThreadPool(count) as threads:
             yield _in_process(threads, count, code)
     elif count == 1 or multiprocessing.current_process().daemon:
         # A worker of a multiprocessing.Pool or of Dask is a daemon, and may not start processes.

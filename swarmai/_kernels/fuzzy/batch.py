@@ -1,6 +1,5 @@
 """Evaluates arrays a chunk at a time, so that no input is ever copied or broadcast whole."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from swarmai import _core
 from swarmai._base.checks import show, unknown
-from swarmai._base.threads import finish, thread_pool
+from swarmai._base.threads import run_in_slices
 
 from .terms import floats
 
@@ -38,9 +37,9 @@ def gather(names: Iterable[str], given: Any) -> list[NDArray[Any]]:
     return [array if array.shape == shape else np.broadcast_to(array, shape) for array in arrays.values()]
 
 
-def _chunk(array: NDArray[Any], first: int, last: int) -> NDArray[np.float64]:
+def _chunk(array: NDArray[Any], part: slice) -> NDArray[np.float64]:
     flat = array.reshape(-1) if array.ndim <= 1 or array.flags.c_contiguous else array.flat
-    return np.require(flat[first:last], np.float64, ["C", "A"])
+    return np.require(flat[part], np.float64, ["C", "A"])
 
 
 def evaluate(
@@ -48,22 +47,14 @@ def evaluate(
     inputs: Sequence[NDArray[Any]],
     output_count: int,
     defuzzifier: int,
-    workers: int,
+    workers: int | None,
 ) -> list[NDArray[np.float64]]:
     """The outputs for inputs of one shape."""
-    count = inputs[0].size
     outputs = [np.empty(inputs[0].shape) for _ in range(output_count)]
-    workers = min(workers, count // _WORTH_A_THREAD)
-    size = _CHUNK if workers < 2 else min(_CHUNK, math.ceil(count / (4 * workers)))
 
-    def work(first: int) -> None:
-        chunks = [_chunk(array, first, first + size) for array in inputs]
-        core.evaluate((*chunks, *(array.reshape(-1)[first : first + size] for array in outputs)), defuzzifier)
+    def work(part: slice) -> None:
+        chunks = [_chunk(array, part) for array in inputs]
+        core.evaluate((*chunks, *(array.reshape(-1)[part] for array in outputs)), defuzzifier)
 
-    if workers < 2:
-        for first in range(0, count, size):
-            work(first)
-    else:
-        with thread_pool(workers) as pool:
-            finish([pool.submit(work, first) for first in range(0, count, size)])
+    run_in_slices(work, inputs[0].size, workers, per_thread=_WORTH_A_THREAD, largest=_CHUNK)
     return outputs

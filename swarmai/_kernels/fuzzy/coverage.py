@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from swarmai import _core
 from swarmai._base.checks import integer, number
-from swarmai._base.threads import worker_count
 from swarmai._base.warn import warn
 
 from . import batch, geometry
@@ -48,7 +47,7 @@ def uncovered(
         words = (_core.random_words(index, "coverage", max_points) for index in range(len(axes)))
         indices = [(word % len(axis)).astype(np.intp) for word, axis in zip(words, axes, strict=True)]
     columns = [axis[index] for axis, index in zip(axes, indices, strict=True)]
-    confidences = batch.evaluate(core, columns, len(system.outputs), CODES["strongest"], worker_count(None))
+    confidences = batch.evaluate(core, columns, len(system.outputs), CODES["strongest"], workers=None)
     gaps = []
     for output, strongest in zip(system.outputs, confidences, strict=True):
         weak = strongest <= threshold

@@ -186,7 +186,7 @@ class System:
         except (KeyError, TypeError):
             code = self._check_defuzzifier(defuzzifier)
         if workers is not None:
-            worker_count(workers)
+            workers = worker_count(workers)
         return self._core.call(inputs, code) or self._evaluate_arrays(inputs, defuzzifier, workers)
 
     def _check_defuzzifier(self, defuzzifier: str | None) -> int:
@@ -199,9 +199,7 @@ class System:
 
     def _evaluate_arrays(self, inputs: Any, defuzzifier: str | None, workers: int | None) -> Any:
         arrays = batch.gather(self._inputs, inputs)
-        results = batch.evaluate(
-            self._core, arrays, len(self._outputs), self._codes[defuzzifier], worker_count(workers)
-        )
+        results = batch.evaluate(self._core, arrays, len(self._outputs), self._codes[defuzzifier], workers)
         outputs = dict(zip(self._outputs, results, strict=True))
         pandas = sys.modules.get("pandas")
         if pandas is not None and isinstance(inputs, pandas.DataFrame):

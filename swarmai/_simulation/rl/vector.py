@@ -13,11 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from swarmai import _core
 from swarmai._base.checks import integer, numeric_array
 from swarmai._base.files import PathLike
-from swarmai._base.threads import worker_count
+from swarmai._base.threads import ThreadPool, worker_count
 from swarmai._simulation.match import Match, Strategy
 from swarmai._simulation.scenario import Scenario
 
-from .crew import Crew
 from .exclusive import Exclusive
 from .report import ALIVE, REWARD, TERMINATED, TRUNCATED, Report
 from .rewards import Reward, checked_rewards, transition
@@ -39,7 +38,8 @@ class VectorEnvironment(Exclusive, VectorEnv):
 
     def __init__(self, task: Task, matches: int, workers: int) -> None:
         super().__init__()
-        self._task, self._match_count, self._crew = task, matches, Crew(min(workers, matches))
+        self._task, self._match_count = task, matches
+        self._pool = ThreadPool(min(workers, matches) - 1)  # the calling thread is a worker too
         self._episodes: list[Episode] = []
         self._in_step = False  # still true after a step that failed, which leaves some matches ahead
         self.possible_agents = list(task.roster.names)
@@ -138,7 +138,7 @@ class VectorEnvironment(Exclusive, VectorEnv):
     def _play(self, directions: NDArray[np.float64]) -> Report:
         report = Report.empty(self.num_envs, self._task.entries)
         step = _core.Step(self._batch, directions, self._task.ticks, report)
-        self._crew.share(step.play, self._match_count)
+        self._pool.share(step.play, self._match_count)
         return report
 
     def _rewards(self, report: Report) -> NDArray[np.float64]:
@@ -184,7 +184,7 @@ class VectorEnvironment(Exclusive, VectorEnv):
 
     def close_extras(self, **kwargs: Any) -> None:
         """Ends the workers' threads. Gymnasium's `close` calls it."""
-        self._crew.dismiss()
+        self._pool.shutdown()
 
 
 def vector_env(

@@ -2,7 +2,7 @@
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): exposes nanosleep */
 #endif
 
-#include "base/crew.h"
+#include "base/barrier.h"
 
 #include "base/clock.h"
 
@@ -28,48 +28,48 @@ static void give_way(bool sleep) {
 }
 #endif
 
-typedef struct member {
-    sw_crew *crew;
+typedef struct worker {
+    sw_barrier *barrier;
     const sw_interrupt *interrupt;
     bool interrupted;
-} member;
+} worker;
 
 static bool must_stop(void *context) {
-    member *self = context;
+    worker *self = context;
     if (!self->interrupted && sw_interrupted(self->interrupt)) {
         self->interrupted = true;
-        sw_atomic_exchange(&self->crew->stopping, true);
+        sw_atomic_exchange(&self->barrier->stopping, true);
     }
-    return sw_atomic_load(&self->crew->stopping);
+    return sw_atomic_load(&self->barrier->stopping);
 }
 
-static void open_round(sw_crew *crew, int32_t tasks) {
-    crew->tasks = tasks;
-    sw_atomic_exchange(&crew->working, tasks > 0);
-    sw_atomic_exchange(&crew->unfinished, tasks);
-    sw_atomic_exchange(&crew->unclaimed, tasks);
+static void open_round(sw_barrier *barrier, int32_t tasks) {
+    barrier->tasks = tasks;
+    sw_atomic_exchange(&barrier->working, tasks > 0);
+    sw_atomic_exchange(&barrier->unfinished, tasks);
+    sw_atomic_exchange(&barrier->unclaimed, tasks);
 }
 
-void sw_crew_begin(sw_crew *crew, int32_t tasks) {
-    sw_atomic_exchange(&crew->stopping, false);
-    open_round(crew, tasks);
+void sw_barrier_begin(sw_barrier *barrier, int32_t tasks) {
+    sw_atomic_exchange(&barrier->stopping, false);
+    open_round(barrier, tasks);
 }
 
-sw_status sw_crew_work(sw_crew *crew, const sw_crew_job *job, const sw_interrupt *interrupt) {
-    member self = {crew, interrupt, false};
+sw_status sw_barrier_work(sw_barrier *barrier, const sw_barrier_job *job, const sw_interrupt *interrupt) {
+    worker self = {barrier, interrupt, false};
     const sw_interrupt shared = {must_stop, &self};
     double idle_since = sw_clock_seconds();
-    while (sw_atomic_load(&crew->working)) {
+    while (sw_atomic_load(&barrier->working)) {
         must_stop(&self);
         /* A round cannot end while one of its tasks is held, so whoever wins one may read the round. */
-        int32_t left = sw_atomic_load(&crew->unclaimed) > 0 ? sw_atomic_add(&crew->unclaimed, -1) : 0;
+        int32_t left = sw_atomic_load(&barrier->unclaimed) > 0 ? sw_atomic_add(&barrier->unclaimed, -1) : 0;
         if (left <= 0) {
             give_way(sw_clock_seconds() - idle_since > AWAKE_SECONDS);
             continue;
         }
-        job->run(job->context, crew->tasks - left, &shared);
-        if (sw_atomic_add(&crew->unfinished, -1) == 1) {
-            open_round(crew, job->advance(job->context, sw_atomic_load(&crew->stopping)));
+        job->run(job->context, barrier->tasks - left, &shared);
+        if (sw_atomic_add(&barrier->unfinished, -1) == 1) {
+            open_round(barrier, job->advance(job->context, sw_atomic_load(&barrier->stopping)));
         }
         idle_since = sw_clock_seconds();
     }
