@@ -21,10 +21,8 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))
 
 
-def read_text(path: PathLike, *, max_bytes: int = 64 << 20) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with "\\n" for every kind of line end."""
-    import charset_normalizer
-
+def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
+    """The content of a file, which is refused if it is too large."""
     path = as_path(path)
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
@@ -32,6 +30,14 @@ def read_text(path: PathLike, *, max_bytes: int = 64 << 20) -> str:
         data = b"" if size > max_bytes else file.read((size or max_bytes) + 1)
     if max(size, len(data)) > max_bytes:
         raise ValueError(f"{path} is larger than the {max_bytes >> 20} MiB allowed for such a file")
+    return data
+
+
+def read_text(path: PathLike, *, max_bytes: int = 64 << 20) -> str:
+    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with "\\n" for every kind of line end."""
+    import charset_normalizer
+
+    data = read_bytes(path, max_bytes=max_bytes)
     # Maps look like noise, so the threshold lets any text pass. With more encodings, short files are garbled.
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
     readings = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10)

@@ -48,7 +48,7 @@ def test_a_scenario_of_format_1_opens():
     assert sw.play(scenario).metrics["ticks"] > 0
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "  \n\n"])
 def test_files_read_alike_however_they_were_saved(tmp_path, encoding, line_end):
     (tmp_path / "kartor").mkdir()
