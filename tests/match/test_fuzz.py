@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import swarmai as sw
 from swarmai._simulation.scenario import schema
-from swarmai._simulation.scenario.settings import built_in_units
+from swarmai._simulation.scenario.defaults import built_in_units
 from tests.match.stage import stage, timeless
 
 JUMP = 3  # the state, as it is recorded

@@ -1,7 +1,6 @@
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.scenario import scenario_to_document
 
 SHORT = sw.Scenario.load("duel").replace({"time_limit": 1})
 GUARDED = SHORT.replace({"timeout_winner": "blue"})
@@ -25,10 +24,9 @@ def test_a_team_that_is_out_does_not_win_on_time():
     assert ending(GUARDED.replace({"blue.count": 0, "squads.green": {}})) == ("timeout", None, "time")
 
 
-def test_only_a_scenario_that_uses_it_has_the_column_and_the_newer_format(tmp_path):
+def test_only_a_scenario_that_uses_it_has_the_column(tmp_path):
     assert "reason" not in sw.play(SHORT).metrics
     assert GUARDED.replace({"timeout_winner": None}) == SHORT != GUARDED
-    assert [scenario_to_document(s)["format_version"] for s in (SHORT, GUARDED)] == [1, 2]
     GUARDED.save(tmp_path / "guarded.toml")
     assert sw.Scenario.load(tmp_path / "guarded.toml") == GUARDED
 

@@ -13,7 +13,7 @@ from swarmai._simulation.match.view import Crowd, Shots
 from swarmai._simulation.replay.drawings import Drawing
 from swarmai._simulation.replay.objectives import Knowledge, Zone
 from swarmai._simulation.scenario import schema
-from swarmai._simulation.scenario.settings import built_in_units
+from swarmai._simulation.scenario.defaults import built_in_units
 from swarmai._simulation.scenario.spawn import REGIONS
 
 FILE = Path(__file__).with_name("api.txt")

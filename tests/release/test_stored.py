@@ -13,12 +13,12 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 @pytest.mark.parametrize("name", pinned("scenarios"))
-def test_a_scenario_plays_and_is_saved_as_it_was(name, tmp_path):
+def test_a_scenario_plays_and_can_be_saved_again(name, tmp_path):
     path = FOLDER / "scenarios" / f"{name}.toml"
     scenario = sw.Scenario.load(path)
     assert sw.play(scenario).metrics["ticks"] > 0
     scenario.save(tmp_path / "again.toml")
-    assert (tmp_path / "again.toml").read_text(encoding="utf-8") == path.read_text(encoding="utf-8")
+    assert sw.Scenario.load(tmp_path / "again.toml") == scenario
 
 
 def test_a_users_names_keep_their_meaning():

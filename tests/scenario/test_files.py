@@ -30,7 +30,7 @@ def test_a_saved_scenario_stands_alone(tmp_path):
     rules().save(tmp_path / "rules.fll")
     changes = {
         "map": tmp_path / "map.csv",
-        "units.imp": {"target.choice": tmp_path / "rules.fll"},
+        "units.imp": {"base": "swarmer", "target.choice": tmp_path / "rules.fll"},
         "swarm.unit": "imp",
     }
     scenario = sw.Scenario.load("hunt").replace(changes | {"swarm.spawn": (0, 0, 2, 2)})
@@ -48,7 +48,7 @@ def test_a_scenario_of_format_1_opens():
     assert sw.play(scenario).metrics["ticks"] > 0
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "  \n\n"])
 def test_files_read_alike_however_they_were_saved(tmp_path, encoding, line_end):
     (tmp_path / "kartor").mkdir()
@@ -78,7 +78,7 @@ def test_files_read_alike_however_they_were_saved(tmp_path, encoding, line_end):
         ('map = "city"\n[units.a]\nvital = true', "vital belongs to a squad"),
         ('map = "city"\n[zones.a]\narea = {x = 1, y = 1}', r"area must be .*\[x, y, width, height\]"),
         ("[squads.a]", "needs a map"),
-        ("format_version = 3\nnovelty = 1", "format version 3.*upgrade"),
+        ("format_version = 4\nnovelty = 1", "format version 4.*upgrade"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
     ],
 )
@@ -86,6 +86,15 @@ def test_bad_files_are_named_with_the_cause(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=f"bad.toml.*{message}"):
         sw.Scenario.load(tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(TEXT, "utf-16"), (TEXT, "cp1252"), ('map = "city"\n[squads.a]', "utf-16-le")]
+)
+def test_a_file_that_is_not_utf_8_is_refused(tmp_path, text, encoding):
+    (tmp_path / "a.toml").write_bytes(text.encode(encoding))
+    with pytest.raises(ValueError, match=r"a.toml is not UTF-8.*save it as UTF-8"):
+        sw.Scenario.load(tmp_path / "a.toml")
 
 
 def test_a_map_given_as_a_scenario_is_recognised(tmp_path):

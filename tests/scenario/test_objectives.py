@@ -1,7 +1,6 @@
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.scenario import scenario_to_document
 
 DUEL = sw.Scenario.load("duel")
 HILL = DUEL.replace({"zones.hill": {"area": "center", "hold": 5}, "red.goal": "hill"})
@@ -52,14 +51,12 @@ def test_mistakes_are_named_before_any_match(changes, message):
         ("zones.hill", {"area": [0, 0, 2, 2], "arrivals": 2, "team": "red"}, True),
     ],
 )
-def test_each_new_key_is_saved_in_format_2_and_can_be_removed(tmp_path, key, value, has_reason):
+def test_each_key_is_saved_and_can_be_removed(tmp_path, key, value, has_reason):
     changed = DUEL.replace({key: value})
     changed.save(tmp_path / "changed.toml")
-    assert (tmp_path / "changed.toml").read_text().startswith("format_version = 2")
     assert sw.Scenario.load(tmp_path / "changed.toml") == changed != DUEL
     assert ("reason" in sw.Match(changed).metrics) == has_reason
     assert changed.replace({key: None}) == DUEL
-    assert scenario_to_document(changed.replace({key: None}))["format_version"] == 1
 
 
 def test_values_in_force():

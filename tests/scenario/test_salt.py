@@ -28,12 +28,12 @@ def test_it_reaches_a_users_generators():
     assert len(draws) == 4
 
 
-def test_it_is_saved_only_if_it_is_set(tmp_path):
+def test_it_is_saved_and_can_be_removed(tmp_path):
     path, salted = tmp_path / "duel.toml", DUEL.replace({"salt": 7})
     salted.save(path)
     assert sw.Scenario.load(path) == salted != DUEL
     salted.replace({"salt": None}).save(path)
-    assert "salt" not in path.read_text()
+    assert sw.Scenario.load(path) == DUEL
 
 
 @pytest.mark.parametrize("salt", [-1, 0.5, 2**32, "pepper"])

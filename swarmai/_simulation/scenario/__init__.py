@@ -5,6 +5,7 @@ from .compiling import stream_name
 from .scenario import (
     Scenario,
     as_scenario,
+    check_hunter,
     core_scenario,
     has_objectives,
     scenario_to_document,
@@ -16,6 +17,7 @@ from .scenario import (
 __all__ = [
     "Scenario",
     "as_scenario",
+    "check_hunter",
     "core_scenario",
     "freeze",
     "has_objectives",

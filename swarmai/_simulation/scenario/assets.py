@@ -34,9 +34,6 @@ class Map:
     grid: Grid
     name: str | None = field(compare=False)
 
-    def is_built_in(self) -> bool:
-        return self.name in BUILT_IN and self.grid == _built_in_grid(self.name)
-
     def to_document(self) -> dict[str, Any]:
         content = grid_to_document(self.grid)
         return {"name": self.name or f"map-{_digest(content)}", **content}

@@ -10,8 +10,9 @@ from swarmai._kernels.grid import core_grid
 
 from . import objectives, schema
 from .assets import Rules, built_in_rules
-from .settings import Settings, Table
+from .settings import Settings
 from .spawn import spawn_cells
+from .tables import Table
 
 
 def stream_name(squad: str, salt: int) -> str:

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from swarmai._base.checks import unknown
-from swarmai._base.files import DATA, PathLike, as_path, read_text, write_text
+from swarmai._base.files import DATA, PathLike, as_path, read_bytes, write_text
 
-from .settings import Settings, Table, to_document
+from . import schema
+from .settings import Settings, to_document
+from .tables import Table
 
 BUILT_IN = ("hunt", "chase", "duel", "pacman", "warband", "siege", "escort", "hide")
+_MAX_BYTES = 256 << 20
 
 
 def find(source: PathLike) -> Path:
@@ -26,8 +29,19 @@ def find(source: PathLike) -> Path:
     return path
 
 
+def _read_utf8(path: Path) -> str:
+    not_utf8 = f"{path} is not UTF-8 text, which TOML demands; save it as UTF-8"
+    try:
+        text = read_bytes(path, max_bytes=_MAX_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(not_utf8) from None
+    if "\0" in text:  # UTF-16 without a mark can be valid UTF-8
+        raise ValueError(not_utf8)
+    return text
+
+
 def read(path: Path) -> Table:
-    text = read_text(path, max_bytes=256 << 20)
+    text = _read_utf8(path)
     try:
         return tomllib.loads(text)
     except RecursionError:
@@ -39,7 +53,7 @@ def read(path: Path) -> Table:
 def _advice(problem: str, text: str) -> str:
     """The line at fault, with any invisible character spelt out, and the likeliest cure."""
     number = re.search(r"at line (\d+)", problem)
-    line = text.split("\n")[int(number[1]) - 1][:100] if number else ""
+    line = text.split("\n")[int(number[1]) - 1].rstrip("\r")[:100] if number else ""
     spelt = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in line)
     quoted = f" in `{spelt}`" if line else ""
     if re.search(r"escape|hex|scalar", problem, re.I):
@@ -64,9 +78,9 @@ def write(settings: Settings, path: PathLike) -> None:
     import tomli_w
 
     document = to_document(settings)
-    if settings.map.is_built_in():
-        document["map"] = settings.map.name
-    for group in ("zones", "units", "squads"):
-        if tables := document.pop(group, None):
-            document[group] = {name: _nested(table) for name, table in tables.items()}
+    for group in schema.SECTIONS:
+        if document[group]:
+            document[group] = {name: _nested(table) for name, table in document[group].items()}
+        else:
+            del document[group]
     write_text(path, tomli_w.dumps(document, multiline_strings=True))

@@ -10,13 +10,14 @@ from swarmai import _core
 from swarmai._base.checks import show, unknown
 
 from . import schema
-from .settings import Settings, Table
+from .settings import Settings
 from .spawn import spawn_cells
+from .tables import Table
 
 
 def zone_values(settings: Settings) -> dict[str, Table]:
     """Every key of every zone."""
-    return {name: schema.ZONE_DEFAULTS | zone for name, zone in settings.zones.items()}
+    return {name: settings.defaults.zone | zone for name, zone in settings.zones.items()}
 
 
 def zone_cells(settings: Settings, name: str) -> NDArray[np.int32]:

@@ -16,7 +16,9 @@ from swarmai._kernels.grid import Grid
 from . import files, objectives, schema, settings
 from .assets import Rules
 from .compiling import compile_scenario
+from .defaults import RULES
 from .spawn import spawn_cells
+from .tables import Table
 
 
 class Scenario:
@@ -35,7 +37,7 @@ class Scenario:
     """
 
     _settings: settings.Settings
-    _squads: dict[str, settings.Table]
+    _squads: dict[str, Table]
 
     def __new__(cls, document: Mapping[str, Any]) -> Self:
         if isinstance(document, str | os.PathLike):
@@ -71,7 +73,7 @@ class Scenario:
             raise ValueError(f"{file}: {error}") from None
 
     def save(self, path: PathLike) -> None:
-        """Write a TOML file that stands alone: your own map and fuzzy systems are written into it."""
+        """Write a TOML file that stands alone: it holds the map, your fuzzy systems and all defaults."""
         files.write(self._settings, path)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
@@ -99,12 +101,12 @@ class Scenario:
         """The value in force for a key of `replace`, whether it was stated or not."""
         if not isinstance(key, str):
             raise TypeError(f'a scenario\'s keys are strings such as "swarm.count", not {show(key)}')
-        if key == "map" or key in settings.RULES:
+        if key == "map" or key in RULES:
             return self.grid if key == "map" else getattr(self._settings, key)
         group, name, inner = settings.locate(self._settings, key)
         if group == "units":
             base = {"base": self._settings.units.get(name, {}).get("base", name)}
-            values = schema.UNIT_DEFAULTS | settings.unit_values(self._settings.units, name) | base
+            values = self._settings.defaults.parameters | settings.unit_values(self._settings, name) | base
             values.setdefault("vision", values["sight"])
         elif group == "zones":
             values = objectives.zone_values(self._settings).get(name, {})
@@ -145,7 +147,7 @@ class Scenario:
         squads = tuple((name, frozenset(squad.items())) for name, squad in self._squads.items())
         zones = objectives.zone_values(self._settings)
         rules = tuple((name, frozenset(zone.items())) for name, zone in zones.items())
-        return self.grid, squads, rules, *(self[key] for key in settings.RULES)
+        return self.grid, squads, rules, *(self[key] for key in RULES)
 
     def __eq__(self, other: object) -> bool:
         return self._identity() == other._identity() if isinstance(other, Scenario) else NotImplemented
@@ -213,6 +215,14 @@ def zone_tables(scenario: Scenario) -> dict[str, dict[str, Any]]:
         name: zone | {"cells": objectives.zone_cells(scenario._settings, name)}
         for name, zone in zones.items()
     }
+
+
+def check_hunter(scenario: Scenario, squad: str) -> None:
+    """Refuses a squad that is to hunt with a new unit that has neither a base nor a stated damage.
+
+    A scenario has checked this already where the strategy is built in.
+    """
+    settings.check_hunter(scenario._settings, scenario._squads, squad)
 
 
 def has_objectives(scenario: Scenario) -> bool:

@@ -1,40 +1,36 @@
 """What a scenario states, checked; and what that comes to for each squad."""
 
 import functools
-import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from swarmai import _core
-from swarmai._base.checks import integer, unknown
-from swarmai._base.files import DATA
+from swarmai._base.checks import show, unknown
 
-from . import schema, versions
-from .assets import Map, Rules, read_decision, read_map
-from .spawn import read_spawn
+from . import schema
+from .assets import Map, read_map
+from .defaults import RULES, Defaults, defaults_to_document, read_defaults
+from .migration import FORMAT_VERSION, migrate
+from .tables import Table, read_entry, table_to_document
 
-DEFAULT_TIME_LIMIT = 180.0
-
-RULES: dict[str, Any] = {"time_limit": DEFAULT_TIME_LIMIT, "timeout_winner": None, "fog": False, "salt": 0}
-"""The plain keys at the top of a scenario, and their defaults."""
-
-Table = dict[str, Any]
+_DAMAGE_KEYS = ("melee.damage", "shot.damage")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Only what was stated, so a change of unit still shows through. Its tables are never changed."""
+    """Its tables hold only what was stated, so a change of unit shows through. They are never changed."""
 
     map: Map
-    time_limit: float = DEFAULT_TIME_LIMIT
-    units: dict[str, Table] = field(default_factory=dict)
-    squads: dict[str, Table] = field(default_factory=dict)
-    zones: dict[str, Table] = field(default_factory=dict)
-    timeout_winner: str | None = None
-    fog: bool = False
-    salt: int = 0
+    units: dict[str, Table]
+    squads: dict[str, Table]
+    zones: dict[str, Table]
+    time_limit: float
+    timeout_winner: str | None
+    fog: bool
+    salt: int
+    defaults: Defaults
     overridden: frozenset[str] = frozenset()
     """Built-in strategies whose names the user has given to functions. This is never stored."""
 
@@ -42,66 +38,39 @@ class Settings:
         return None if strategy in self.overridden else schema.STRATEGIES.get(strategy)
 
 
-def _read_table(section: schema.Section, name: str, table: object, folder: Path) -> Table:
-    flat = schema.flatten(name, table)
-    params = [key for key in flat if key.startswith(schema.PARAMS) and section is schema.SQUAD]
-    values = section.check(f"{name}.", {key: flat[key] for key in flat if key not in params})
-    values |= {key: schema.check_param(f"{name}.{key}", flat[key]) for key in params}
-    for key in values.keys() & schema.DECISIONS.keys():
-        values[key] = read_decision(f"{name}.{key}", values[key], folder)
-    for key in values.keys() & {"spawn", "area"}:
-        values[key] = read_spawn(f"{name}.{key}", values[key])
-    if "team" in values:
-        schema.check_name("team", values["team"])
-    return values
-
-
-def _read_entry(group: str, name: str, table: object, folder: Path) -> Table:
-    schema.check_name(group.removesuffix("s"), name)
-    return _read_table(
-        schema.SECTIONS[group], name if group == "squads" else f"{group}.{name}", table, folder
-    )
-
-
 def from_document(document: object, folder: Path) -> Settings:
     """From the tables of a scenario file. Paths in it are relative to `folder`."""
-    top = schema.entries("a scenario", document)
-    version = integer("format_version", top.pop("format_version", versions.NEWEST), 1)
-    if version > versions.NEWEST:
-        raise ValueError(
-            f"this scenario has format version {version}, but this swarmai reads up to {versions.NEWEST}; "
-            "upgrade swarmai"
-        )
+    top = migrate(document)
+    stored_defaults = top.pop("defaults", {})
     top = schema.TOP.check("", top)
     if "map" not in top:
         raise ValueError('a scenario needs a map, such as map = "city"')
     groups: dict[str, Any] = {
         group: {
-            name: _read_entry(group, name, table, folder)
+            name: read_entry(group, name, table, folder)
             for name, table in schema.entries(group, top.get(group, {})).items()
         }
         for group in schema.SECTIONS
     }
-    rules = {key: top[key] for key in top.keys() & RULES.keys()}
-    return Settings(read_map(top["map"], folder), **groups, **rules)
+    defaults = read_defaults(stored_defaults, groups["units"], folder)
+    rules: Table = {key: top.get(key, defaults.scenario[key]) for key in RULES}
+    return Settings(read_map(top["map"], folder), **groups, **rules, defaults=defaults)
 
 
 def to_document(settings: Settings) -> Table:
-    """Plain data, with the map and any fuzzy systems by content."""
-
-    def stated(table: Table) -> Table:
-        return {key: v.to_document() if isinstance(v, Rules) else schema.plain(v) for key, v in table.items()}
-
-    document = {
-        "map": settings.map.to_document(),
+    """Plain data that stands alone. What the user wrote comes first."""
+    rules = {key: getattr(settings, key) for key in RULES}
+    return {
+        "format_version": FORMAT_VERSION,
         "time_limit": settings.time_limit,
-        **{key: value for key, default in RULES.items() if (value := getattr(settings, key)) != default},
-        "units": {name: stated(table) for name, table in settings.units.items()},
-        "squads": {name: stated(table) for name, table in settings.squads.items()},
+        **{key: value for key, value in rules.items() if value != settings.defaults.scenario[key]},
+        **{
+            group: {name: table_to_document(table) for name, table in getattr(settings, group).items()}
+            for group in schema.SECTIONS
+        },
+        "map": settings.map.to_document(),
+        "defaults": defaults_to_document(settings.defaults),
     }
-    if settings.zones:
-        document["zones"] = {name: stated(table) for name, table in settings.zones.items()}
-    return {"format_version": versions.lowest_version(document)} | document
 
 
 def locate(settings: Settings, key: str) -> tuple[str, str, str]:
@@ -113,7 +82,11 @@ def locate(settings: Settings, key: str) -> tuple[str, str, str]:
     )
     if (head in ("units", "squads") or means_zones) and rest:
         name, _, rest = rest.partition(".")
-        if not rest or name in getattr(settings, head) or (head == "units" and name in built_in_units()):
+        if (
+            not rest
+            or name in getattr(settings, head)
+            or (head == "units" and name in settings.defaults.units)
+        ):
             return head, name, rest
     elif head in settings.squads and rest:
         return "squads", head, rest
@@ -139,7 +112,7 @@ def changed(settings: Settings, key: str, value: Any) -> Settings:
         return replace(settings, map=read_map(value, Path()))
     if key in RULES:
         if value is None and key != "time_limit":
-            return replace(settings, **{key: RULES[key]})
+            return replace(settings, **{key: settings.defaults.scenario[key]})
         return replace(settings, **schema.TOP.check("", {key: value}))
     group, name, inner = locate(settings, key)
     tables = dict(getattr(settings, group))
@@ -147,34 +120,35 @@ def changed(settings: Settings, key: str, value: Any) -> Settings:
         if tables.pop(name, None) is None:
             raise ValueError(unknown(group.removesuffix("s"), name, tables))
     elif not inner:
-        tables[name] = _read_entry(group, name, value, Path())
+        tables[name] = read_entry(group, name, value, Path())
     elif value is None and (inner.startswith(schema.PARAMS) or inner in schema.SECTIONS[group].keys):
         tables[name] = {other: kept for other, kept in tables.get(name, {}).items() if other != inner}
     else:
-        tables[name] = tables.get(name, {}) | _read_entry(group, name, {inner: value}, Path())
+        tables[name] = tables.get(name, {}) | read_entry(group, name, {inner: value}, Path())
     groups: dict[str, Any] = {group: tables}
     return replace(settings, **groups)
 
 
-@functools.cache
-def built_in_units() -> dict[str, Table]:
-    tables = tomllib.loads((DATA / "units.toml").read_text(encoding="utf-8"))
-    return {name: _read_entry("units", name, table, DATA) for name, table in tables.items()}
-
-
-def unit_values(units: Mapping[str, Table], name: str) -> Table:
-    """What a unit and its bases state. One that shares a built-in unit's name builds on it."""
+def unit_chain(settings: Settings, name: str) -> list[str]:
+    """The names of a unit and of its bases, in that order."""
+    units, built_in = settings.units, settings.defaults.units
     chain: list[str] = []
     while name in units and name not in chain:
         chain.append(name)
         name = units[name].get("base", name)
     if name in chain[:-1]:
         raise ValueError(f"the bases of units.{chain[0]} run in a circle: {', '.join([*chain, name])}")
-    if name not in chain and name not in built_in_units():
-        raise ValueError(unknown("unit", name, [*units, *built_in_units()]))
-    values = dict(built_in_units().get(name, {}))
-    for link in reversed(chain):
-        values |= units[link]
+    if name not in chain and name not in built_in:
+        raise ValueError(unknown("unit", name, [*units, *built_in]))
+    return chain if name in chain else [*chain, name]
+
+
+def unit_values(settings: Settings, name: str) -> Table:
+    """What a unit and its bases state. One that shares a built-in unit's name builds on it."""
+    chain = unit_chain(settings, name)
+    values = dict(settings.defaults.units.get(chain[-1], {}))
+    for unit in reversed(chain):
+        values |= settings.units.get(unit, {})
     values.pop("base", None)
     return values
 
@@ -185,17 +159,37 @@ def resolve(settings: Settings) -> dict[str, Table]:
         raise ValueError("a scenario needs a squad, such as [squads.swarm]")
     if len(settings.squads) > _core.MAX_SQUADS:
         raise ValueError(f"{len(settings.squads):,} squads are more than the limit of {_core.MAX_SQUADS:,}")
-    unit = functools.cache(functools.partial(unit_values, settings.units))
+    unit = functools.cache(functools.partial(unit_values, settings))
+    defaults = settings.defaults
     for name in settings.units:
         unit(name)
     squads = {}
     for name, stated in settings.squads.items():
-        squad: Table = schema.SQUAD_DEFAULTS | schema.ROLE_DEFAULTS | {"team": name} | stated
-        strategy = settings.built_in(squad["strategy"])
-        defaults = schema.UNIT_DEFAULTS | (strategy.defaults if strategy else {})
-        squads[name] = defaults | unit(squad["unit"]) | squad
+        squad: Table = defaults.squad | {"team": name} | stated
+        strategy = defaults.strategies[squad["strategy"]] if settings.built_in(squad["strategy"]) else {}
+        squads[name] = defaults.parameters | strategy | unit(squad["unit"]) | squad
         squads[name].setdefault("vision", squads[name]["sight"])
     agents = sum(squad["count"] for squad in squads.values())
     if agents > _core.MAX_AGENTS:
         raise ValueError(f"{agents:,} agents are more than the limit of {_core.MAX_AGENTS:,} in a match")
+    for name, squad in squads.items():
+        if (built_in := settings.built_in(squad["strategy"])) and built_in.hunts:
+            check_hunter(settings, squads, name)
     return squads
+
+
+def check_hunter(settings: Settings, squads: Mapping[str, Table], name: str) -> None:
+    """Refuses a squad that would go for its enemies with a new unit that nobody thought to arm."""
+    squad = squads[name]
+    chain = unit_chain(settings, squad["unit"])
+    tables = [settings.squads[name], *(settings.units.get(unit, {}) for unit in chain)]
+    is_stated = any(key in table for table in tables for key in _DAMAGE_KEYS)
+    if is_stated or chain[-1] in settings.defaults.units or any(squad[key] for key in _DAMAGE_KEYS):
+        return
+    enemies = [other for other in squads if squads[other]["team"] != squad["team"]]
+    if enemies and squad["goal"] in (None, *enemies):
+        raise ValueError(
+            f"the squad {show(name)} hunts, but its unit {show(squad['unit'])} has no attack; give "
+            f'units.{chain[-1]} a base, such as base = "swarmer", or state melee.damage or shot.damage '
+            "(0 if it is meant to be harmless)"
+        )
