@@ -18,12 +18,12 @@ static PyObject *flock_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
                             "size",      "wrap",          "radius",    "separation_radius",
                             "cohesion",  "separation",    "alignment", "min_speed",
                             "max_speed", "max_neighbors", "grid",      NULL};
-    PyObject *position_array, *velocity_array, *order_array, *grid = Py_None;
+    PyObject *position_array, *velocity_array, *order_array, *grid;
     unsigned long long steps;
     int wrap, cap;
     sw_flock_settings settings = {0};
     sw_flocking_rules *rules = &settings.rules;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OOOK(ff)pfffffffi|O", names, &position_array,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OOOK(ff)pfffffffiO", names, &position_array,
                                      &velocity_array, &order_array, &steps, &settings.width, &settings.height,
                                      &wrap, &rules->radius, &rules->separation_radius, &rules->cohesion,
                                      &rules->separation, &rules->alignment, &settings.min_speed,

@@ -202,7 +202,7 @@ class Flock(FixedOptions):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         positions, velocities = _packed(state["positions"]), _packed(state["velocities"])
-        grid = state.get("grid")  # release 1.0 had none
+        grid = state["grid"]
         options = state["settings"] | {"grid": None if grid is None else core_grid(grid)}
         self._core = _core.Flock(positions, velocities, state["order"], state["steps"], **options)
         self._grid: Grid | None = grid

@@ -35,7 +35,7 @@ class Path:
 
     __slots__ = ("_clearance", "_found", "_grid")
 
-    def __init__(self, _grid: Grid, _found: _Found, _clearance: int = 0, /) -> None:
+    def __init__(self, _grid: Grid, _found: _Found, _clearance: int, /) -> None:
         self._grid = _grid
         self._found = _found
         self._clearance = _clearance

@@ -114,15 +114,6 @@ def test_a_copy_keeps_the_walls(duplicate):
     assert state(twin) == expected
 
 
-def test_a_pickle_of_release_1_has_no_grid():
-    flock = sw.Flock([(1, 1)], (-1, 0), size=(9, 9))
-    saved = flock.__getstate__()
-    del saved["grid"]
-    flock.__setstate__(saved)
-    flock.step(2)
-    assert flock.positions.tolist() == [[8, 1]]
-
-
 @pytest.mark.threads
 def test_any_number_of_workers_gives_the_same_bits_among_walls():
     grid = sw.Grid(np.tile(sw.Grid.load("city").passable, (6, 6)))

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from swarmai._base.checks import show
 from swarmai._kernels.grid import Grid, grid_from_terrain, terrain_of
-from swarmai._kernels.grid.arrays import checked_costs
-from swarmai._kernels.grid.terrain import FLOOR, Terrain, to_numbers
+from swarmai._kernels.grid.arrays import from_arrays
+from swarmai._kernels.grid.terrain import CHASM, FLOOR, to_numbers
 
 from . import text
 from .lines import Line
@@ -31,6 +29,6 @@ def grid_from_document(document: object) -> Grid:
         return grid_from_terrain(terrain)
     if terrain.cost is not None:
         raise ValueError('the map gives costs twice: as digits in "rows", and in "cost"')
-    floor = terrain.kinds == FLOOR
-    cost = checked_costs(document["cost"], floor)
-    return grid_from_terrain(Terrain(terrain.kinds * ~(floor & np.isinf(cost)), cost))
+    weighted = from_arrays(terrain.kinds == FLOOR, document["cost"], None)
+    weighted.kinds[terrain.kinds == CHASM] = CHASM
+    return grid_from_terrain(weighted)

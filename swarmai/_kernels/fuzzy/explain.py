@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,8 @@ from . import batch, display
 from .definition import Definition
 
 
-class Stages(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Stages:
     """The values that an Explanation holds, which describes them."""
 
     inputs: dict[str, float]

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from swarmai import _core
 from swarmai._base.checks import choice, show
@@ -209,7 +208,8 @@ class System:
     def explain(self, inputs: Mapping[str, float], *, defuzzifier: str | None = None) -> "Explanation":
         """Every stage of one inference: memberships, rule strengths, and each output's shape and value."""
         evaluate = functools.partial(self.evaluate, defuzzifier=defuzzifier)
-        return Explanation(self, *explain.trace(self._definition, self._core, evaluate, inputs))
+        stages = explain.trace(self._definition, self._core, evaluate, inputs)
+        return Explanation(system=self, **vars(stages))
 
     def uncovered(self, *, threshold: float = 0.0, max_points: int = 1_000_000) -> "pd.DataFrame":
         """Inputs, within their ranges, for which no rule reaches an output.
@@ -302,7 +302,7 @@ class System:
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
+class Explanation(explain.Stages):
     """What `System.explain` found. Print it for a summary.
 
     Attributes
@@ -333,19 +333,12 @@ class Explanation:
     """
 
     system: System
-    inputs: dict[str, float]
-    memberships: dict[str, dict[str, float]]
-    strengths: NDArray[np.float64]
-    confidences: dict[str, dict[str, float]]
-    shapes: dict[str, tuple[NDArray[np.float64], NDArray[np.float64]]]
-    outputs: dict[str, float]
 
     def plot(self) -> "Figure":
         """Draws the inputs on their terms, the strongest rules, and each output's shape and value."""
         from . import plots
 
-        stages = explain.Stages(*(getattr(self, name) for name in explain.Stages._fields))
-        return plots.explanation(self.system._definition, stages)
+        return plots.explanation(self.system._definition, self)
 
     def __repr__(self) -> str:
         def lines(values: dict[str, float], degrees: dict[str, dict[str, float]]) -> list[str]:

@@ -1,6 +1,7 @@
 """Linguistic variables."""
 
 import dataclasses
+import functools
 import math
 import numbers
 from collections.abc import Iterable, Mapping
@@ -157,12 +158,8 @@ class Variable:
         return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.range, dict(self.terms), self._options())
+        return functools.partial(Variable, **self._options()), (self.range, dict(self.terms))
 
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options().items())
         return f"Variable({self.range}, {dict(self.terms)}{options})"
-
-
-def _restore(ends: tuple[float, float], terms: dict[str, Term], options: dict[str, Any]) -> Variable:
-    return Variable(ends, terms, **options)

@@ -14,7 +14,7 @@ from swarmai import _core as core
 from swarmai._base.checks import number, show
 from swarmai._base.files import PathLike
 
-from . import arrays, clearance, edits, places, resize
+from . import arrays, clearance, places, resize
 from .terrain import CHASM, FLOOR, WALL, Terrain
 
 if TYPE_CHECKING:
@@ -272,7 +272,7 @@ class Grid:
         <Grid 5×1: 4 floor, 1 wall>
         """
         checked = places.cells(self._shape, "cells", cells)
-        edited = self._core.edited(checked, *edits.changes(checked, passable, cost, transparent))
+        edited = self._core.edited(checked, *arrays.changes(checked, passable, cost, transparent))
         grid = object.__new__(type(self))
         vars(grid).update(_shape=self._shape, _core=edited)
         return grid
