@@ -10,8 +10,8 @@ import swarmai as sw
 from swarmai._base.files import DATA
 from swarmai._cli.commands import app
 from swarmai._simulation.match.view import Crowd, Shots
-from swarmai._simulation.replay.drawings import Drawing
-from swarmai._simulation.replay.objectives import Knowledge, Zone
+from swarmai._simulation.replay.data.drawings import Drawing
+from swarmai._simulation.replay.data.objectives import Knowledge, Zone
 from swarmai._simulation.scenario import schema
 from swarmai._simulation.scenario.defaults import built_in_units
 from swarmai._simulation.scenario.spawn import REGIONS

@@ -8,18 +8,15 @@ import numpy as np
 import swarmai as sw
 from swarmai._core import BLOCKER_BIT, LOGS
 from swarmai._simulation.replay import (
-    EVENT,
-    ROUTE,
-    SHOT,
     Recording,
-    Replay,
     ScentInfo,
     SquadInfo,
     recording_of,
     replay_from_recording,
     with_drawings,
 )
-from swarmai._simulation.replay.recording import KINDS, LEADER_BIT
+from swarmai._simulation.replay.data.migration import with_implied_scents
+from swarmai._simulation.replay.data.recording import EVENT, KINDS, LEADER_BIT, ROUTE, SHOT
 
 # A real match in format version 1. It must open and play in every later release: never write it again.
 STORED = Path(__file__).with_name("version-1.npz")
@@ -89,7 +86,7 @@ def made_up(*, grid="city", hunters=6, ticks=90, name="swarm", scent=True, seed=
         routes=np.array([(0, 0, killed, len(route))], ROUTE),
         route_cells=route,
     )
-    return Replay._from_recording(recording)
+    return replay_from_recording(with_implied_scents(recording))
 
 
 def with_a_beacon(replay):

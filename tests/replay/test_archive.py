@@ -1,4 +1,3 @@
-import dataclasses
 import io
 import json
 import math
@@ -48,10 +47,12 @@ def rewritten(saved, arrays):
 
 
 def assert_same(loaded, replay):
-    for field in dataclasses.fields(replay._recording):
-        np.testing.assert_equal(
-            getattr(loaded._recording, field.name), getattr(replay._recording, field.name)
-        )
+    for name, expected in vars(replay._recording).items():
+        found = getattr(loaded._recording, name)
+        if isinstance(expected, np.ndarray):  # as bytes, since a record that holds a NaN equals nothing
+            assert (found.shape, found.tobytes()) == (expected.shape, expected.tobytes()), name
+        else:
+            np.testing.assert_equal(found, expected)
     pd.testing.assert_frame_equal(loaded.events, replay.events)
 
 
@@ -128,11 +129,12 @@ def test_the_memory_limit_can_be_chosen(saved):
     ("name", "column", "index", "value", "message"),
     [
         ("positions", ..., (2, 0, 0), 4, "x must be from 0 to 3"),
-        ("positions", ..., (2, 0, 1), np.nan, "y must be from 0 to 2"),
+        ("positions", ..., (2, 0, 1), np.nan, "health but no position"),
+        ("positions", ..., (2, 0, 1), -0.5, "y must be from 0 to 2"),
         ("health", ..., (2, 0), np.nan, "position but no health"),
         ("states", ..., (2, 0), 6, "state must be"),
         ("events", "kind", 0, 99, "kind must be"),
-        ("events", "other", 0, 3, "other agent must be"),
+        ("events", "other", 0, 3, "event's other must be"),
         ("events", "value", -1, 3, "end event must be"),
         ("events", "tick", 0, 5, "not in order"),
         ("shots", "agent", 0, -1, "shot's agent must be"),
@@ -143,6 +145,25 @@ def test_the_memory_limit_can_be_chosen(saved):
 def test_values_that_no_match_produces_are_refused(saved, name, column, index, value, message):
     arrays = contents(saved)
     arrays[name][column][index] = value
+    with pytest.raises(ValueError, match=message):
+        sw.Replay.load(rewritten(saved, arrays))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("count", 3, r'"positions" must have the shape \(10, 4, 2\)'),
+        ("count", "2", "header.squads.0.count: .* integer"),
+        ("count", 10**6, "the number of agents must be at most"),
+        ("name", "prey", "two squads have the same name"),
+        ("name", "\ud800", "header: Invalid JSON"),
+        ("radius", math.nan, "header.squads.0.radius"),
+        ("scent", {"rate": 0.3, "decay": 0, "iterations": 1, "transmit": 0}, "scent.rate: .* 0.25"),
+    ],
+)
+def test_a_squad_that_no_match_has_is_refused(saved, key, value, message):
+    arrays = contents(saved)
+    arrays["header"]["squads"][0][key] = value
     with pytest.raises(ValueError, match=message):
         sw.Replay.load(rewritten(saved, arrays))
 

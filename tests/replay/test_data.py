@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.replay import SHOT
+from swarmai._simulation.replay.data.recording import SHOT
 
 from .made_up import made_up
 
@@ -130,7 +130,7 @@ def test_side_by_side_takes_a_replay_and_two_titles(replay, tmp_path):
 
 
 def test_a_replay_too_large_for_a_notebook_says_what_to_do(replay, monkeypatch):
-    monkeypatch.setattr("swarmai._simulation.replay.showing._MAX_NOTEBOOK_SIZE", 100)
+    monkeypatch.setattr("swarmai._simulation.replay.display.export._MAX_NOTEBOOK_SIZE", 100)
     assert "124 agents × frames" in replay._repr_html_()
     assert "<iframe" not in replay._repr_html_()
 

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 
 import swarmai as sw
 from swarmai._base.colors import FLOOR, rgb
-from swarmai._simulation.replay import drawing_tables, recording_of
-from swarmai._simulation.replay.drawings import segments
+from swarmai._simulation.replay import recording_of
+from swarmai._simulation.replay.display import viewer_drawings
+from swarmai._simulation.replay.display.lines import segments
 
 from .made_up import drawn_on, made_up
 from .test_archive import assert_same, contents, rewritten
@@ -51,17 +52,14 @@ def test_a_wrong_squad_or_tick_is_explained(replay):
         replay.drawing("swarm", 31)
 
 
-def test_drawings_need_format_2_and_come_back_whole(replay, tmp_path):
+def test_drawings_come_back_whole(replay, tmp_path):
     replay.save(tmp_path / "a.npz")
-    assert contents(tmp_path / "a.npz")["header"]["version"] == 2
     assert_same(sw.Replay.load(tmp_path / "a.npz"), replay)
 
 
-def test_runs_that_draw_nothing_stay_in_format_1(tmp_path):
-    drawn_on(plain(), [(0, 0, [], RAMP), (0, 0, [], None), (5, 0, [], RAMP * np.nan)]).save(
-        tmp_path / "a.npz"
-    )
-    assert contents(tmp_path / "a.npz")["header"]["version"] == 1
+def test_runs_that_draw_nothing_leave_no_drawing():
+    replay = drawn_on(plain(), [(0, 0, [], RAMP), (0, 0, [], None), (5, 0, [], RAMP * np.nan)])
+    assert len(recording_of(replay).drawings) == len(recording_of(replay).field_cells) == 0
 
 
 @pytest.mark.parametrize(
@@ -115,7 +113,7 @@ def test_lines_are_cut_to_the_map(line, expected):
 
 @given(arrays(np.float32, (9, 12), elements=FLOATS), arrays(np.float32, (4, 2), elements=FLOATS))
 def test_any_finite_field_reaches_the_page_within_half_a_step(field, line):
-    tables = drawing_tables.tables(recording_of(drawn_on(plain(ticks=3), [(0, 0, [line], field)])), 128)
+    tables = viewer_drawings.tables(recording_of(drawn_on(plain(ticks=3), [(0, 0, [line], field)])), 128)
     low, high, step = (float(tables["drawings"][name][0]) for name in ("low", "high", "step"))
     shown = np.clip((np.floor(low / step + 0.5) + tables["fieldCells"]["level"]) * step, low, high)
     np.testing.assert_allclose(shown, field.ravel(), atol=0.51 * step, rtol=1e-6)
@@ -125,15 +123,15 @@ def test_any_finite_field_reaches_the_page_within_half_a_step(field, line):
 
 def test_a_page_stores_a_repeated_drawing_once():
     replay = drawn_on(plain(), [(tick, 0, [], RAMP) for tick in range(30)])
-    tables = drawing_tables.tables(recording_of(replay), 128)
+    tables = viewer_drawings.tables(recording_of(replay), 128)
     assert len(tables["fieldCells"]["cell"]) == 72
     assert tables["drawings"]["drawn"].tolist() == list(range(30))
 
 
 def test_a_page_without_room_keeps_evenly_spaced_drawings(monkeypatch):
-    monkeypatch.setattr(drawing_tables, "_MAX_SIZE", 8 * 72)
+    monkeypatch.setattr(viewer_drawings, "_MAX_SIZE", 8 * 72)
     replay = drawn_on(plain(ticks=32), [(tick, 0, [], RAMP + tick) for tick in range(32)])
-    tables = drawing_tables.tables(recording_of(replay), 128)
+    tables = viewer_drawings.tables(recording_of(replay), 128)
     assert len(tables["fieldCells"]["cell"]) == 8 * 72
     assert tables["drawings"]["drawn"].tolist() == [tick // 4 * 4 for tick in range(32)]
 

@@ -4,8 +4,8 @@ from PIL import Image, ImageSequence
 from scipy import ndimage
 
 import swarmai as sw
-from swarmai._base.colors import FLOOR, strategy_color
-from swarmai._simulation.replay.look import LAYERS, rgb
+from swarmai._base.colors import FLOOR, rgb, strategy_color
+from swarmai._simulation.replay.display.theme import LAYERS
 
 from .made_up import made_up, with_a_line
 

@@ -32,11 +32,13 @@ def test_they_survive_saving(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "version"),
-    [({"timeout_winner": "red"}, 1), ({"red.vision": 3}, 1), ({"fog": True}, 2), ({"red.enter": 1}, 2)],
+    ("name", "message"), [("sightings", "must come together"), ("scores", 'no array "scores"')]
 )
-def test_the_lowest_version_is_written(tmp_path, changes, version):
-    assert contents(saved(DUEL.replace(changes), tmp_path)[1])["header"]["version"] == version
+def test_a_missing_array_is_noticed(tmp_path, name, message):
+    arrays = contents(saved(EVERYTHING, tmp_path)[1])
+    del arrays[name]
+    with pytest.raises(ValueError, match=message):
+        sw.Replay.load(rewritten(tmp_path / "a.npz", arrays))
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 import swarmai as sw
 from swarmai._base.colors import FLOOR, rgb
-from swarmai._simulation.replay import picture_of, recording_of, replay_from_recording, zone_signs
-from swarmai._simulation.replay.look import LAYERS
-from swarmai._simulation.replay.outlook import Outlook
+from swarmai._simulation.replay import picture_of, recording_of, replay_from_recording, zone_overlays
+from swarmai._simulation.replay.display.theme import LAYERS
+from swarmai._simulation.replay.display.visibility import Visibility
 
 from .made_up import drawn_on
 from .test_gif import frames_of
@@ -71,7 +71,7 @@ def with_the_hermit_elsewhere(replay):
 
 def test_a_zone_is_outlined_along_its_edges_and_metered_as_it_is_scored():
     replay = patrol()
-    leave, den = zone_signs(recording_of(replay))
+    leave, den = zone_overlays(recording_of(replay))
     edges = [[[15, 0], [18, 0]], [[15, 2], [18, 2]], [[15, 0], [15, 2]], [[18, 0], [18, 2]]]
     assert leave.outline.tolist() == edges
     assert [leave.meters[0].text(frame) for frame in (0, -1)] == ["0/1 arrived", "1/1 arrived"]
@@ -93,15 +93,19 @@ def test_a_late_squad_is_drawn_from_its_entry():
     assert shown == [False, False, True, True]
 
 
-def test_a_teams_outlook_agrees_with_its_knowledge():
+def test_a_teams_visibility_agrees_with_its_knowledge():
     replay = patrol()
-    outlook, states = Outlook(recording_of(replay), "blue"), []
+    visibility, states = Visibility(recording_of(replay), "blue"), []
     for tick in range(replay.ticks + 1):
-        outlook.seek(tick)
+        visibility.seek(tick)
         ages = replay.knowledge("blue", tick).ages
-        assert outlook.living == np.flatnonzero(ages == 0).tolist()
-        assert outlook.remembered == {one: tick - round(30 * ages[one]) for one in np.flatnonzero(ages > 0)}
-        states.append("seen" if LURKER in outlook.living else "lost" if outlook.remembered else "unknown")
+        assert visibility.living == np.flatnonzero(ages == 0).tolist()
+        assert visibility.remembered == {
+            one: tick - round(30 * ages[one]) for one in np.flatnonzero(ages > 0)
+        }
+        states.append(
+            "seen" if LURKER in visibility.living else "lost" if visibility.remembered else "unknown"
+        )
     assert list(dict.fromkeys(states)) == ["unknown", "seen", "lost"]
 
 
@@ -170,22 +174,22 @@ def test_the_viewer_shows_zones_late_squads_and_why_the_match_ended(watch):
 
 
 @pytest.mark.slow
-def test_the_viewers_outlook_is_the_pictures_whichever_way_it_is_reached(watch):
+def test_the_viewers_visibility_is_the_pictures_whichever_way_it_is_reached(watch):
     city = sw.Scenario.load("duel").replace({"map": "city", "fog": True, "time_limit": 20})
     replay = sw.play(city, record=True).replay
-    frame, outlook = watch(replay, save={"team": "red"}), Outlook(recording_of(replay), "red")
+    frame, visibility = watch(replay, save={"team": "red"}), Visibility(recording_of(replay), "red")
     seen = recording_of(replay).sightings["tick"]
     for tick in (*seen[:: len(seen) // 4 + 1].tolist(), replay.ticks, int(seen[0]) + 1, 0):
         frame.evaluate(f"viewer.clock.seek({tick})")
-        outlook.seek(tick)
-        theirs = "viewer.panes[0].outlook"
-        assert dict(settled(frame, f"{theirs}.remembered()")) == outlook.remembered
+        visibility.seek(tick)
+        theirs = "viewer.panes[0].visibility"
+        assert dict(settled(frame, f"{theirs}.remembered()")) == visibility.remembered
         assert (
             sorted(settled(frame, "viewer.panes[0].painter.visible.map((one) => one.agent)"))
-            == outlook.living
+            == visibility.living
         )
-        lit = np.reshape(settled(frame, f"[...{theirs}.shade]"), outlook.lit.shape) == 0
-        np.testing.assert_array_equal(lit, outlook.lit)
+        lit = np.reshape(settled(frame, f"[...{theirs}.shade]"), visibility.lit.shape) == 0
+        np.testing.assert_array_equal(lit, visibility.lit)
 
 
 @pytest.mark.slow
@@ -206,5 +210,5 @@ def test_a_teams_name_stays_text_in_the_menu(watch):
     recording = recording_of(patrol())
     squads = [dataclasses.replace(one, team=MARKUP) if one.team == "red" else one for one in recording.squads]
     frame = watch(replay_from_recording(dataclasses.replace(recording, squads=tuple(squads))))
-    assert frame.locator(".outlook option").last.text_content() == f"Known to {MARKUP}"
+    assert frame.locator(".known-to option").last.text_content() == f"Known to {MARKUP}"
     assert frame.locator("b").count() == len(squads)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.replay.look import LAYERS
+from swarmai._simulation.replay import replay_from_recording
+from swarmai._simulation.replay.display.theme import LAYERS
 
 from .made_up import DOOMED_GOBLINS, STORED, made_up, with_a_beacon, with_a_line, with_a_new_event
 
@@ -196,7 +197,7 @@ def test_two_replays_share_a_clock_and_the_shorter_one_waits(watch, replay):
 def test_squads_with_one_strategy_differ_in_colour_and_shape_and_have_their_own_scent(watch, replay):
     swarm, prey = replay._recording.squads
     squads = (swarm, dataclasses.replace(prey, strategy="diffusion", scent=swarm.scent))
-    frame = watch(sw.Replay._from_recording(dataclasses.replace(replay._recording, squads=squads)))
+    frame = watch(replay_from_recording(dataclasses.replace(replay._recording, squads=squads)))
     first, second = frame.evaluate("viewer.matches[0].squads")
     assert first["color"] != second["color"]
     assert first["marker"] != second["marker"]

@@ -16,7 +16,7 @@ from swarmai._base.checks import choice, show
 from swarmai._base.colors import squad_colors
 from swarmai._core import TICKS_PER_SECOND
 from swarmai._simulation.match import MatchResult
-from swarmai._simulation.replay import Replay, picture_of, recording_of, zone_signs
+from swarmai._simulation.replay import Replay, picture_of, recording_of, zone_overlays
 from swarmai._statistics.matches import Names, as_names
 
 from .maps import add_scale, draw_cells, draw_terrain
@@ -61,7 +61,7 @@ def snapshot(
     picture = picture_of(replay, _SNAPSHOT_PIXELS, layers, team)
     ax = draw_terrain(ax, replay.grid)
     ax.images[-1].set(data=np.asarray(picture.image(frame)), interpolation="antialiased")
-    whose = "" if picture.outlook.owns.all() else f", as known to {plain(team, 20)}"
+    whose = "" if picture.visibility.owns.all() else f", as known to {plain(team, 20)}"
     ax.set_xlabel(f"{frame / TICKS_PER_SECOND:.1f} s, tick {frame}{whose}")
     handles = []
     for (label, color, _), style in zip(_squads(replay, None), picture.styles, strict=True):
@@ -185,7 +185,7 @@ def occupancy(
 
 
 def _draw_zones(ax: Axes, replay: Replay, *, progress: bool) -> None:
-    for zone in zone_signs(recording_of(replay)):
+    for zone in zone_overlays(recording_of(replay)):
         ax.add_collection(LineCollection(list(zone.outline), colors=zone.color, clip_on=False), autolim=False)
         meters = [f"{plain(meter.team, 20)} {meter.text(-1)}" for meter in zone.meters if progress]
         left, top, right, bottom = zone.box

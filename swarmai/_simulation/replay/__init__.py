@@ -1,14 +1,11 @@
 """Recorded matches: their data, their file, and the ways to watch them."""
 
-from .drawings import with_drawings
-from .recording import EVENT, ROUTE, SHOT, ZONE_CELL, Recording, ScentInfo, SquadInfo, ZoneInfo, agent_table
+from .data.drawings import with_drawings
+from .data.recording import ZONE_CELL, Recording, ScentInfo, SquadInfo, ZoneInfo, agent_table
+from .display.zones import zone_overlays
 from .replay import Replay, picture_of, recording_of, replay_from_recording, viewer_frame
-from .signs import zone_signs
 
 __all__ = [
-    "EVENT",
-    "ROUTE",
-    "SHOT",
     "ZONE_CELL",
     "Recording",
     "Replay",
@@ -21,5 +18,5 @@ __all__ = [
     "replay_from_recording",
     "viewer_frame",
     "with_drawings",
-    "zone_signs",
+    "zone_overlays",
 ]

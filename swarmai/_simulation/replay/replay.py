@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from swarmai._base import checks
 from swarmai._base.files import PathLike, as_path
 
-from . import archive, captions, showing
-from .drawings import Drawing, drawing_at
-from .objectives import Knowledge, Zone, knowledge_at, zones_of
-from .recording import DETAILS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording, agent_table
-from .scent import field_at, scented_squad
+from .data import archive
+from .data.drawings import Drawing, drawing_at
+from .data.objectives import Knowledge, Zone, knowledge_at, zones_of
+from .data.recording import DETAILS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording, agent_table
+from .data.scent import field_at, scented_squad
+from .display import captions, export
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from swarmai._kernels.diffusion import DiffusionField
     from swarmai._kernels.grid import Grid
 
-    from .picture import Picture
+    from .display.picture import Picture
 
 
 class Replay:
@@ -51,12 +52,6 @@ class Replay:
         raise TypeError("get a Replay from sw.play(scenario, record=True).replay or sw.Replay.load(path)")
 
     @classmethod
-    def _from_recording(cls, recording: Recording) -> Replay:
-        replay = object.__new__(cls)
-        replay._recording = recording
-        return replay
-
-    @classmethod
     def load(cls, path: PathLike, *, max_bytes: int = 2 << 30) -> Replay:
         """Open a replay that was saved as .npz.
 
@@ -68,7 +63,7 @@ class Replay:
             A file whose arrays need more memory than this is refused.
         """
         max_bytes = checks.integer("max_bytes", max_bytes)
-        return cls._from_recording(archive.read(as_path(path), max_bytes))
+        return replay_from_recording(archive.read(as_path(path), max_bytes))
 
     @property
     def grid(self) -> Grid:
@@ -279,20 +274,13 @@ class Replay:
         3
         """
         path = as_path(path)
-        options: dict[str, Any] = {
-            "layers": layers,
-            "team": team,
-            "speed": speed,
-            "width": width,
-            "start": start,
-            "stop": stop,
-        }
-        if showing.file_kind(path, (".html", ".gif", ".npz"), **options) == ".npz":
+        options = export.Options(layers, team, speed, width, start, stop)
+        if export.file_kind(path, (".html", ".gif", ".npz"), options) == ".npz":
             archive.write(path, self._recording)
         else:
-            showing.save(path, [self._recording], [captions.title(self._recording)], **options)
+            export.save(path, [self._recording], [captions.title(self._recording)], options)
 
-    def beside(self, other: Replay, *, titles: Iterable[str] | None = None) -> showing.SideBySide:
+    def beside(self, other: Replay, *, titles: Iterable[str] | None = None) -> export.SideBySide:
         """This replay and another on one clock, to show in a notebook or ``.save`` as .html or .gif.
 
         Parameters
@@ -311,10 +299,10 @@ class Replay:
         """
         if not isinstance(other, Replay):
             raise TypeError(f"other must be a Replay, such as result.replay, not {checks.show(other)}")
-        return showing.SideBySide([self._recording, other._recording], titles)
+        return export.SideBySide([self._recording, other._recording], titles)
 
     def _repr_html_(self) -> str:
-        return showing.inline([self._recording], [captions.title(self._recording)])
+        return export.inline([self._recording], [captions.title(self._recording)])
 
     def __repr__(self) -> str:
         squads = ", ".join(
@@ -324,7 +312,9 @@ class Replay:
 
 
 def replay_from_recording(recording: Recording) -> Replay:
-    return Replay._from_recording(recording)
+    replay = object.__new__(Replay)
+    replay._recording = recording
+    return replay
 
 
 def recording_of(replay: Replay) -> Recording:
@@ -333,13 +323,13 @@ def recording_of(replay: Replay) -> Recording:
 
 def picture_of(replay: Replay, pixels: int, layers: Iterable[str] | None, team: str | None) -> Picture:
     """Draws moments of a replay, with about this many pixels along the map's longer side."""
-    from .picture import Picture
+    from .display.picture import Picture
 
-    showing.check_team([replay._recording], team)
+    export.check_team([replay._recording], team)
     scale = pixels / max(replay.grid.width, replay.grid.height)
-    return Picture(replay._recording, scale, showing.chosen_layers(layers), team)
+    return Picture(replay._recording, scale, export.chosen_layers(layers), team)
 
 
 def viewer_frame(replays: Sequence[Replay], titles: Sequence[str]) -> str:
     """HTML that plays one replay, or two side by side, inside another page."""
-    return showing.inline([replay._recording for replay in replays], titles)
+    return export.inline([replay._recording for replay in replays], titles)

@@ -1,7 +1,7 @@
-// Unpacks what payload.py packed, and answers questions about one match.
+// Unpacks what viewer_data.py packed, and answers questions about one match.
 
 const DATA = JSON.parse(document.getElementById("data").textContent);
-const LOOK = DATA.look;
+const THEME = DATA.theme;
 const TICKS_PER_SECOND = DATA.ticksPerSecond;
 const KIND = Object.fromEntries(DATA.kinds.map((name, index) => [name, index]));
 const UNSIGNED = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array };
@@ -44,7 +44,7 @@ async function unpackTable(table) {
 class Match {
   static async unpack({ tables, ...facts }) {
     for (const [name, table] of Object.entries(tables)) facts[name] = await unpackTable(table);
-    for (const { scent } of facts.squads) if (scent) scent.marks = await unpackTable(scent.marks);
+    for (const { scent } of facts.squads) if (scent) scent.steps = await unpackTable(scent.steps);
     for (const zone of facts.zones) {
       for (const name of ["rows", "outline"]) zone[name] = await unpackTable(zone[name]);
       for (const meter of zone.meters) meter.counts = await unpackColumn(meter.counts);

@@ -1,4 +1,4 @@
-// The lines and fields that strategies drew, from the tables of drawing_tables.py.
+// The lines and fields that strategies drew, from the tables of viewer_drawings.py.
 
 const shortNumber = (value, digits) => {
   const rounded = +value.toPrecision(digits);
@@ -83,7 +83,7 @@ class FieldKey {
     const { name, fieldColors } = drawings.squad;
     const [bands, stops] = [element("span"), fieldColors.map(([red, green, blue, alpha]) => `rgb(${red} ${green} ${blue} / ${alpha / 255})`)];
     bands.className = "bands";
-    bands.style.background = `linear-gradient(to right, ${stops}), ${LOOK.floor}`;
+    bands.style.background = `linear-gradient(to right, ${stops}), ${THEME.floor}`;
     Object.assign(this, { drawings, low: element("output"), high: element("output") });
     this.root = element("li", element("span", `${name} drew`), this.low, bands, this.high);
     this.root.className = "field-key";

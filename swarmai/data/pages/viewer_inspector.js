@@ -26,27 +26,27 @@ class Inspector {
     this.agent = agent;
     this.root.hidden = agent === null;
     if (agent === null) this.follow.checked = false;
-    else this.deeds = [...match.events.tick.keys()].filter((row) => match.actor(row) === agent);
+    else this.ownEvents = [...match.events.tick.keys()].filter((row) => match.actor(row) === agent);
     this.onChange();
   }
 
-  facts(outlook, scent) {
-    const { frame } = outlook;
+  facts(visibility, scent) {
+    const { frame } = visibility;
     const { match, agent } = this;
     const squad = match.squadOf[agent];
     const [x, y] = [match.x(agent, frame), match.y(agent, frame)];
     const facts = [["Unit", squad.unit], ["Strategy", squad.strategy]];
     if (squad.team !== squad.name) facts.push(["Team", squad.team]);
     if (squad.vital) facts.push(["Vital", "its team is out without this squad"]);
-    if (!outlook.watched[agent]) {
-      return [...facts, ["Last seen", outlook.lost.has(agent) ? `at ${seconds(outlook.since[agent] - 1)} s` : "never"]];
+    if (!visibility.watched[agent]) {
+      return [...facts, ["Last seen", visibility.lost.has(agent) ? `at ${seconds(visibility.since[agent] - 1)} s` : "never"]];
     }
     if (match.alive(agent, frame)) {
       // Positions are rounded, so a speed over a single tick would flicker.
       const before = Math.max(frame - 3, squad.enter);
       const step = Math.hypot(x - match.x(agent, before), y - match.y(agent, before)) / Math.max(frame - before, 1);
       facts.push(
-        ["State", LOOK.states[match.state(agent, frame)].name + (match.leads(agent, frame) ? ", leader" : "")],
+        ["State", THEME.states[match.state(agent, frame)].name + (match.leads(agent, frame) ? ", leader" : "")],
         ["Health", `${+match.health(agent, frame).toPrecision(4)} of ${squad.health}`],
         ["Speed", `${(step * TICKS_PER_SECOND).toFixed(1)} cells/s`],
       );
@@ -56,16 +56,16 @@ class Inspector {
     } else {
       facts.push(["State", `died at ${seconds(match.agents.death[agent])} s`]);
     }
-    const done = (kind) => this.deeds.filter((row) => match.events.kind[row] === kind && match.events.tick[row] <= frame);
+    const done = (kind) => this.ownEvents.filter((row) => match.events.kind[row] === kind && match.events.tick[row] <= frame);
     const damage = done(KIND.hit).reduce((sum, row) => sum + match.events.value[row], 0);
     facts.push(["Position", `${x.toFixed(1)}, ${y.toFixed(1)}`], ["Damage", `${+damage.toPrecision(4)} dealt`]);
     return [...facts, ["Kills", `${done(KIND.kill).length}`]];
   }
 
   /** `across` is the agent's place in the pane, from 0 to 1. The card keeps out of its way. */
-  update(outlook, scent, moreFacts, across) {
+  update(visibility, scent, moreFacts, across) {
     setText(this.root.querySelector("h2"), this.match.name(this.agent));
-    const cells = [...this.facts(outlook, scent), ...moreFacts].flatMap(([name, value]) => [element("dt", name), element("dd", value)]);
+    const cells = [...this.facts(visibility, scent), ...moreFacts].flatMap(([name, value]) => [element("dt", name), element("dd", value)]);
     this.root.querySelector("dl").replaceChildren(...cells);
     const margin = innerWidth - this.root.parentElement.getBoundingClientRect().right;
     const fitsInMargin = !this.root.parentElement.nextElementSibling && margin > this.root.offsetWidth + 24;

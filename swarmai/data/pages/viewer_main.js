@@ -44,7 +44,7 @@ class Viewer {
     root.classList.toggle("framed", window !== window.top);
     root.hidden = false;
     this.matches = matches;
-    this.layers = new Set(DATA.shown);
+    this.layers = new Set(DATA.layers);
     this.clock = new Clock(Math.max(...matches.map((match) => match.ticks)), redraw);
     const focuses = {};
     this.panes = matches.map((match, index) => {
@@ -82,8 +82,8 @@ class Viewer {
   addLayerButtons() {
     for (const button of byId("layers").children) {
       const { layer } = button.dataset;
-      if (this.matches.every((match) => layer in match.lacks)) {
-        Object.assign(button, { disabled: true, title: this.matches[0].lacks[layer] });
+      if (this.matches.every((match) => layer in match.missingLayers)) {
+        Object.assign(button, { disabled: true, title: this.matches[0].missingLayers[layer] });
         this.layers.delete(layer);
       }
       button.addEventListener("click", () => {
@@ -91,7 +91,7 @@ class Viewer {
         this.redraw();
       });
     }
-    LOOK.states.forEach((state, index) => {
+    THEME.states.forEach((state, index) => {
       if (!state.letter || !this.matches.some((match) => match.states.includes(index))) return;
       byId("state-key").append(element("li", badgeSprite(state, 7), element("span", state.name)));
     });
@@ -140,7 +140,7 @@ class Viewer {
       d: pan(1, 0),
       n: () => this.inspectNext(),
       f: () => this.panes.forEach(({ inspector }) => inspector.agent !== null && inspector.follow.click()),
-      v: () => this.panes.forEach((pane) => pane.nextOutlook()),
+      v: () => this.panes.forEach((pane) => pane.nextTeam()),
       escape: () => this.panes.forEach(({ inspector }) => inspector.select(null)),
       "?": press("help"),
     };
@@ -179,8 +179,8 @@ class Viewer {
   }
 
   inspectNext() {
-    const living = this.panes.flatMap(({ match, inspector, outlook }) => {
-      return [...match.squadOf.keys()].filter((agent) => outlook.sees(agent)).map((agent) => ({ inspector, agent }));
+    const living = this.panes.flatMap(({ match, inspector, visibility }) => {
+      return [...match.squadOf.keys()].filter((agent) => visibility.sees(agent)).map((agent) => ({ inspector, agent }));
     });
     const next = living[(living.findIndex(({ inspector, agent }) => inspector.agent === agent) + 1) % living.length];
     for (const { inspector } of this.panes) inspector.select(inspector === next?.inspector ? next.agent : null);

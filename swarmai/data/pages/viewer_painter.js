@@ -12,23 +12,23 @@ class Painter {
     this.spriteScale = null;
   }
 
-  paint(time, layers, outlook, scentPicture, selected) {
-    this.outlook = outlook;
+  paint(time, layers, visibility, scentPicture, selected) {
+    this.visibility = visibility;
     this.context = fitCanvas(this.camera.canvas);
     this.time = time;
     this.frame = Math.floor(time);
     this.line = clamp(this.camera.scale / 9, 1, 3);
-    this.crowded = this.match.count > LOOK.crowd;
+    this.crowded = this.match.count > THEME.crowd;
     this.makeSprites();
     this.locateAgents();
 
-    this.ground(scentPicture);
+    this.background(scentPicture);
     if (layers.has("zones")) this.zones();
     this.deaths();
     if (layers.has("routes")) this.routes(selected);
     if (layers.has("trails")) this.trails();
     this.lines();
-    if (selected !== null && outlook.watched[selected] && this.frame >= outlook.since[selected]) this.selection(selected);
+    if (selected !== null && visibility.watched[selected] && this.frame >= visibility.since[selected]) this.selection(selected);
     this.ghosts();
     this.agents();
     if (layers.has("shots")) this.shots();
@@ -37,7 +37,7 @@ class Painter {
   }
 
   radius(squad) {
-    return Math.max(squad.radius * this.camera.scale, this.crowded ? 2 : LOOK.minRadius);
+    return Math.max(squad.radius * this.camera.scale, this.crowded ? 2 : THEME.minRadius);
   }
 
   makeSprites() {
@@ -47,7 +47,7 @@ class Painter {
     const marker = (squad) => markerSprite(squad, Math.min(this.radius(squad), MAX_RADIUS));
     this.markers = new Map(this.match.squads.map((squad) => [squad, marker(squad)]));
     const radius = clamp(this.camera.scale / 3, this.crowded ? 3 : 4, 8);
-    this.badges = LOOK.states.map((state) => state.letter && badgeSprite(state, radius));
+    this.badges = THEME.states.map((state) => state.letter && badgeSprite(state, radius));
   }
 
   /** The living agents in or near the view, with their places on the canvas. */
@@ -55,7 +55,7 @@ class Painter {
     const { match, camera, time } = this;
     this.visible = [];
     match.squadOf.forEach((squad, agent) => {
-      if (!this.outlook.sees(agent)) return;
+      if (!this.visibility.sees(agent)) return;
       const [x, y, radius] = [camera.x(match.x(agent, time)), camera.y(match.y(agent, time)), this.radius(squad)];
       const margin = 2 * radius + 6 * camera.scale;
       if (x < -margin || y < -margin || x > camera.width + margin || y > camera.height + margin) return;
@@ -63,17 +63,17 @@ class Painter {
     });
   }
 
-  ground(scentPicture) {
+  background(scentPicture) {
     const { context, camera, match } = this;
     const box = [camera.left, camera.top, match.width * camera.scale, match.height * camera.scale];
-    context.fillStyle = LOOK.floor;
+    context.fillStyle = THEME.floor;
     context.fillRect(...box);
     if (scentPicture) {
       context.imageSmoothingEnabled = scentPicture.detail > 1;
       context.drawImage(scentPicture.canvas, ...box);
     }
     context.imageSmoothingEnabled = camera.scale * devicePixelRatio < 1;
-    for (const picture of [...this.drawings.map((drawn) => drawn.picture()), this.terrain, this.outlook.canvas]) {
+    for (const picture of [...this.drawings.map((drawn) => drawn.picture()), this.terrain, this.visibility.canvas]) {
       if (picture) context.drawImage(picture, ...box);
     }
     // A crowd snaps to whole pixels, where stamping is a plain copy.
@@ -83,23 +83,23 @@ class Painter {
   zones() {
     const { context, camera, match } = this;
     for (const zone of match.zones) paintZoneArea(context, camera, zone, this.line);
-    for (const zone of match.zones) paintZoneSign(context, camera, zone, this.frame);
+    for (const zone of match.zones) paintZoneLabel(context, camera, zone, this.frame);
   }
 
   /** Enemies where they were last seen. */
   ghosts() {
     const { context, camera, match } = this;
-    const remembered = this.outlook.remembered();
+    const remembered = this.visibility.remembered();
     context.save();
-    Object.assign(context, { font: "10px system-ui, sans-serif", textAlign: "center", fillStyle: LOOK.ink });
+    Object.assign(context, { font: "10px system-ui, sans-serif", textAlign: "center", fillStyle: THEME.ink });
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 2.5, lineJoin: "round" });
     for (const [agent, frame] of remembered) {
       const [squad, x, y] = [match.squadOf[agent], camera.x(match.x(agent, frame)), camera.y(match.y(agent, frame))];
-      context.globalAlpha = LOOK.ghost;
+      context.globalAlpha = THEME.ghost;
       stamp(context, this.markers.get(squad), x, y);
       context.globalAlpha = 1;
       const age = `${Math.floor((this.frame - frame) / TICKS_PER_SECOND)} s ago`;
-      if (remembered.length > LOOK.maxAges) continue;
+      if (remembered.length > THEME.maxAges) continue;
       for (const write of ["strokeText", "fillText"]) context[write](age, x, y + 1.5 * this.radius(squad) + 10);
     }
     context.restore();
@@ -110,7 +110,7 @@ class Painter {
     for (const squad of match.squads) {
       stroke(context, squad.color, this.thinLine(1), 0.6, () => {
         for (let agent = squad.first; agent < squad.end; agent++) {
-          if (frame < match.agents.death[agent] || !this.outlook.watched[agent]) continue;
+          if (frame < match.agents.death[agent] || !this.visibility.watched[agent]) continue;
           traceCross(context, camera.x(match.x(agent, frame)), camera.y(match.y(agent, frame)), this.radius(squad) * 0.8);
         }
       });
@@ -137,9 +137,9 @@ class Painter {
   routes(selected) {
     this.context.setLineDash(this.crowded ? [] : [3 * this.line, 2.5 * this.line]);
     const { match, frame } = this;
-    let room = LOOK.crowd; // more routes than this are slow to draw and cannot be read
+    let room = THEME.crowd; // more routes than this are slow to draw and cannot be read
     match.squadOf.forEach((squad, agent) => {
-      const route = this.outlook.owns(squad) && match.alive(agent, frame) && match.route(agent, frame);
+      const route = this.visibility.owns(squad) && match.alive(agent, frame) && match.route(agent, frame);
       if (!route || (room-- <= 0 && agent !== selected)) return;
       stroke(this.context, squad.color, this.thinLine(0.8), this.crowded ? 0.3 : 0.6, () => this.traceRoute(agent, route));
     });
@@ -154,7 +154,7 @@ class Painter {
   traceTrail(agent, from, to, spacing) {
     const { context, camera, match } = this;
     const visit = (time) => context.lineTo(camera.x(match.x(agent, time)), camera.y(match.y(agent, time)));
-    from = Math.max(from, this.outlook.since[agent]);
+    from = Math.max(from, this.visibility.since[agent]);
     if (to <= from) return;
     context.moveTo(camera.x(match.x(agent, from)), camera.y(match.y(agent, from)));
     // Corners stay on whole multiples of the spacing, or the trail would wriggle as time passes.
@@ -163,7 +163,7 @@ class Painter {
   }
 
   trails() {
-    const [ticks, parts] = this.crowded ? [LOOK.trailTicks / 3, 1] : [LOOK.trailTicks, 3];
+    const [ticks, parts] = this.crowded ? [THEME.trailTicks / 3, 1] : [THEME.trailTicks, 3];
     const spacing = Math.max(2, Math.ceil((ticks * this.visible.length) / TRAIL_SEGMENTS));
     for (const squad of this.match.squads) {
       const members = this.visible.filter((seen) => seen.squad === squad);
@@ -194,18 +194,18 @@ class Painter {
       stamp(this.context, this.markers.get(squad), x, y);
     }
     for (const { agent, x, y, radius } of this.visible) {
-      if (this.match.leads(agent, this.frame)) this.ring(x, y, radius * 1.3 + 2.5, LOOK.gold, 2);
+      if (this.match.leads(agent, this.frame)) this.ring(x, y, radius * 1.3 + 2.5, THEME.gold, 2);
     }
-    this.ripples(KIND.spawn, LOOK.quiet, 1);
+    this.ripples(KIND.spawn, THEME.quiet, 1);
   }
 
   /** Rings that spread from recent events of one kind. */
   ripples(kind, color, cells) {
     const { match, camera } = this;
-    for (const row of match.rows(match.events, Math.max(this.time - LOOK.rippleTicks, 1), this.frame)) {
+    for (const row of match.rows(match.events, Math.max(this.time - THEME.rippleTicks, 1), this.frame)) {
       const agent = kind === KIND.hit ? match.target(row) : match.actor(row);
-      if (match.events.kind[row] !== kind || !this.outlook.watched[agent]) continue;
-      const age = (this.time - match.events.tick[row]) / LOOK.rippleTicks;
+      if (match.events.kind[row] !== kind || !this.visibility.watched[agent]) continue;
+      const age = (this.time - match.events.tick[row]) / THEME.rippleTicks;
       const radius = this.radius(match.squadOf[agent]) + 2 + age * cells * camera.scale;
       const [x, y] = [camera.x(match.x(agent, this.time)), camera.y(match.y(agent, this.time))];
       this.ring(x, y, radius, color, this.thinLine(1.2), 1 - age);
@@ -217,7 +217,7 @@ class Painter {
     const { agent, x, y, dx, dy } = match.shots;
     const steps = match.stepsPerCell;
     for (const row of match.rows(match.shots, this.frame, this.frame)) {
-      if (!this.outlook.owns(match.squadOf[agent[row]]) && !this.outlook.seesCell(x[row] / steps, y[row] / steps)) continue;
+      if (!this.visibility.owns(match.squadOf[agent[row]]) && !this.visibility.seesCell(x[row] / steps, y[row] / steps)) continue;
       const [stepX, stepY] = [dx[row] * camera.scale, dy[row] * camera.scale];
       const headX = camera.x(x[row] / steps) + stepX * (this.time - this.frame);
       const headY = camera.y(y[row] / steps) + stepY * (this.time - this.frame);
@@ -227,7 +227,7 @@ class Painter {
       });
       this.ring(headX, headY, this.line * 0.7, match.squadOf[agent[row]].color, this.line * 1.4);
     }
-    this.ripples(KIND.hit, LOOK.red, 0.6);
+    this.ripples(KIND.hit, THEME.red, 0.6);
   }
 
   health() {
@@ -239,9 +239,9 @@ class Painter {
       const [left, top] = [x - width / 2, y - radius * 1.3 - height - 3];
       context.fillStyle = "#fff";
       context.fillRect(left - 1, top - 1, width + 2, height + 2);
-      context.fillStyle = LOOK.lostHealth;
+      context.fillStyle = THEME.lostHealth;
       context.fillRect(left, top, width, height);
-      context.fillStyle = share > LOOK.lowHealth ? LOOK.green : LOOK.red;
+      context.fillStyle = share > THEME.lowHealth ? THEME.green : THEME.red;
       context.fillRect(left, top, width * Math.max(share, 0), height);
     }
   }
@@ -251,7 +251,7 @@ class Painter {
       const badge = this.badges[this.match.state(agent, this.frame)];
       if (badge) stamp(this.context, badge, x + radius + 3, y + radius + 2);
     }
-    this.ripples(KIND.message, LOOK.gold, 2);
+    this.ripples(KIND.message, THEME.gold, 2);
   }
 
   selection(agent) {
@@ -260,7 +260,7 @@ class Painter {
     stroke(context, squad.color, 1, 0.8, () => this.traceTrail(agent, 0, time, 2));
     const [x, y] = [camera.x(match.x(agent, time)), camera.y(match.y(agent, time))];
     this.ring(x, y, this.radius(squad) * 1.3 + 6, "#fff", 4);
-    this.ring(x, y, this.radius(squad) * 1.3 + 6, LOOK.ink, 1.5);
+    this.ring(x, y, this.radius(squad) * 1.3 + 6, THEME.ink, 1.5);
   }
 
   /** The agent drawn nearest to a point of the canvas, if one is within a fingertip of it. */

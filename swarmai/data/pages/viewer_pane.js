@@ -22,7 +22,7 @@ class Pane {
     this.fieldKeys = this.drawings.filter((drawn) => drawn.hasFields).map((drawn) => new FieldKey(drawn));
     this.scale.before(...this.fieldKeys.map((key) => key.root));
     this.offerScents(redraw);
-    this.offerOutlooks(find(".outlook"), redraw);
+    this.offerTeams(find(".known-to"), redraw);
     watchGestures(this.camera, {
       onMove: redraw,
       onDrag: () => (this.inspector.follow.checked = false),
@@ -53,24 +53,24 @@ class Pane {
     return frame < squad.enter ? `at ${+seconds(squad.enter)} s` : `${this.match.survivors(squad, frame)}/${squad.count}`;
   }
 
-  offerOutlooks(menu, redraw) {
+  offerTeams(menu, redraw) {
     const teams = [null, ...(this.match.fog ? this.match.teams : [])];
     menu.append(...teams.map((team) => new Option(team === null ? "Show everyone" : `Known to ${team}`)));
     menu.parentElement.hidden = !this.match.fog;
     menu.selectedIndex = Math.max(teams.indexOf(DATA.team), 0);
-    this.nextOutlook = (by = 1) => {
+    this.nextTeam = (by = 1) => {
       menu.selectedIndex = (menu.selectedIndex + by) % teams.length;
-      this.outlook = new Outlook(this.match, teams[menu.selectedIndex]);
+      this.visibility = new Visibility(this.match, teams[menu.selectedIndex]);
       const scents = this.scale.querySelector("select");
-      const own = this.match.squads.filter((squad) => squad.scent).findIndex((squad) => this.outlook.owns(squad));
-      if (own >= 0 && !this.outlook.owns(this.scentSquad)) {
+      const own = this.match.squads.filter((squad) => squad.scent).findIndex((squad) => this.visibility.owns(squad));
+      if (own >= 0 && !this.visibility.owns(this.scentSquad)) {
         scents.selectedIndex = own;
         scents.dispatchEvent(new Event("change"));
       }
       redraw();
     };
-    menu.addEventListener("change", () => this.nextOutlook(0));
-    this.nextOutlook(0);
+    menu.addEventListener("change", () => this.nextTeam(0));
+    this.nextTeam(0);
   }
 
   offerScents(redraw) {
@@ -125,18 +125,18 @@ class Pane {
 
   /** Draws the match, which holds its last frame once it is over. Returns whether the picture is complete. */
   draw(clockTime, layers) {
-    const { match, camera, inspector, outlook } = this;
+    const { match, camera, inspector, visibility } = this;
     const time = Math.min(clockTime, match.ticks);
     const frame = Math.floor(time);
     const { agent } = inspector;
-    outlook.seek(frame);
-    if (inspector.follow.checked && outlook.watched[agent]) Object.assign(camera.focus, { x: match.x(agent, time), y: match.y(agent, time) });
+    visibility.seek(frame);
+    if (inspector.follow.checked && visibility.watched[agent]) Object.assign(camera.focus, { x: match.x(agent, time), y: match.y(agent, time) });
     camera.update();
-    const scented = layers.has("scent") && Boolean(this.scentSquad) && outlook.owns(this.scentSquad);
+    const scented = layers.has("scent") && Boolean(this.scentSquad) && visibility.owns(this.scentSquad);
     const picture = scented ? this.scentAt(frame) : null;
     const complete = !scented || this.scentPicture.scent.frame === frame;
-    for (const drawn of this.drawings) drawn.seek(layers.has("drawings") && outlook.owns(drawn.squad) ? frame : -1);
-    this.painter.paint(time, layers, outlook, picture, agent);
+    for (const drawn of this.drawings) drawn.seek(layers.has("drawings") && visibility.owns(drawn.squad) ? frame : -1);
+    this.painter.paint(time, layers, visibility, picture, agent);
 
     for (const key of this.fieldKeys) key.update();
     this.updateProbe();
@@ -145,8 +145,8 @@ class Pane {
     this.canvas.classList.toggle("zoomed", camera.focus.zoom > 1);
     match.squads.forEach((squad, index) => setText(this.counts[index], this.countOf(squad, frame)));
     if (agent !== null) {
-      const values = outlook.sees(agent) ? this.valuesAt(match.x(agent, frame), match.y(agent, frame)) : [];
-      inspector.update(outlook, complete ? picture?.scent : null, values, camera.x(match.x(agent, time)) / camera.width);
+      const values = visibility.sees(agent) ? this.valuesAt(match.x(agent, frame), match.y(agent, frame)) : [];
+      inspector.update(visibility, complete ? picture?.scent : null, values, camera.x(match.x(agent, time)) / camera.width);
     }
     return complete;
   }

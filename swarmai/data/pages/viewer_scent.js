@@ -24,7 +24,7 @@ class Scent {
     this.spare = new Float64Array(size);
     this.open = new Uint8Array(size);
     match.map.terrain.forEach((kind, cell) => {
-      this.open[this.index(cell % match.width, cell / match.width)] = kind >= LOOK.firstPassable;
+      this.open[this.index(cell % match.width, cell / match.width)] = kind >= THEME.firstPassable;
     });
     this.floor = Int32Array.from(this.open.keys()).filter((cell) => this.open[cell]);
     this.frame = 0;
@@ -36,24 +36,22 @@ class Scent {
     return (Math.floor(y) + 1) * this.stride + Math.floor(x) + 1;
   }
 
-  /** The cells that have a role in this frame: those under the marked agents, and those that are listed. */
-  cellsOf(role) {
+  /** The cells that have a role in a row of the steps: those under the agents that have it, and some that are listed. */
+  cellsOf(row, role, first, count) {
     const { match, frame } = this;
-    const { marks } = this.squad.scent;
+    const { agents, tick } = this.squad.scent.steps;
     const cells = [];
     for (let agent = 0; agent < match.count; agent++) {
-      if (marks.agents[agent * match.ticks + frame] & role) cells.push(this.index(match.x(agent, frame), match.y(agent, frame)));
+      if (agents[agent * tick.length + row] & role) cells.push(this.index(match.x(agent, frame), match.y(agent, frame)));
     }
-    for (const row of match.rows(marks, frame, frame)) {
-      if (marks.role[row] === role) cells.push(this.index(marks.x[row], marks.y[row]));
-    }
+    for (let cell = first; cell < first + count; cell++) cells.push(this.index(match.scentCells.x[cell], match.scentCells.y[cell]));
     return cells;
   }
 
-  spread() {
-    const { rate, decay, iterations, transmit } = this.squad.scent;
-    const sources = this.cellsOf(DATA.sourceBit);
-    const blockers = new Set(this.cellsOf(DATA.blockerBit));
+  spread(row) {
+    const { rate, decay, iterations, transmit, steps } = this.squad.scent;
+    const sources = this.cellsOf(row, DATA.sourceBit, steps.firstCell[row], steps.sources[row]);
+    const blockers = new Set(this.cellsOf(row, DATA.blockerBit, steps.firstCell[row] + steps.sources[row], steps.blockers[row]));
     const pin = () => sources.forEach((cell) => (this.values[cell] = DATA.strength));
     pin();
     for (let i = 0; i < iterations; i++) {
@@ -65,7 +63,7 @@ class Scent {
   }
 
   tick() {
-    if (this.squad.scent.marks.stepped[this.frame]) this.spread();
+    for (const row of this.match.rows(this.squad.scent.steps, this.frame + 1, this.frame + 1)) this.spread(row);
     if (++this.frame === this.checkpoints.length * this.spacing) this.checkpoints.push(this.values.slice());
   }
 

@@ -85,7 +85,7 @@ function terrainPicture(match) {
   const canvas = makeCanvas(match.width, match.height);
   const image = new ImageData(match.width, match.height);
   const pixels = new Uint32Array(image.data.buffer);
-  const palette = packColors(LOOK.terrain);
+  const palette = packColors(THEME.terrain);
   match.map.terrain.forEach((kind, cell) => (pixels[cell] = palette[kind]));
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;

@@ -62,11 +62,11 @@ class Timeline {
     this.width = this.canvas.clientWidth;
     context.font = "11px system-ui, sans-serif";
     for (const match of this.matches) {
-      context.fillStyle = LOOK.floor;
+      context.fillStyle = THEME.floor;
       context.beginPath();
       context.roundRect(0, 0, this.x(match.ticks) + LANE_MARGIN, LANE_HEIGHT, 6);
       context.fill();
-      context.fillStyle = LOOK.quiet;
+      context.fillStyle = THEME.quiet;
       context.fillText(this.matches.length > 1 ? match.title : "health and events", LANE_MARGIN + 4, LANE_HEIGHT - 13);
       this.drawEvents(context, match);
       for (const squad of match.squads) this.drawSquad(context, match, squad);
@@ -78,7 +78,7 @@ class Timeline {
   }
 
   drawEvents(context, match) {
-    for (const [kind, color] of [[KIND.shot, LOOK.lostHealth], [KIND.message, LOOK.gold], [KIND.hit, LOOK.red]]) {
+    for (const [kind, color] of [[KIND.shot, THEME.lostHealth], [KIND.message, THEME.gold], [KIND.hit, THEME.red]]) {
       const columns = new Set();
       match.events.kind.forEach((found, row) => found === kind && columns.add(Math.round(this.x(match.events.tick[row]))));
       context.fillStyle = color;
@@ -126,7 +126,7 @@ class Timeline {
   drawAxis(context) {
     const least = this.tickAt(LANE_MARGIN + 56) / TICKS_PER_SECOND;
     const step = [1, 2, 5, 10, 20, 30, 60, 120, 300].find((choice) => choice >= least) ?? Math.ceil(least / 600) * 600;
-    context.fillStyle = LOOK.quiet;
+    context.fillStyle = THEME.quiet;
     for (let time = 0; time * TICKS_PER_SECOND <= this.clock.end; time += step) {
       const [label, x] = [`${time} s`, this.x(time * TICKS_PER_SECOND)];
       const { width } = context.measureText(label);

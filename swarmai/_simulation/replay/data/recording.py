@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
+from pydantic import Field
 
 from swarmai import _core
 from swarmai._base import checks
+from swarmai._kernels.grid.terrain import MAX_SIDE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,36 +27,28 @@ KINDS = _core.EVENT_KINDS
 # The kinds of event whose value is an index, and the names that it indexes.
 DETAILS = {"state": STATES, "message": _core.MESSAGE_KINDS, "end": _core.OUTCOMES}
 
-EVENT, SHOT, ROUTE = (_core.LOGS[name] for name in ("events", "shots", "routes"))
-SCENT_CELL = np.dtype([("frame", "i4"), ("role", "u1"), ("x", "i2"), ("y", "i2")])
+EVENT, SHOT, ROUTE, SCENT = (_core.LOGS[name] for name in ("events", "shots", "routes", "scents"))
 DRAWING = np.dtype([(name, "<i4") for name in ("tick", "until", "squad", "points", "cells")])
 FIELD_CELL = _core.LOGS["field_cells"]
 ZONE_CELL = np.dtype([(name, "<i2") for name in ("zone", "x", "y")])
 SCORE, SIGHTING = _core.LOGS["scores"], _core.LOGS["sightings"]
 
 _MAX_SHOTS_COMPARED = 32
-_POSITIONS_AT_ONCE = 1 << 20
+_POSITIONS_AT_ONCE = 1 << 18
+
+# The bounds on the fields below are checked when a file is read.
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
+_Length = Annotated[float, Field(ge=0, le=MAX_SIDE)]
 
 
 @dataclass(frozen=True)
 class ScentInfo:
     """The settings of a squad's diffusion field."""
 
-    rate: float
-    decay: float
-    iterations: int
-    transmit: float
-
-
-class ScentMarks(NamedTuple):
-    """The sources and blockers with which one squad's field goes from each frame to the next.
-
-    A role is SOURCE_BIT or BLOCKER_BIT.
-    """
-
-    stepped: NDArray[np.bool_]  # (ticks,): false where the field stands still
-    agents: NDArray[np.uint8]  # (ticks, agents): the roles of the cell under each agent
-    cells: NDArray[np.void]  # SCENT_CELL, in order of frame: the other cells that have a role
+    rate: Annotated[float, Field(gt=0, le=0.25)]
+    decay: Annotated[float, Field(ge=0, lt=1)]
+    iterations: Annotated[int, Field(ge=1, le=10_000)]
+    transmit: Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
@@ -64,13 +59,13 @@ class SquadInfo:
     team: str
     unit: str
     strategy: str
-    count: int
-    radius: float
-    health: float
+    count: _Count
+    radius: _Length
+    health: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     scent: ScentInfo | None
-    enter: int = 0  # the first frame that has it, which may be past the last
+    enter: _Count = 0  # the first frame that has it, which may be past the last
     vital: bool = False
-    vision: float | None = None  # None without fog
+    vision: _Length | None = None  # None without fog
 
 
 @dataclass(frozen=True)
@@ -79,8 +74,12 @@ class ZoneInfo:
 
     name: str
     team: str | None  # the only one that may score
-    arrivals: int
-    hold: int  # ticks
+    arrivals: _Count
+    hold: _Count  # ticks
+
+
+def _empty(kind: DTypeLike, *row: int) -> Callable[[], NDArray[Any]]:
+    return functools.partial(np.empty, (0, *row), kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,20 +102,17 @@ class Recording:
     routes: NDArray[np.void]  # ROUTE, each followed until its tick `until` or the agent's next route
     route_cells: NDArray[np.int16]  # (sum of lengths, 2), in the order of the routes
     event_kinds: tuple[str, ...] = KINDS  # longer in a file from a later release
-    # What the fields were stepped with, as docs/reference/replay-files.md describes.
-    # None if it is what format 1 implies.
-    scents: NDArray[np.void] | None = None
-    scent_agents: NDArray[np.uint8] | None = None
-    scent_cells: NDArray[np.int16] | None = None
-    # What the strategies drew, or None if they drew nothing.
-    drawings: NDArray[np.void] | None = None  # DRAWING, each on show from frame `tick` to frame `until`
-    line_points: NDArray[np.float32] | None = None  # (sum of points, 2); NaN parts one line from the next
-    field_cells: NDArray[np.void] | None = None  # FIELD_CELL, in the order of the drawings
-    # The zones. Both arrays are None if there are none. A team's number is its place in `teams`.
+    # docs/reference/replay-files.md describes the rest. A team's number is its place in `teams`.
+    scents: NDArray[np.void] = field(default_factory=_empty(SCENT))
+    scent_agents: NDArray[np.uint8] = field(default_factory=_empty(np.uint8, 0))
+    scent_cells: NDArray[np.int16] = field(default_factory=_empty(np.int16, 2))
+    drawings: NDArray[np.void] = field(default_factory=_empty(DRAWING))
+    line_points: NDArray[np.float32] = field(default_factory=_empty(np.float32, 2))
+    field_cells: NDArray[np.void] = field(default_factory=_empty(FIELD_CELL))
     zones: tuple[ZoneInfo, ...] = ()
-    zone_cells: NDArray[np.void] | None = None  # ZONE_CELL
-    scores: NDArray[np.void] | None = None  # SCORE, a row for each change
-    sightings: NDArray[np.void] | None = None  # SIGHTING, a row for each change; None without fog
+    zone_cells: NDArray[np.void] = field(default_factory=_empty(ZONE_CELL))
+    scores: NDArray[np.void] = field(default_factory=_empty(SCORE))
+    sightings: NDArray[np.void] = field(default_factory=_empty(SIGHTING))
 
     @property
     def ticks(self) -> int:
@@ -127,9 +123,21 @@ class Recording:
         return tuple(dict.fromkeys(squad.team for squad in self.squads))
 
     @property
-    def frames_at_once(self) -> int:
-        """How many to work on at a time. Small pieces bound the memory, and let Ctrl-C in."""
-        return max(1, _POSITIONS_AT_ONCE // int(self.positions.shape[1]))
+    def fog(self) -> bool:
+        return self.squads[0].vision is not None
+
+    def agent_batches(self) -> Iterator[slice]:
+        """The agents, a few at a time. Small pieces bound the memory, and let Ctrl-C in."""
+        frames, agents = self.health.shape
+        step = max(1, _POSITIONS_AT_ONCE // frames)
+        return (slice(start, start + step) for start in range(0, agents, step))
+
+    def on_floor(self, agents: slice) -> NDArray[np.bool_]:
+        """(agents, frames) flags: whether each is alive and not in mid-jump over a chasm."""
+        x, y = self.positions[:, agents].T
+        with np.errstate(invalid="ignore"):  # the cell of a NaN is arbitrary, and is not used
+            cells = y.astype(np.int32) * self.grid.width + x.astype(np.int32)
+        return np.asarray(self.grid.passable.take(cells, mode="clip") & ~np.isnan(x))
 
     def frame(self, name: str, tick: object) -> int:
         """The frame that a user's argument means. A negative one counts from the end."""
@@ -153,24 +161,6 @@ class Recording:
     def deaths(self) -> NDArray[np.intp]:
         """The first frame in which each agent is dead, or the number of frames if it survives."""
         return np.asarray(self.entries() + np.count_nonzero(~np.isnan(self.health), axis=0))
-
-    def scent_marks(self, index: int, ticks: int) -> ScentMarks | None:
-        """What was recorded for a squad's field in the first `ticks` ticks."""
-        if self.scents is None or self.scent_agents is None or self.scent_cells is None:
-            return None
-        wanted = (self.scents["squad"] == index) & (self.scents["tick"] <= ticks)
-        frames = self.scents["tick"][wanted] - 1
-        stepped, agents = np.zeros(ticks, bool), np.zeros((ticks, self.positions.shape[1]), np.uint8)
-        stepped[frames], agents[frames] = True, self.scent_agents[wanted]
-
-        counts = np.column_stack([self.scents["sources"], self.scents["blockers"]])
-        places = self.scent_cells[np.repeat(wanted, counts.sum(axis=1))]
-        cells = np.empty(len(places), SCENT_CELL)
-        cells["x"], cells["y"] = places.T
-        cells["frame"] = np.repeat(frames, counts[wanted].sum(axis=1))
-        roles = np.tile([_core.SOURCE_BIT, _core.BLOCKER_BIT], len(frames))
-        cells["role"] = np.repeat(roles, counts[wanted].ravel())
-        return ScentMarks(stepped, agents, cells)
 
     def shot_velocities(self) -> NDArray[np.float32]:
         """(shots, 2) cells a tick, for drawing; zero for a shot in its first frame.

@@ -1,6 +1,6 @@
 """What the viewer and the GIF say about a match."""
 
-from .recording import TICKS_PER_SECOND, Recording
+from swarmai._simulation.replay.data.recording import TICKS_PER_SECOND, Recording
 
 _HOW = {"vital": " by a vital kill", "arrivals": " by arriving", "hold": " by holding", "time": " on time"}
 

@@ -1,13 +1,14 @@
-"""How zones are marked, for the viewer, GIFs and plots alike."""
+"""The outline and the meters of each zone, for the viewer, GIFs and plots alike."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import look
-from .objectives import tallies, zone_cells
-from .recording import TICKS_PER_SECOND, Recording
+from swarmai._simulation.replay.data.objectives import tallies, zone_cells
+from swarmai._simulation.replay.data.recording import TICKS_PER_SECOND, Recording
+
+from . import theme
 
 _MAX_METERS = 4
 
@@ -34,7 +35,7 @@ class Meter:
 
 
 @dataclass(frozen=True, eq=False)
-class ZoneSign:
+class ZoneOverlay:
     """A zone has the colour of the only team that may score there, or else a neutral one."""
 
     name: str
@@ -61,8 +62,8 @@ def _meters(recording: Recording, index: int, colors: dict[str, str]) -> list[Me
     return [meter for meter in meters if meter in best]
 
 
-def zone_signs(recording: Recording) -> list[ZoneSign]:
-    colors, signs = look.team_colors(recording), []
+def zone_overlays(recording: Recording) -> list[ZoneOverlay]:
+    colors, overlays = theme.team_colors(recording), []
     for index, zone in enumerate(recording.zones):
         cells = zone_cells(recording, index).astype(np.intp)
         (left, top), (right, bottom) = cells.min(axis=0).tolist(), (cells.max(axis=0) + 1).tolist()
@@ -70,11 +71,8 @@ def zone_signs(recording: Recording) -> list[ZoneSign]:
         inside[cells[:, 1] - top, cells[:, 0] - left] = True
         outline = np.concatenate([_level_edges(inside), _level_edges(inside.T)[..., ::-1]])
         corner = np.array([left, top])
-        color = look.OPEN_ZONE if zone.team is None else colors[zone.team]
+        color = theme.OPEN_ZONE if zone.team is None else colors[zone.team]
         meters = _meters(recording, index, colors)
-        signs.append(
-            ZoneSign(
-                zone.name, color, _runs(inside) + corner, outline + corner, (left, top, right, bottom), meters
-            )
-        )
-    return signs
+        box = left, top, right, bottom
+        overlays.append(ZoneOverlay(zone.name, color, _runs(inside) + corner, outline + corner, box, meters))
+    return overlays

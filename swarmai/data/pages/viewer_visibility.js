@@ -1,6 +1,6 @@
-// What a pane shows of its match: all of it, or what one team knows. So does outlook.py.
+// What a pane shows of its match: all of it, or what one team knows. So does visibility.py.
 
-class Outlook {
+class Visibility {
   /** With a team of null, everything is in sight. */
   constructor(match, team) {
     this.match = match;
@@ -62,7 +62,7 @@ class Outlook {
     this.litFrom = key;
     this.canvas ??= makeCanvas(match.width, match.height);
     this.image ??= new ImageData(match.width, match.height);
-    this.shade = new Uint32Array(this.image.data.buffer).fill(packColors([LOOK.fog])[0]);
+    this.shade = new Uint32Array(this.image.data.buffer).fill(packColors([THEME.fog])[0]);
     for (const [cell, vision] of eyes) this.lightFrom(cell % match.width, Math.floor(cell / match.width), vision);
     this.canvas.getContext("2d").putImageData(this.image, 0, 0);
   }
@@ -85,9 +85,9 @@ class Outlook {
     const [across, along] = [Math.abs(right), Math.abs(down)];
     const [stepX, stepY] = [right < 0 ? -1 : 1, (down < 0 ? -1 : 1) * this.match.width];
     const end = cell + right + down * this.match.width;
-    for (let lead = along - across; terrain[cell] !== LOOK.wall; ) {
+    for (let lead = along - across; terrain[cell] !== THEME.wall; ) {
       if (cell === end) return true;
-      if (lead === 0 && terrain[cell + stepX] === LOOK.wall) return false;
+      if (lead === 0 && terrain[cell + stepX] === THEME.wall) return false;
       cell += lead < 0 ? stepX : stepY;
       lead += lead < 0 ? 2 * along : -2 * across;
     }

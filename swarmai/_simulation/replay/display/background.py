@@ -13,13 +13,13 @@ from swarmai._base import colors
 from swarmai._base.colors import rgb
 from swarmai._core import SCENT_STRENGTH
 from swarmai._kernels.grid import palette
+from swarmai._simulation.replay.data.recording import Recording
+from swarmai._simulation.replay.data.scent import fields_by_frame
 
-from . import look
-from .recording import Recording
-from .scent import fields_by_frame
+from . import theme
 
 
-class Ground:
+class Background:
     """`scented` is the squad whose scent to show, if any."""
 
     def __init__(self, recording: Recording, size: tuple[int, int], scented: int | None) -> None:
@@ -33,9 +33,9 @@ class Ground:
         self.colors = [rgb(colors.FLOOR)]
         self.fields = None
         if scented is not None:
-            self.colors = look.squad_styles(recording)[scented].scent_colors()
-            self.decades = look.scent_decades(recording, scented)
-            self.fields = enumerate(fields_by_frame(recording, scented, recording.ticks))
+            self.colors = theme.squad_styles(recording)[scented].scent_colors()
+            self.decades = theme.scent_decades(recording, scented)
+            self.fields = enumerate(fields_by_frame(recording, scented))
             self.frame, self.field = next(self.fields)
             self.weights = np.maximum(self._resized(recording.grid.passable), 1e-6)
 
@@ -50,24 +50,24 @@ class Ground:
         while self.frame < frame:
             self.frame, self.field = next(self.fields)
         depths = (math.log(SCENT_STRENGTH) - self.field.log_values) / (self.decades * math.log(10))
-        levels = np.clip((1 - depths) * look.SCENT_BANDS, 0, look.SCENT_BANDS - 1e-3)
+        levels = np.clip((1 - depths) * theme.SCENT_BANDS, 0, theme.SCENT_BANDS - 1e-3)
         # Walls carry no weight, or every street would have dark edges.
         return np.asarray(np.ceil(self._resized(levels) / self.weights), np.uint8)
 
-    def _tint(self, field: NDArray[np.float32], style: look.SquadStyle) -> Image.Image:
+    def _tint(self, field: NDArray[np.float32], style: theme.SquadStyle) -> Image.Image:
         drawn = ~np.isnan(field)
         values = field[drawn].astype(float)
         shares = (values - values.min()) / np.ptp(values) if np.ptp(values) else np.array(0.5)
         pixels = np.zeros((*field.shape, 4), np.uint8)
         pixels[drawn] = np.array(style.field_colors())[
-            np.floor(shares * (look.FIELD_BANDS - 1) + 0.5).astype(int)
+            np.floor(shares * (theme.FIELD_BANDS - 1) + 0.5).astype(int)
         ]
         return Image.fromarray(pixels).resize(self.size, self.resampling)
 
     def image(
         self,
         frame: int,
-        fields: Iterable[tuple[NDArray[np.float32], look.SquadStyle]],
+        fields: Iterable[tuple[NDArray[np.float32], theme.SquadStyle]],
         lit: NDArray[np.bool_] | None,
     ) -> Image.Image:
         bands = Image.fromarray(self._bands(frame))
@@ -75,7 +75,7 @@ class Ground:
         image = bands.convert("RGB")
         overlays = [*itertools.starmap(self._tint, fields), self.terrain]
         if lit is not None:
-            fog = np.array([look.FOG, (0, 0, 0, 0)], np.uint8)[lit.view(np.uint8)]
+            fog = np.array([theme.FOG, (0, 0, 0, 0)], np.uint8)[lit.view(np.uint8)]
             overlays.append(Image.fromarray(fog).resize(self.size, self.resampling))
         for overlay in overlays:
             image.paste(overlay, mask=overlay)

@@ -8,12 +8,19 @@ from swarmai._base.files import DATA
 from swarmai._base.html import render
 from swarmai._core import BLOCKER_BIT, SCENT_STRENGTH, SOURCE_BIT
 from swarmai._kernels.grid import palette
+from swarmai._simulation.replay.data.recording import (
+    DETAILS,
+    KINDS,
+    LEADER_BIT,
+    STATES,
+    TICKS_PER_SECOND,
+    Recording,
+)
 
-from . import look, payload
-from .recording import DETAILS, KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording
+from . import theme, viewer_data
 
 _SCRIPTS = (
-    *("data", "sprites", "scent", "drawings", "zones", "outlook", "camera"),
+    *("data", "sprites", "scent", "drawings", "zones", "visibility", "camera"),
     *("painter", "inspector", "pane", "timeline", "main"),
 )
 
@@ -22,28 +29,28 @@ def _source(name: str) -> str:
     return (DATA / "pages" / name).read_text(encoding="utf-8")
 
 
-def _look_data() -> dict[str, object]:
-    badges = [(state, *look.BADGES.get(state, (None, None))) for state in STATES]
+def _theme_data() -> dict[str, object]:
+    badges = [(state, *theme.BADGES.get(state, (None, None))) for state in STATES]
     return {
         "floor": colors.FLOOR,
         "terrain": palette.OVERLAY,
         "firstPassable": palette.FIRST_FLOOR,
         "wall": palette.COLORS.index(colors.rgb(colors.WALL)),
-        "ink": look.INK,
-        "quiet": look.QUIET,
-        "red": look.RED,
-        "green": look.GREEN,
-        "gold": look.GOLD,
-        "lostHealth": look.LOST_HEALTH,
-        "zoneTint": look.ZONE_TINT,
-        "fog": look.FOG,
-        "ghost": look.GHOST,
-        "maxAges": look.MAX_AGES,
-        "lowHealth": look.LOW_HEALTH,
-        "minRadius": look.MIN_RADIUS,
-        "crowd": look.CROWD,
-        "trailTicks": look.TRAIL_TICKS,
-        "rippleTicks": look.RIPPLE_TICKS,
+        "ink": theme.INK,
+        "quiet": theme.QUIET,
+        "red": theme.RED,
+        "green": theme.GREEN,
+        "gold": theme.GOLD,
+        "lostHealth": theme.LOST_HEALTH,
+        "zoneTint": theme.ZONE_TINT,
+        "fog": theme.FOG,
+        "ghost": theme.GHOST,
+        "maxAges": theme.MAX_AGES,
+        "lowHealth": theme.LOW_HEALTH,
+        "minRadius": theme.MIN_RADIUS,
+        "crowd": theme.CROWD,
+        "trailTicks": theme.TRAIL_TICKS,
+        "rippleTicks": theme.RIPPLE_TICKS,
         "states": [
             {"name": name.replace("_", " "), "letter": letter, "color": color}
             for name, letter, color in badges
@@ -55,7 +62,7 @@ def page(
     recordings: Sequence[Recording],
     titles: Sequence[str],
     *,
-    layers: Sequence[str] = look.DEFAULT_LAYERS,
+    layers: Sequence[str] = theme.DEFAULT_LAYERS,
     speed: float = 1,
     team: str | None = None,
 ) -> str:
@@ -67,16 +74,16 @@ def page(
         "sourceBit": SOURCE_BIT,
         "blockerBit": BLOCKER_BIT,
         "strength": SCENT_STRENGTH,
-        "look": _look_data(),
-        "shown": layers,
+        "theme": _theme_data(),
+        "layers": layers,
         "speed": speed,
         "team": team,
-        "matches": [payload.pack(*pair) for pair in zip(recordings, titles, strict=True)],
+        "matches": [viewer_data.pack(*pair) for pair in zip(recordings, titles, strict=True)],
     }
     return render(
         "viewer.html",
         titles=titles,
-        layers=look.LAYERS,
+        layers=theme.LAYERS,
         data=data,
         style=_source("viewer.css"),
         script="\n".join(_source(f"viewer_{name}.js") for name in _SCRIPTS),

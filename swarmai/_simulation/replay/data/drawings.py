@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from swarmai._base.checks import frozen
 
 from .recording import DRAWING, Recording
-
-_FARTHEST = 1e9  # cells; from here a double still finds the edge of the map exactly enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Drawing:
     field: NDArray[np.float32] | None
 
 
-class Marks(NamedTuple):
+class DrawingRow(NamedTuple):
     """A row of the drawings, with its share of the line points and field cells."""
 
     tick: int
@@ -69,9 +67,7 @@ def with_drawings(
     if not shown.all():  # a tick that failed was played again
         points, cells = points[shown.repeat(table["points"])], cells[shown.repeat(table["cells"])]
     table = table[shown & ((table["points"] > 0) | (table["cells"] > 0))]
-    return (
-        replace(recording, drawings=table, line_points=points, field_cells=cells) if len(table) else recording
-    )
+    return replace(recording, drawings=table, line_points=points, field_cells=cells)
 
 
 class Drawings:
@@ -79,27 +75,25 @@ class Drawings:
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._table = np.empty(0, DRAWING) if recording.drawings is None else recording.drawings
+        self._table = recording.drawings
         self._ends = [np.cumsum(self._table[name], dtype=np.int64) for name in ("points", "cells")]
 
-    def _marks(self, rows: NDArray[np.bool_]) -> Iterator[Marks]:
+    def _rows(self, rows: NDArray[np.bool_]) -> Iterator[DrawingRow]:
         points, cells = self._recording.line_points, self._recording.field_cells
         for row in np.flatnonzero(rows):
-            assert points is not None
-            assert cells is not None
             tick, until, squad, point_count, cell_count = self._table[row].item()
             point_end, cell_end = (ends[row] for ends in self._ends)
             own = points[point_end - point_count : point_end], cells[cell_end - cell_count : cell_end]
-            yield Marks(tick, until, squad, *own)
+            yield DrawingRow(tick, until, squad, *own)
 
-    def at(self, frame: int) -> list[Marks]:
+    def at(self, frame: int) -> list[DrawingRow]:
         """Those on show, in the order of their squads."""
         rows = (self._table["tick"] <= frame) & (frame <= self._table["until"])
-        return sorted(self._marks(rows), key=lambda marks: marks.squad)
+        return sorted(self._rows(rows), key=lambda drawing: drawing.squad)
 
-    def of(self, squad: int) -> list[Marks]:
+    def of(self, squad: int) -> list[DrawingRow]:
         """All of a squad's, in order."""
-        return list(self._marks(self._table["squad"] == squad))
+        return list(self._rows(self._table["squad"] == squad))
 
     def squads_with_fields(self) -> list[int]:
         return [int(squad) for squad in np.unique(self._table["squad"][self._table["cells"] > 0])]
@@ -117,30 +111,12 @@ def field_array(cells: NDArray[np.void], shape: tuple[int, ...]) -> NDArray[np.f
     return field
 
 
-def segments(points: NDArray[np.float32], width: int, height: int) -> NDArray[np.float64]:
-    """(n, 2, 2): both ends of each straight piece, cut to the map. A point on its own has no length."""
-    padded = np.pad(points.astype(float), ((1, 1), (0, 0)), constant_values=np.nan)
-    padded /= np.fmax(np.abs(padded).max(axis=1, keepdims=True) / _FARTHEST, 1)
-    there = ~np.isnan(padded[:, 0])
-    rows = np.flatnonzero(there[1:-1] & (there[2:] | ~there[:-2])) + 1
-    start, size = padded[rows], np.array([width, height])
-    step = padded[rows + there[rows + 1]] - start
-    # The shares of the step at which it crosses the map's two edges, on each axis.
-    safe = np.where(step == 0, 1e-200, step)
-    crossings = np.sort([(-1e-6 - start) / safe, (size + 1e-6 - start) / safe], axis=0)
-    shares: NDArray[Any] = np.stack([crossings[0].max(1, initial=0), crossings[1].min(1, initial=1)], axis=1)
-    on_map = shares[:, 0] <= shares[:, 1]
-    ends = start[on_map, None] + shares[on_map, :, None] * step[on_map, None]
-    return np.asarray(ends.clip(0, size))
-
-
 def drawing_at(recording: Recording, squad: int, frame: int) -> Drawing | None:
-    for marks in Drawings(recording).at(frame):
-        if marks.squad == squad:
-            ends = np.flatnonzero(np.diff(np.isnan(marks.points[:, 0]), prepend=True, append=True))
-            lines = tuple(frozen(marks.points[start:end].copy()) for start, end in ends.reshape(-1, 2))
-            field = (
-                frozen(field_array(marks.cells, recording.grid.passable.shape)) if len(marks.cells) else None
-            )
-            return Drawing(marks.tick, lines, field)
+    for drawing in Drawings(recording).at(frame):
+        if drawing.squad == squad:
+            ends = np.flatnonzero(np.diff(np.isnan(drawing.points[:, 0]), prepend=True, append=True))
+            lines = tuple(frozen(drawing.points[start:end].copy()) for start, end in ends.reshape(-1, 2))
+            shape = recording.grid.passable.shape
+            field = frozen(field_array(drawing.cells, shape)) if len(drawing.cells) else None
+            return Drawing(drawing.tick, lines, field)
     return None

@@ -1,16 +1,20 @@
-"""Format 1 is frozen, and later formats have room to grow."""
+"""What was stored opens, and the format has room to grow."""
 
-import dataclasses
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import swarmai as sw
 from swarmai import _core
-from swarmai._simulation.replay import format1, recording_of, replay_from_recording
+from swarmai._simulation.replay import recording_of
+from swarmai._simulation.replay.data.migration import with_implied_scents
 
-from .made_up import DOOMED_GOBLINS, STORED, made_up, with_a_beacon, with_a_new_event
+from .made_up import STORED, made_up, with_a_beacon, with_a_new_event
 from .test_archive import assert_same, contents, rewritten
+
+RELEASED = [STORED, *sorted((Path(__file__).parents[1] / "release").rglob("*.npz"))]
 
 
 def saved(replay, folder):
@@ -29,23 +33,44 @@ def test_the_stored_numbers_never_change():
         assert _core.LOGS[name] == stored[name].dtype
 
 
-@pytest.mark.parametrize(
-    ("name", "changes"),
-    [
-        ("hunt", {"swarm.spawn": "anywhere", "swarm.count": 60, "character.health": 1e9}),
-        ("duel", {"red.strategy": "diffusion", "blue.strategy": "diffusion"}),
-        ("warband", {"goblins.strategy": "diffusion"}),
-        ("warband", DOOMED_GOBLINS),
-    ],
-)
-def test_what_release_1_could_play_is_written_in_its_format(tmp_path, name, changes):
-    replay = sw.play(sw.Scenario.load(name).replace(changes | {"time_limit": 15}), seed=7, record=True).replay
-    assert len(recording_of(replay).scents) > 0
-    ours, theirs = contents(saved(replay, tmp_path)), contents(STORED)
-    assert ours["header"]["version"] == 1
-    assert list(ours) == list(theirs)
-    assert list(ours["header"]) == list(theirs["header"])
-    assert list(ours["header"]["squads"][0]) == list(theirs["header"]["squads"][0])
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_a_stored_replay_is_saved_whole_in_the_newest_format(path, tmp_path):
+    replay = sw.Replay.load(path)
+    old, new = contents(path), contents(saved(replay, tmp_path))
+    assert new["header"]["version"] == 2
+    assert new["header"]["metrics"] == old.pop("header")["metrics"]
+    for name, array in old.items():
+        assert new[name].tobytes() == array.tobytes()
+    assert_same(sw.Replay.load(tmp_path / "a.npz"), replay)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_a_stored_replay_plays_and_exports(path, tmp_path, watch):
+    replay = sw.Replay.load(path)
+    replay.save(tmp_path / "a.gif", speed=20)
+    assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF89a")
+    frame = watch(replay)
+    frame.press("body", "End")
+    frame.wait_for_selector(f"#time:has-text('tick {replay.ticks}')")
+
+
+def test_format_1_implies_who_is_a_source_or_a_blocker():
+    """Hunter 1 dies in frame 6, and the prey is put over a chasm in frame 2."""
+    recording = recording_of(made_up(grid=sw.Grid.from_text("....\n....\n...~"), hunters=2, ticks=9))
+    recording.positions[2, 2] = 3.5, 2.5
+    implied = with_implied_scents(recording)
+    assert implied.scents.tolist() == [(tick, 0, 0, 0) for tick in range(1, 10)]
+    assert implied.scent_agents[[1, 2, 6]].tolist() == [[2, 2, 1], [2, 2, 0], [2, 0, 1]]
+    recording.positions[8:, 0] = recording.health[8:, 0] = np.nan
+    assert with_implied_scents(recording).scents["tick"].max() == 8
+
+
+def test_the_implied_scent_counts_towards_the_memory_limit():
+    with zipfile.ZipFile(STORED) as archive:
+        stored = sum(member.file_size for member in archive.infolist() if member.filename != "header.npy")
+    with pytest.raises(ValueError, match="raise max_bytes"):
+        sw.Replay.load(STORED, max_bytes=stored)
 
 
 def test_scent_takes_nothing_from_the_limit():
@@ -55,10 +80,9 @@ def test_scent_takes_nothing_from_the_limit():
     assert sw.play(scenario, seed=0, record=True, record_limit=size).replay.ticks == 150
 
 
-def test_other_sources_need_format_2_and_give_their_own_scent(tmp_path):
+def test_other_sources_give_their_own_scent(tmp_path):
     replay, beacon = with_a_beacon(made_up(ticks=9))
-    assert contents(saved(replay, tmp_path))["header"]["version"] == 2
-    loaded = sw.Replay.load(tmp_path / "a.npz")
+    loaded = sw.Replay.load(saved(replay, tmp_path))
     assert_same(loaded, replay)
     expected = sw.DiffusionField(replay.grid, rate=0.25, decay=0.05)
     expected.set_sources([beacon], strength=1000)
@@ -68,17 +92,8 @@ def test_other_sources_need_format_2_and_give_their_own_scent(tmp_path):
     np.testing.assert_array_equal(loaded.field("swarm", 9).log_values, expected.log_values)
 
 
-def test_one_unseen_enemy_in_one_tick_is_too_much_for_format_1():
-    recording = recording_of(sw.play(sw.Scenario.load("hunt").replace({"time_limit": 1}), record=True).replay)
-    agents = recording.scent_agents.copy()
-    agents[10, -1] = 0
-    assert format1.holds(recording)
-    assert not format1.holds(dataclasses.replace(recording, scent_agents=agents))
-
-
 def test_a_kind_of_event_from_a_later_release_keeps_its_name(tmp_path):
     path = saved(with_a_new_event(made_up(ticks=9), "wave"), tmp_path)
-    assert contents(path)["header"]["version"] == 2
     assert sw.Replay.load(path).events["kind"].iloc[-2:].tolist() == ["wave", "end"]
 
 
@@ -88,18 +103,7 @@ def test_unknown_keys_and_arrays_are_skipped(tmp_path):
     header = arrays["header"]
     for part in (header, header["squads"][0], header["squads"][0]["scent"]):
         part["weather"] = ["rain"]
-    for header["version"] in (1, 2):
-        assert_same(sw.Replay.load(rewritten(tmp_path / "a.npz", arrays)), replay)
-
-
-def test_a_later_field_of_a_squad_leaves_old_replays_alone(tmp_path):
-    recording = recording_of(made_up(ticks=9))
-    swarm, prey = recording.squads
-    later = dataclasses.make_dataclass("Later", [("morale", int, 0)], bases=(type(swarm),), frozen=True)
-    for morale, version in ((0, 1), (5, 2)):
-        changed = dataclasses.replace(recording, squads=(swarm, later(**vars(prey), morale=morale)))
-        header = contents(saved(replay_from_recording(changed), tmp_path))["header"]
-        assert (header["version"], "morale" in header["squads"][1]) == (version, version == 2)
+    assert_same(sw.Replay.load(rewritten(tmp_path / "a.npz", arrays)), replay)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +111,7 @@ def test_a_later_field_of_a_squad_leaves_old_replays_alone(tmp_path):
     [
         ("scents", "tick", 0, 0, "scent's tick must be"),
         ("scents", "tick", 0, 3, "one row a tick"),
+        ("scents", "tick", 0, 4, "not in order"),
         ("scents", "squad", 0, 2, "scent's squad must be"),
         ("scents", "sources", 0, 2, "do not add up"),
         ("scent_cells", ..., (0, 0), -1, "scent's x must be"),

@@ -1,13 +1,15 @@
 """Sends one match, or two side by side, to a file or a notebook."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from swarmai._base import checks
 from swarmai._base.files import PathLike, as_path, write_text
+from swarmai._simulation.replay.data.recording import Recording
 
-from . import captions, look
-from .recording import Recording
+from . import captions, theme
 
 # Agents × frames. Each takes about a byte of the page, and nine of the browser's memory.
 _MAX_NOTEBOOK_SIZE = 20_000_000
@@ -21,14 +23,26 @@ _PAGE_OPTIONS = ("layers", "team", "speed")
 _OPTIONS = {".npz": (), ".html": _PAGE_OPTIONS, ".gif": (*_PAGE_OPTIONS, "width", "start", "stop")}
 
 
-def file_kind(path: Path, kinds: Sequence[str], **options: object) -> str:
+@dataclass(frozen=True)
+class Options:
+    """Those of `Replay.save`, as the user gave them."""
+
+    layers: Iterable[str] | None
+    team: str | None
+    speed: float | None
+    width: int | None
+    start: int | None
+    stop: int | None
+
+
+def file_kind(path: Path, kinds: Sequence[str], options: Options) -> str:
     """The path's suffix, which must be one of `kinds` and take every option that is given."""
     kind = path.suffix.lower()
     if kind not in kinds:
         raise ValueError(
             f"cannot save as {path}: the name must end in {', '.join(kinds[:-1])} or {kinds[-1]}"
         )
-    for name, value in options.items():
+    for name, value in vars(options).items():
         if value is not None and name not in _OPTIONS[kind]:
             takers = " and ".join(other for other, names in _OPTIONS.items() if name in names)
             raise ValueError(f"{name} is an option for {takers} files, and does not apply to {path}")
@@ -37,13 +51,13 @@ def file_kind(path: Path, kinds: Sequence[str], **options: object) -> str:
 
 def chosen_layers(layers: Iterable[str] | None) -> tuple[str, ...]:
     if layers is None:
-        return look.DEFAULT_LAYERS
+        return theme.DEFAULT_LAYERS
     if not isinstance(layers, Iterable):
         raise TypeError(
-            f"layers must be a list of names from {', '.join(look.LAYERS)}, not {checks.show(layers)}"
+            f"layers must be a list of names from {', '.join(theme.LAYERS)}, not {checks.show(layers)}"
         )
     return tuple(
-        checks.choice("layer", name, look.LAYERS)
+        checks.choice("layer", name, theme.LAYERS)
         for name in ([layers] if isinstance(layers, str) else layers)
     )
 
@@ -57,35 +71,15 @@ def _size(recordings: Sequence[Recording]) -> int:
     return sum(recording.health.size for recording in recordings)
 
 
-def save(
-    path: Path,
-    recordings: Sequence[Recording],
-    titles: Sequence[str],
-    *,
-    layers: Iterable[str] | None,
-    team: str | None,
-    speed: float | None,
-    width: int | None,
-    start: int | None,
-    stop: int | None,
-) -> None:
-    shown = chosen_layers(layers)
-    check_team(recordings, team)
-    speed = None if speed is None else checks.number("speed", speed, 0.01, 1000)
-    if file_kind(path, (".html", ".gif"), width=width, start=start, stop=stop) == ".gif":
+def save(path: Path, recordings: Sequence[Recording], titles: Sequence[str], options: Options) -> None:
+    layers = chosen_layers(options.layers)
+    check_team(recordings, options.team)
+    speed = None if options.speed is None else checks.number("speed", options.speed, 0.01, 1000)
+    if file_kind(path, (".html", ".gif"), options) == ".gif":
         from . import gif
 
-        gif.write(
-            path,
-            recordings,
-            titles,
-            layers=shown,
-            team=team,
-            speed=speed,
-            width=width,
-            start=start,
-            stop=stop,
-        )
+        checked: dict[str, Any] = vars(options) | {"layers": layers, "speed": speed}
+        gif.write(path, recordings, titles, **checked)
         return
     from . import viewer
 
@@ -94,7 +88,7 @@ def save(
             f"{_size(recordings):,} agents × frames is more than the {_MAX_PAGE_SIZE:,} that a browser can "
             "hold; save a .gif or an .npz instead"
         )
-    write_text(path, viewer.page(recordings, titles, layers=shown, team=team, speed=speed or 1))
+    write_text(path, viewer.page(recordings, titles, layers=layers, team=options.team, speed=speed or 1))
 
 
 def inline(recordings: Sequence[Recording], titles: Sequence[str]) -> str:
@@ -130,17 +124,7 @@ class SideBySide:
         stop: int | None = None,
     ) -> None:
         """Write both as one .html or .gif file. The options are those of `Replay.save`."""
-        save(
-            as_path(path),
-            self._recordings,
-            self._titles,
-            layers=layers,
-            team=team,
-            speed=speed,
-            width=width,
-            start=start,
-            stop=stop,
-        )
+        save(as_path(path), self._recordings, self._titles, Options(layers, team, speed, width, start, stop))
 
     def _repr_html_(self) -> str:
         return inline(self._recordings, self._titles)

@@ -10,13 +10,21 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from swarmai._base.colors import rgb
+from swarmai._simulation.replay.data.drawings import Drawings, field_array
+from swarmai._simulation.replay.data.recording import (
+    KINDS,
+    LEADER_BIT,
+    STATES,
+    TICKS_PER_SECOND,
+    Recording,
+    SquadInfo,
+)
 
-from . import look
-from .drawings import Drawings, field_array, segments
-from .ground import Ground
-from .outlook import Outlook
-from .recording import KINDS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording, SquadInfo
-from .signs import ZoneSign, zone_signs
+from . import theme
+from .background import Background
+from .lines import segments
+from .visibility import Visibility
+from .zones import ZoneOverlay, zone_overlays
 
 
 @functools.lru_cache(maxsize=8)
@@ -42,7 +50,7 @@ def _faded(color: str, alpha: float) -> tuple[int, ...]:
 
 
 def draw_marker(
-    draw: ImageDraw.ImageDraw, style: look.SquadStyle, x: float, y: float, radius: float, alpha: float = 1
+    draw: ImageDraw.ImageDraw, style: theme.SquadStyle, x: float, y: float, radius: float, alpha: float = 1
 ) -> None:
     for reach, color in ((radius + min(max(radius / 3, 1), 5), "#ffffff"), (radius, style.color)):
         draw.polygon([(x + dx * reach, y + dy * reach) for dx, dy in style.marker], fill=_faded(color, alpha))
@@ -59,19 +67,19 @@ class Picture:
         self.recording = recording
         self.layers = layers
         self.size = (max(round(grid.width * scale), 1), max(round(grid.height * scale), 1))
-        self.styles = look.squad_styles(recording)
-        self.outlook = Outlook(recording, team)
-        own = np.flatnonzero(self.outlook.owns).tolist()
+        self.styles = theme.squad_styles(recording)
+        self.visibility = Visibility(recording, team)
+        own = np.flatnonzero(self.visibility.owns).tolist()
         scented = (squad for squad in own if recording.squads[squad].scent and "scent" in layers)
-        self.ground = Ground(recording, self.size, next(scented, None))
-        self.zones = zone_signs(recording) if "zones" in layers else []
+        self.background = Background(recording, self.size, next(scented, None))
+        self.zones = zone_overlays(recording) if "zones" in layers else []
         self._text = round(max(max(self.size) / 56, 9)) * self.OVERSAMPLING
         self._scale = scale * self.OVERSAMPLING
         self._squads = recording.squad_indices()
-        crowded = len(self._squads) > look.CROWD
+        crowded = len(self._squads) > theme.CROWD
         self._line = round(1 if crowded else min(max(scale / 9, 1.5), 3) * self.OVERSAMPLING)
-        self._trail_ticks = look.TRAIL_TICKS // (3 if crowded else 1)
-        smallest = (1.5 if crowded else look.MIN_RADIUS) * self.OVERSAMPLING
+        self._trail_ticks = theme.TRAIL_TICKS // (3 if crowded else 1)
+        smallest = (1.5 if crowded else theme.MIN_RADIUS) * self.OVERSAMPLING
         self._radii = [max(squad.radius * self._scale, smallest) for squad in recording.squads]
         self._deaths = recording.deaths()
         self._velocities = recording.shot_velocities()
@@ -86,15 +94,15 @@ class Picture:
         self._time = min(time, self.recording.ticks)
         self._frame = int(self._time)
         self._places = self._places_at(self._time)
-        self.outlook.seek(self._frame)
-        self._living = self.outlook.living
+        self.visibility.seek(self._frame)
+        self._living = self.visibility.living
         large = (self.size[0] * self.OVERSAMPLING, self.size[1] * self.OVERSAMPLING)
         drawn = self._drawings.at(self._frame) if "drawings" in self.layers else []
-        self._shown = [marks for marks in drawn if self.outlook.owns[marks.squad]]
+        self._shown = [drawing for drawing in drawn if self.visibility.owns[drawing.squad]]
         shape = self.recording.grid.passable.shape
         self.fields = {one.squad: field_array(one.cells, shape) for one in self._shown if len(one.cells)}
         fields = [(field, self.styles[squad]) for squad, field in self.fields.items()]
-        image = self.ground.image(self._frame, fields, self.outlook.lit).resize(
+        image = self.background.image(self._frame, fields, self.visibility.lit).resize(
             large, Image.Resampling.NEAREST
         )
         self._draw = ImageDraw.Draw(image, "RGBA")
@@ -142,13 +150,13 @@ class Picture:
         for zone in self.zones:
             for (left, top), (right, _) in (zone.rows * self._scale).tolist():
                 corner = max(right - 1, left), top + max(self._scale - 1, 0)
-                self._draw.rectangle((left, top, *corner), _faded(zone.color, look.ZONE_TINT))
+                self._draw.rectangle((left, top, *corner), _faded(zone.color, theme.ZONE_TINT))
             for ends in (zone.outline * self._scale).reshape(-1, 4).tolist():
                 self._draw.line(ends, zone.color, self._line)
         for zone in self.zones:
-            self._sign(zone)
+            self._zone_label(zone)
 
-    def _sign(self, zone: ZoneSign) -> None:
+    def _zone_label(self, zone: ZoneOverlay) -> None:
         """The zone's name and meters: above it if there is room, or else below, or else inside."""
         text, plain, bold = self._text, font(self._text), font(self._text, bold=True)
         row, gap, bar = 1.35 * text, 0.35 * text, 3.3 * text
@@ -165,28 +173,28 @@ class Picture:
         x = max(min((left + right - width) / 2, across - width - gap), gap)
         y = next((y for y in (top - height - gap, bottom + gap) if 0 <= y <= down - height), top + gap)
         self._draw.rounded_rectangle((x, y, x + width, y + height), gap, _faded("#ffffff", 0.85))
-        self._draw.text((x + gap, y + (gap + row) / 2), name, look.INK, bold, anchor="lm")
+        self._draw.text((x + gap, y + (gap + row) / 2), name, theme.INK, bold, anchor="lm")
         for index, (team, meter) in enumerate(zip(teams, zone.meters, strict=True)):
             middle = y + gap / 2 + (index + 1.5) * row
-            for color, share in ((look.LOST_HEALTH, 1), (meter.color, meter.share(self._frame))):
+            for color, share in ((theme.LOST_HEALTH, 1), (meter.color, meter.share(self._frame))):
                 if share:
                     self._draw.rectangle(
                         (x + gap, middle - text / 4, x + gap + bar * share, middle + text / 4), color
                     )
             label = f"{team} {meter.text(self._frame)}"
-            self._draw.text((x + bar + 2 * gap, middle), label, look.INK, plain, anchor="lm")
+            self._draw.text((x + bar + 2 * gap, middle), label, theme.INK, plain, anchor="lm")
 
     def _ghosts(self) -> None:
-        remembered = self.outlook.remembered
+        remembered = self.visibility.remembered
         for agent, frame in remembered.items():
             (x, y), radius = self.recording.positions[frame, agent] * self._scale, self._radius(agent)
-            draw_marker(self._draw, self.styles[self._squads[agent]], x, y, radius, look.GHOST)
-            if len(remembered) <= look.MAX_AGES:
+            draw_marker(self._draw, self.styles[self._squads[agent]], x, y, radius, theme.GHOST)
+            if len(remembered) <= theme.MAX_AGES:
                 age = f"{(self._frame - frame) // TICKS_PER_SECOND} s ago"
                 self._draw.text(
                     (x, y + 1.5 * radius),
                     age,
-                    look.INK,
+                    theme.INK,
                     font(self._text * 0.9),
                     anchor="ma",
                     stroke_width=2,
@@ -194,7 +202,7 @@ class Picture:
                 )
 
     def _crosses(self) -> None:
-        for agent in self.outlook.fallen:
+        for agent in self.visibility.fallen:
             (x, y), reach = self._places[agent], self._radius(agent) * 0.8
             for rise in (reach, -reach):
                 self._stroke(agent, [(x - reach, y - rise), (x + reach, y + rise)], 0.6)
@@ -202,7 +210,7 @@ class Picture:
     def _routes(self) -> None:
         routes = self.recording.routes
         planned = np.flatnonzero(
-            (routes["tick"] <= self._frame) & self.outlook.owns[self._squads[routes["agent"]]]
+            (routes["tick"] <= self._frame) & self.visibility.owns[self._squads[routes["agent"]]]
         )
         for agent, row in dict(zip(routes["agent"][planned].tolist(), planned, strict=True)).items():
             route, end = routes[row], self._route_ends[row]
@@ -218,7 +226,7 @@ class Picture:
         first = max(self._frame - self._trail_ticks, 0) // 3 * 3
         past = self.recording.positions[first : self._frame + 1 : 3] * self._scale
         for agent in self._living:
-            unseen = max(math.ceil((self.outlook.since[agent] - first) / 3), 0)
+            unseen = max(math.ceil((self.visibility.since[agent] - first) / 3), 0)
             points = [*past[unseen:, agent].tolist(), self._places[agent]]
             middle = len(points) // 2
             self._stroke(agent, points[: middle + 1], 0.25)
@@ -226,9 +234,9 @@ class Picture:
 
     def _lines(self) -> None:
         grid = self.recording.grid
-        for marks in self._shown:
-            color, reach = self.styles[marks.squad].color, self._line
-            for start, end in (segments(marks.points, grid.width, grid.height) * self._scale).tolist():
+        for drawing in self._shown:
+            color, reach = self.styles[drawing.squad].color, self._line
+            for start, end in (segments(drawing.points, grid.width, grid.height) * self._scale).tolist():
                 if start == end:
                     self._draw.ellipse([place + side for side in (-reach, reach) for place in start], color)
                 else:
@@ -241,16 +249,16 @@ class Picture:
             draw_marker(self._draw, self.styles[self._squads[agent]], x, y, self._radius(agent))
         for agent in self._living:
             if self.recording.states[self._frame, agent] >= LEADER_BIT:
-                self._ring(agent, self._radius(agent) * 1.3 + 7, look.GOLD)
-        self._ripples("spawn", "agent", look.QUIET, 1)
+                self._ring(agent, self._radius(agent) * 1.3 + 7, theme.GOLD)
+        self._ripples("spawn", "agent", theme.QUIET, 1)
 
     def _ripples(self, kind: str, column: str, color: str, cells: float) -> None:
         events = self.recording.events
-        first, end = np.searchsorted(events["tick"], [self._time - look.RIPPLE_TICKS, self._frame + 0.5])
+        first, end = np.searchsorted(events["tick"], [self._time - theme.RIPPLE_TICKS, self._frame + 0.5])
         recent = events[first:end]
         recent = recent[(recent["kind"] == KINDS.index(kind)) & (recent["tick"] > 0)]
-        for event in recent[np.isin(recent[column], self._living + self.outlook.fallen)]:
-            age = (self._time - event["tick"]) / look.RIPPLE_TICKS
+        for event in recent[np.isin(recent[column], self._living + self.visibility.fallen)]:
+            age = (self._time - event["tick"]) / theme.RIPPLE_TICKS
             self._ring(
                 event[column], self._radius(event[column]) + 5 + age * cells * self._scale, color, 1 - age
             )
@@ -259,7 +267,7 @@ class Picture:
         shots = self.recording.shots
         for row in range(*np.searchsorted(shots["tick"], [self._frame, self._frame + 1])):
             shot, step = shots[row], self._velocities[row] * self._scale
-            if not self.outlook.sees_shot(shot):
+            if not self.visibility.sees_shot(shot):
                 continue
             head = np.array([shot["x"], shot["y"]]) * self._scale + step * (self._time % 1)
             self._stroke(shot["agent"], [head - 1.5 * step, head], 0.55)
@@ -267,7 +275,7 @@ class Picture:
             self._draw.ellipse(
                 [*(head - reach), *(head + reach)], self.styles[self._squads[shot["agent"]]].color
             )
-        self._ripples("hit", "other", look.RED, 0.6)
+        self._ripples("hit", "other", theme.RED, 0.6)
 
     def _health(self) -> None:
         for agent in self._living:
@@ -277,17 +285,17 @@ class Picture:
             (x, y), radius, share = self._places[agent], self._radius(agent), health / full
             width, height = 3.2 * radius, min(max(radius / 2, 3), 10)
             left, top = x - width / 2, y - radius * 1.3 - height - 6
-            color = look.GREEN if share > look.LOW_HEALTH else look.RED
+            color = theme.GREEN if share > theme.LOW_HEALTH else theme.RED
             self._draw.rectangle((left - 2, top - 2, left + width + 2, top + height + 2), "#ffffff")
-            self._draw.rectangle((left, top, left + width, top + height), look.LOST_HEALTH)
+            self._draw.rectangle((left, top, left + width, top + height), theme.LOST_HEALTH)
             self._draw.rectangle((left, top, left + width * share, top + height), color)
 
     def _states(self) -> None:
         reach = min(max(self._scale / 3, 10), 16)
         for agent in self._living:
-            badge = look.BADGES.get(STATES[self.recording.states[self._frame, agent] & (LEADER_BIT - 1)])
+            badge = theme.BADGES.get(STATES[self.recording.states[self._frame, agent] & (LEADER_BIT - 1)])
             if badge:
                 x, y = (place + self._radius(agent) + 5 for place in self._places[agent])
                 self._draw.ellipse((x - reach, y - reach, x + reach, y + reach), badge[1], "#ffffff", 2)
                 self._draw.text((x, y), badge[0], "#ffffff", font(reach * 1.3, bold=True), anchor="mm")
-        self._ripples("message", "agent", look.GOLD, 2)
+        self._ripples("message", "agent", theme.GOLD, 2)

@@ -64,7 +64,6 @@ class Tally(NamedTuple):
 
 def tallies(recording: Recording, index: int) -> Iterator[Tally]:
     """One for each rule of a zone and each team that may score there."""
-    assert recording.scores is not None
     zone, scores = recording.zones[index], recording.scores[recording.scores["zone"] == index]
     for number, team in enumerate(recording.teams):
         rows = scores[scores["team"] == number]
@@ -76,7 +75,6 @@ def tallies(recording: Recording, index: int) -> Iterator[Tally]:
 
 
 def zone_cells(recording: Recording, index: int) -> NDArray[np.int16]:
-    assert recording.zone_cells is not None
     own = recording.zone_cells[recording.zone_cells["zone"] == index]
     return np.column_stack([own["x"], own["y"]])
 
@@ -103,7 +101,7 @@ def latest_sightings(sightings: NDArray[np.void], team: int, frame: int) -> NDAr
 def knowledge_at(recording: Recording, team: object, frame: int) -> Knowledge:
     number = recording.teams.index(checks.choice("team", team, recording.teams))
     seen = np.full(recording.positions.shape[1], frame)  # when each agent was last in sight, or -1
-    if recording.sightings is not None:
+    if recording.fog:
         enemies = np.array([squad.team != team for squad in recording.squads])
         seen[enemies[recording.squad_indices()]] = -1
         latest = latest_sightings(recording.sightings, number, frame)

@@ -1,4 +1,4 @@
-"""Rounds and thins the drawings to the size of a page. The viewer's viewer_drawings.js reads them."""
+"""Rounds and thins the drawings to the size of a page. viewer_drawings.js reads them."""
 
 import math
 from collections.abc import Sequence
@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .drawings import Drawings, Marks, last_values, segments
-from .recording import Recording
+from swarmai._simulation.replay.data.drawings import DrawingRow, Drawings, last_values
+from swarmai._simulation.replay.data.recording import Recording
+
+from .lines import segments
 
 _MAX_SIZE = 10_000_000  # field cells, of which each takes five bytes of the browser's memory
 _POINT_SIZE = 4  # a line's point takes as much of the page as this many cells
@@ -17,16 +19,16 @@ _COUNTS = ("tick", "until", "squad", "drawn", "firstEnd", "ends", "firstCell", "
 _SCALE = ("low", "high", "step")
 
 
-def _size(marks: Marks) -> int:
-    return len(marks.cells) + _POINT_SIZE * len(marks.points)
+def _size(drawing: DrawingRow) -> int:
+    return len(drawing.cells) + _POINT_SIZE * len(drawing.points)
 
 
-def _news(drawings: Sequence[Marks]) -> list[int]:
+def _new_sizes(drawings: Sequence[DrawingRow]) -> list[int]:
     """The size of each drawing, or 0 if it is the same as the one before."""
     sizes, before = [], None
-    for marks in drawings:
-        content = marks.points.tobytes(), marks.cells.tobytes()
-        sizes.append(0 if content == before else _size(marks))
+    for drawing in drawings:
+        content = drawing.points.tobytes(), drawing.cells.tobytes()
+        sizes.append(0 if content == before else _size(drawing))
         before = content
     return sizes
 
@@ -48,28 +50,28 @@ def tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, NDA
     """A drawing that repeats the one before, or that there is no room for, shares that one's data."""
     grid, drawings = recording.grid, Drawings(recording)
     squads = [drawings.of(squad) for squad in range(len(recording.squads))]
-    news = [_news(own) for own in squads]
-    share = min(_MAX_SIZE / max(sum(map(sum, news)), 1), 1)
+    new_sizes = [_new_sizes(own) for own in squads]
+    share = min(_MAX_SIZE / max(sum(map(sum, new_sizes)), 1), 1)
     counts, scales = [], []
     ends, cells, levels = [np.empty((0, 2))], [np.empty(0, np.uint32)], [np.empty(0, np.uint8)]
     end_count = cell_count = 0
-    for own, sizes in zip(squads, news, strict=True):
+    for own, sizes in zip(squads, new_sizes, strict=True):
         room, stale = 0.0, False
-        for marks, size in zip(own, sizes, strict=True):
+        for drawing, size in zip(own, sizes, strict=True):
             stale |= size > 0
             if stale and room >= 0:
-                indices, values = last_values(marks.cells, grid.width)
+                indices, values = last_values(drawing.cells, grid.width)
                 rounded, scale = _rounded(values)
-                ends.append(segments(marks.points, grid.width, grid.height).reshape(-1, 2))
+                ends.append(segments(drawing.points, grid.width, grid.height).reshape(-1, 2))
                 cells.append(indices.astype(np.uint32))
                 levels.append(rounded)
                 data = end_count, len(ends[-1]), cell_count, len(indices)
                 end_count, cell_count = end_count + len(ends[-1]), cell_count + len(indices)
-                room, stale = room - _size(marks), False
+                room, stale = room - _size(drawing), False
             if not stale:
-                drawn = marks.tick
+                drawn = drawing.tick
             room += size * share
-            counts.append((marks.tick, marks.until, marks.squad, drawn, *data))
+            counts.append((drawing.tick, drawing.until, drawing.squad, drawn, *data))
             scales.append(scale)
     x, y = (np.concatenate(ends).T * steps_per_cell).round().clip(0, 65535).astype(np.uint16)
     return {

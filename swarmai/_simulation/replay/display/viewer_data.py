@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmai._kernels.grid import palette
+from swarmai._simulation.replay.data.recording import LEADER_BIT, STATES, Recording
+from swarmai._simulation.replay.data.scent import first_cells
 
-from . import captions, drawing_tables, format1, look
-from .recording import LEADER_BIT, SIGHTING, STATES, Recording
-from .signs import ZoneSign, zone_signs
+from . import captions, theme, viewer_drawings
+from .zones import ZoneOverlay, zone_overlays
 
 _MAX_STEPS_PER_CELL = 128
 _MAX_SCENT_CELLS = 1024 * 1024  # beyond this a browser cannot keep up with the clock
@@ -47,7 +48,6 @@ def _tracks(recording: Recording, steps_per_cell: int) -> dict[str, NDArray[Any]
 
 def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, NDArray[Any]]]:
     grid, events, shots, routes = recording.grid, recording.events, recording.shots, recording.routes
-    sightings = np.empty(0, SIGHTING) if recording.sightings is None else recording.sightings
     velocities = np.round(recording.shot_velocities() * 64) / 64
     return {
         "map": {"terrain": palette.indices(grid.passable, grid.transparent, grid.cost)},
@@ -68,69 +68,71 @@ def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, ND
         },
         "routes": {name: routes[name] for name in ("tick", "agent", "until", "length")},
         "routeCells": {"x": recording.route_cells[:, 0], "y": recording.route_cells[:, 1]},
-        "sightings": {name: sightings[name] for name in ("tick", "team", "agent", "seen")},
-        **drawing_tables.tables(recording, steps_per_cell),
+        "scentCells": {"x": recording.scent_cells[:, 0], "y": recording.scent_cells[:, 1]},
+        "sightings": {name: recording.sightings[name] for name in ("tick", "team", "agent", "seen")},
+        **viewer_drawings.tables(recording, steps_per_cell),
     }
 
 
 def _scent_table(recording: Recording, index: int) -> dict[str, NDArray[Any]]:
-    """A squad's ScentMarks. Where both give the same scent, format 1's are steadier and so pack smaller."""
-    marks = format1.scent_marks(recording, index, recording.ticks)
-    recorded = recording.scent_marks(index, recording.ticks)
-    if recorded is not None and not format1.same_marks(recording, recorded, marks):
-        marks = recorded
-    cells = {name: marks.cells[name] for name in ("role", "x", "y")}
-    return {"stepped": marks.stepped, "agents": marks.agents.T, "tick": marks.cells["frame"], **cells}
+    """A row for each tick in which the squad's field took its steps."""
+    own = recording.scents["squad"] == index
+    return {
+        **{name: recording.scents[name][own] for name in ("tick", "sources", "blockers")},
+        "firstCell": first_cells(recording)[own].astype(np.uint32),
+        "agents": recording.scent_agents[own].T,
+    }
 
 
 def _packed(table: dict[str, NDArray[Any]]) -> dict[str, object]:
     return {name: _column(values) for name, values in table.items()}
 
 
-def _lacking_layers(recording: Recording) -> dict[str, str]:
-    lacks = {}
+def _missing_layers(recording: Recording) -> dict[str, str]:
+    """The layers that have nothing to show, each with the reason."""
+    missing = {}
     if not any(squad.scent for squad in recording.squads):
-        lacks["scent"] = "No squad follows scent"
+        missing["scent"] = "No squad follows scent"
     elif recording.grid.width * recording.grid.height > _MAX_SCENT_CELLS:
-        lacks["scent"] = "This map is too large to work out its scent here; use replay.field()"
+        missing["scent"] = "This map is too large to work out its scent here; use replay.field()"
     if not len(recording.routes):
-        lacks["routes"] = "Nobody planned a route"
-    if recording.drawings is None:
-        lacks["drawings"] = "No strategy drew anything"
+        missing["routes"] = "Nobody planned a route"
+    if not len(recording.drawings):
+        missing["drawings"] = "No strategy drew anything"
     if not recording.zones:
-        lacks["zones"] = "This match has no zones"
-    return lacks
+        missing["zones"] = "This match has no zones"
+    return missing
 
 
 def _squads(recording: Recording, *, scent: bool) -> list[dict[str, Any]]:
     squads = []
-    for index, style in enumerate(look.squad_styles(recording)):
+    for index, style in enumerate(theme.squad_styles(recording)):
         squad = dataclasses.asdict(recording.squads[index]) | dataclasses.asdict(style)
         squad["fieldColors"] = style.field_colors()
         if scent and squad["scent"]:
             squad["scent"]["colors"] = [(*color, 255) for color in style.scent_colors()]
-            squad["scent"]["decades"] = look.scent_decades(recording, index)
-            squad["scent"]["marks"] = _packed(_scent_table(recording, index))
+            squad["scent"]["decades"] = theme.scent_decades(recording, index)
+            squad["scent"]["steps"] = _packed(_scent_table(recording, index))
         else:
             squad["scent"] = None
         squads.append(squad)
     return squads
 
 
-def _zone(sign: ZoneSign) -> dict[str, object]:
+def _zone(zone: ZoneOverlay) -> dict[str, object]:
     ends = {
         name: _packed({axis: pairs[..., index].astype(np.uint16) for index, axis in enumerate("xy")})
-        for name, pairs in (("rows", sign.rows), ("outline", sign.outline))
+        for name, pairs in (("rows", zone.rows), ("outline", zone.outline))
     }
-    meters = [vars(meter) | {"counts": _column(meter.counts)} for meter in sign.meters]
-    return vars(sign) | ends | {"meters": meters}
+    meters = [vars(meter) | {"counts": _column(meter.counts)} for meter in zone.meters]
+    return vars(zone) | ends | {"meters": meters}
 
 
 def pack(recording: Recording, title: str) -> dict[str, object]:
     """Everything that the viewer shows of one match, as JSON data."""
     grid = recording.grid
     steps_per_cell = min(_MAX_STEPS_PER_CELL, 65536 >> (max(grid.width, grid.height) - 1).bit_length())
-    lacks = _lacking_layers(recording)
+    missing = _missing_layers(recording)
     states = recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)
     return {
         "title": title,
@@ -140,12 +142,12 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
         "width": grid.width,
         "height": grid.height,
         "stepsPerCell": steps_per_cell,
-        "lacks": lacks,
+        "missingLayers": missing,
         "kinds": recording.event_kinds,
         "states": [state for state in range(len(STATES)) if state in states],
-        "squads": _squads(recording, scent="scent" not in lacks),
+        "squads": _squads(recording, scent="scent" not in missing),
         "teams": recording.teams,
-        "fog": recording.sightings is not None,
-        "zones": [_zone(sign) for sign in zone_signs(recording)],
+        "fog": recording.fog,
+        "zones": [_zone(zone) for zone in zone_overlays(recording)],
         "tables": {name: _packed(table) for name, table in _tables(recording, steps_per_cell).items()},
     }

@@ -12,10 +12,10 @@ from swarmai._base.colors import FLOOR, Color, blend, rgb
 from swarmai._base.files import replacing
 from swarmai._kernels.grid import is_weighted
 from swarmai._kernels.grid.palette import COLORS, FIRST_FLOOR, OVERLAY
+from swarmai._simulation.replay.data.recording import TICKS_PER_SECOND, Recording, SquadInfo
 
-from . import captions, look
+from . import captions, theme
 from .picture import Picture, draw_marker, fitted, font
-from .recording import TICKS_PER_SECOND, Recording, SquadInfo
 
 _FRAME_MILLISECONDS = 70
 _LAST_FRAME_MILLISECONDS = 2000
@@ -42,7 +42,7 @@ class _Pane:
         self.width = max(self.picture.size[0], round(room * 0.75))
         self.text = max(11, round(room / 38))
         self.row = round(self.text * 1.6)
-        title = title if self.picture.outlook.owns.all() else f"Known to {team}: {title}"
+        title = title if self.picture.visibility.owns.all() else f"Known to {team}: {title}"
         self.title = fitted(title, font(self.text, bold=True), self.width)
         self.entries = list(self._legend_entries())
         self.legend_rows = self.entries[-1][2] + 1 + len(self.picture.squads_with_fields)
@@ -70,9 +70,9 @@ class _Pane:
             draw_marker(draw, self.picture.styles[index], x + text / 2, y, text * 0.33)
             squad = self.recording.squads[index]
             count = _due(squad) if time < squad.enter else f"{(living == index).sum()}/{squad.count}"
-            draw.text((x + 1.3 * text, y), f"{label} {count}", look.INK, font(text), anchor="lm")
+            draw.text((x + 1.3 * text, y), f"{label} {count}", theme.INK, font(text), anchor="lm")
         clock = f"{time // TICKS_PER_SECOND:.0f} s" + (f" · {speed:g}×" if speed != 1 else "")
-        draw.text((image.width, self.row * zoom / 2), clock, look.QUIET, font(text), anchor="rm")
+        draw.text((image.width, self.row * zoom / 2), clock, theme.QUIET, font(text), anchor="rm")
         for row, index in enumerate(self.picture.squads_with_fields, self.entries[-1][2] + 1):
             if index in self.picture.fields:
                 self._field_key(draw, index, (row + 0.5) * self.row * zoom, text)
@@ -82,32 +82,33 @@ class _Pane:
         """The bar stands still while the numbers at its ends change."""
         face, field = font(text), self.picture.fields[squad]
         label = f"{self.entries[squad][0]} drew"
-        draw.text((0, y), label, look.QUIET, face, anchor="lm")
+        draw.text((0, y), label, theme.QUIET, face, anchor="lm")
         left, step = face.getlength(label) + _NUMBER_WIDTH * text, text // 3
         for band, color in enumerate(self.picture.styles[squad].field_colors_on_floor()):
             draw.rectangle((left + band * step, y - text / 3, left + (band + 1) * step, y + text / 3), color)
         for x, value, anchor in (
             (left - step, np.nanmin(field), "rm"),
-            (left + (look.FIELD_BANDS + 1) * step, np.nanmax(field), "lm"),
+            (left + (theme.FIELD_BANDS + 1) * step, np.nanmax(field), "lm"),
         ):
-            draw.text((x, y), f"{float(f'{value:.3g}'):g}", look.QUIET, face, anchor=anchor)
+            draw.text((x, y), f"{float(f'{value:.3g}'):g}", theme.QUIET, face, anchor=anchor)
 
-    def ground_colors(self) -> list[Color]:
+    def background_colors(self) -> list[Color]:
         picture = self.picture
         fields = (picture.styles[squad].field_colors_on_floor() for squad in picture.squads_with_fields)
-        grounds = [color for colors in (picture.ground.colors, *fields) for color in colors]
-        fogged = [] if picture.outlook.owns.all() else [*grounds, *COLORS[:FIRST_FLOOR]]
-        fogged = [blend(color, look.FOG[:3], look.FOG[3] / 255) for color in fogged]
+        backgrounds = [color for colors in (picture.background.colors, *fields) for color in colors]
+        fogged = [] if picture.visibility.owns.all() else [*backgrounds, *COLORS[:FIRST_FLOOR]]
+        fogged = [blend(color, theme.FOG[:3], theme.FOG[3] / 255) for color in fogged]
         zones = dict.fromkeys(rgb(zone.color) for zone in picture.zones)
-        tinted = [blend(one, zone, look.ZONE_TINT) for zone in zones for one in grounds[::3] + fogged[::3]]
-        return [*grounds, *fogged, *zones, *tinted]
+        under_zones = backgrounds[::3] + fogged[::3]
+        tinted = [blend(color, zone, theme.ZONE_TINT) for zone in zones for color in under_zones]
+        return [*backgrounds, *fogged, *zones, *tinted]
 
     def _announce(self, draw: ImageDraw.ImageDraw) -> None:
         face = font(self.text, bold=True)
         outcome = fitted(captions.outcome(self.recording), face, self.width - 2 * self.text)
         half, top = face.getlength(outcome) / 2 + self.text * 0.7, self.row * 1.3
         box = (self.width / 2 - half, top, self.width / 2 + half, top + self.row * 1.1)
-        draw.rounded_rectangle(box, self.text / 4, look.INK)
+        draw.rounded_rectangle(box, self.text / 4, theme.INK)
         draw.text((self.width / 2, top + self.row * 0.55), outcome, _WHITE, face, anchor="mm")
 
     def image(self, time: float, speed: float) -> Image.Image:
@@ -117,7 +118,7 @@ class _Pane:
         image.paste(self.picture.image(time), ((self.width - width) // 2, self.row))
         image.paste(self._legend(time, speed), (0, self.row + height + self.text // 4))
         draw = ImageDraw.Draw(image)
-        draw.text((0, self.row * 0.4), self.title, look.INK, font(self.text, bold=True), anchor="lm")
+        draw.text((0, self.row * 0.4), self.title, theme.INK, font(self.text, bold=True), anchor="lm")
         if time == self.recording.ticks:
             self._announce(draw)
         return image
@@ -127,18 +128,18 @@ def _palette(panes: Sequence[_Pane]) -> Image.Image:
     """One small palette for all frames, so that what stands still is stored once and does not flicker."""
     floor = rgb(FLOOR)
     squads = [rgb(style.color) for pane in panes for style in pane.picture.styles]
-    signs = [rgb(color) for color in (look.RED, look.GREEN, look.GOLD, look.LOST_HEALTH)]
-    colors = [_WHITE, *squads, *signs, *(rgb(color) for _, color in look.BADGES.values())]
+    accents = [rgb(color) for color in (theme.RED, theme.GREEN, theme.GOLD, theme.LOST_HEALTH)]
+    colors = [_WHITE, *squads, *accents, *(rgb(color) for _, color in theme.BADGES.values())]
     colors += COLORS
-    colors += [blend(_WHITE, rgb(look.INK), step / 6) for step in range(7)]
-    colors += [color for pane in panes for color in pane.ground_colors()]
-    colors += [blend(floor, color, step / 4) for color in squads + signs for step in (1, 2, 3)]
+    colors += [blend(_WHITE, rgb(theme.INK), step / 6) for step in range(7)]
+    colors += [color for pane in panes for color in pane.background_colors()]
+    colors += [blend(floor, color, step / 4) for color in squads + accents for step in (1, 2, 3)]
     colors += [  # scent and fields under costly floor
         blend(band, (red, green, blue), alpha / 255)
         for pane in panes
         if is_weighted(pane.picture.recording.grid)
         for red, green, blue, alpha in OVERLAY[:FIRST_FLOOR:-2]
-        for band in pane.ground_colors()
+        for band in pane.background_colors()
     ]
     palette = Image.new("P", (1, 1))
     # One entry is left free for Pillow to mark unchanged pixels with.

@@ -1,13 +1,13 @@
-"""What a picture shows of a match: all of it, or what one team knows. So does viewer_outlook.js."""
+"""What a picture shows of a match: all of it, or what one team knows. So does viewer_visibility.js."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .objectives import latest_sightings
-from .recording import Recording
+from swarmai._simulation.replay.data.objectives import latest_sightings
+from swarmai._simulation.replay.data.recording import Recording
 
 
-class Outlook:
+class Visibility:
     """Without a team, or without fog, everything is in sight. Call `seek` before reading it.
 
     Attributes
@@ -26,7 +26,7 @@ class Outlook:
 
     def __init__(self, recording: Recording, team: str | None) -> None:
         self._recording = recording
-        self._team = None if team is None or recording.sightings is None else recording.teams.index(team)
+        self._team = None if team is None or not recording.fog else recording.teams.index(team)
         self._squads = recording.squad_indices()
         self._entries, self._deaths = recording.entries(), recording.deaths()
         self.owns = np.array([self._team is None or squad.team == team for squad in recording.squads])
@@ -38,7 +38,7 @@ class Outlook:
         self.remembered: dict[int, int] = {}
         watched = self.owns[self._squads]
         alive = ~np.isnan(recording.health[frame])
-        if self._team is not None and recording.sightings is not None:
+        if self._team is not None:
             latest = latest_sightings(recording.sightings, self._team, frame)
             watched[latest["agent"]], self.since[latest["agent"]] = latest["seen"], latest["tick"]
             lost = latest[(latest["seen"] == 0) & alive[latest["agent"]]]

@@ -1,4 +1,4 @@
-"""How a match looks. The viewer and the GIF both draw from here."""
+"""The colours, shapes and sizes that the viewer and the pictures share."""
 
 import itertools
 import math
@@ -8,9 +8,8 @@ import numpy as np
 
 from swarmai._base.colors import FLOOR, Color, blend, rgb, squad_colors
 from swarmai._core import SCENT_STRENGTH
-
-from .recording import Recording
-from .scent import field_at
+from swarmai._simulation.replay.data.recording import Recording
+from swarmai._simulation.replay.data.scent import field_at
 
 LAYERS = ("scent", "routes", "trails", "states", "shots", "health", "drawings", "zones")
 DEFAULT_LAYERS = tuple(layer for layer in LAYERS if layer != "states")

@@ -1,0 +1,1 @@
+"""What a replay holds, and its file. Nothing here draws."""

@@ -1,0 +1,1 @@
+"""What draws a replay: the viewer, pictures and GIFs."""
