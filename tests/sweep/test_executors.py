@@ -195,6 +195,8 @@ class TestOnDask:
         expected = sweep(factors, strategies=wandering(), workers=1)
 
         class Deleting(Executor):
+            nthreads = client.nthreads
+
             def get_executor(self, **options):
                 path.unlink()
                 return client.get_executor(**options)

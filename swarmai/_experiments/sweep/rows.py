@@ -125,8 +125,11 @@ class Rows:
         indices, repeats = stored.design.locate(sources)
         wanted, rows = self.design.rows_of(conditions[indices], repeats)
         sources = sources[wanted]
-        for name, column in self._columns.items():
-            column[rows] = stored._columns.pop(name)[sources]
+        if stored.design.size == self.design.size and wanted.all() and np.array_equal(sources, rows):
+            self._columns.update(stored._columns)  # the usual case, which needs no copy
+        else:
+            for name, column in self._columns.items():
+                column[rows] = stored._columns.pop(name)[sources]
         self._codes = stored._codes
         self.measured.take_over(stored.measured, sources, rows)
         self.done[rows] = True
