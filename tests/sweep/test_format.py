@@ -62,6 +62,17 @@ def test_a_folder_of_format_2_opens_for_ever():
     )
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_folder_of_format_3_opens_for_ever():
+    sample = SAMPLE.with_name("format-3")
+    results, expected = (
+        sw.Results.load(sample),
+        pd.read_csv(sample / "results.csv", dtype={"state_hash": str}),
+    )
+    pd.testing.assert_frame_equal(results.table, expected, check_dtype=False, rtol=1e-12)
+    assert (results.factors, results.scenario["time_limit"]) == ({"swarm.strategy": ("flow", "still")}, 2)
+
+
 def test_a_newer_format_is_refused(folder):
     edit_manifest(folder, format_version=4, conditions="laid out in some new way")
     (folder / ".lock").touch()
