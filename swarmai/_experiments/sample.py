@@ -2,7 +2,6 @@
 
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -13,11 +12,7 @@ Maps = Mapping[str, Any] | Iterable[Any]
 
 
 def map_levels(maps: Maps) -> dict[str, dict[str, Any]]:
-    """The levels of the factor "map". A list names them by their files.
-
-    Each has its own salt. One seed would otherwise bring the same luck to every map, such as a tight spawn,
-    and the spread between maps would not show it.
-    """
+    """The levels of the factor "map". A list names them by their files."""
     if isinstance(maps, str | os.PathLike | Grid):
         maps = [maps]
     if not isinstance(maps, Iterable):
@@ -37,10 +32,7 @@ def map_levels(maps: Maps) -> dict[str, dict[str, Any]]:
             )
     if not named:
         raise ValueError("maps is empty")
-    return {
-        name: {"map": one, "salt": zlib.crc32(str(name).encode(errors="replace"))}
-        for name, one in named.items()
-    }
+    return {name: {"map": one} for name, one in named.items()}
 
 
 def map_kind(name: str) -> str:
