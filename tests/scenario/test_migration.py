@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -180,3 +181,14 @@ def test_a_saved_file_has_the_users_part_first_and_then_its_map(tmp_path):
 def test_bad_defaults_are_named(stored, message):
     with pytest.raises((ValueError, TypeError), match=message):
         sw.Scenario(OWN | {"defaults": stored})
+
+
+def test_a_stored_sweep_whose_level_adds_an_unarmed_hunter_has_its_scenarios(tmp_path):
+    folder = shutil.copytree(RELEASES / "1.0/sweeps/variants", tmp_path / "sweep")
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    for level in manifest["factors"][-1]["levels"]:
+        level["settings"] |= {"units.ghost": {"speed": 2}, "swarm.unit": "ghost"}
+    (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    results = sw.Results.load(folder)
+    assert results._scenario_of(results.table.iloc[0])["swarm.melee.damage"] == 0
+    assert results.scenario == sw.Results.load(RELEASES / "1.0/sweeps/variants").scenario

@@ -19,6 +19,10 @@ def _manifest_2_to_3(old: Document) -> Document:
     # A function had a hash for each of its parts. Pieces name a measure by that of its source.
     for kind in ("strategies", "measures"):
         new[kind] = {name: hashes["source"] for name, hashes in old.get(kind, {}).items()}
+    # The scenario's migration lets the units that it names hunt unarmed, as those of a level could too.
+    keys = (key for factor in old["factors"] for level in factor["levels"] for key in level["settings"])
+    units: Document = {key.split(".")[1]: {} for key in keys if key.startswith("units.")}
+    new["scenario"] = old["scenario"] | {"units": units | old["scenario"]["units"]}
     return new
 
 
