@@ -49,7 +49,7 @@ def test_a_scenario_of_format_1_opens():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "  \n\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "  \n\n"])
 def test_files_read_alike_however_they_were_saved(tmp_path, encoding, line_end):
     (tmp_path / "kartor").mkdir()
     (tmp_path / "kartor" / "två rum.txt").write_text("..#\n...")

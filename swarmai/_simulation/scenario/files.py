@@ -1,5 +1,6 @@
 """Scenario files, in TOML."""
 
+import io
 import os
 import re
 import tomllib
@@ -31,8 +32,9 @@ def find(source: PathLike) -> Path:
 
 def _read_utf8(path: Path) -> str:
     not_utf8 = f"{path} is not UTF-8 text, which TOML demands; save it as UTF-8"
+    content = io.BytesIO(read_bytes(path, max_bytes=_MAX_BYTES))
     try:
-        text = read_bytes(path, max_bytes=_MAX_BYTES).decode("utf-8-sig")
+        text = io.TextIOWrapper(content, encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise ValueError(not_utf8) from None
     if "\0" in text:  # UTF-16 without a mark can be valid UTF-8
@@ -53,7 +55,7 @@ def read(path: Path) -> Table:
 def _advice(problem: str, text: str) -> str:
     """The line at fault, with any invisible character spelt out, and the likeliest cure."""
     number = re.search(r"at line (\d+)", problem)
-    line = text.split("\n")[int(number[1]) - 1].rstrip("\r")[:100] if number else ""
+    line = text.split("\n")[int(number[1]) - 1][:100] if number else ""
     spelt = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in line)
     quoted = f" in `{spelt}`" if line else ""
     if re.search(r"escape|hex|scalar", problem, re.I):
