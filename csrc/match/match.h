@@ -4,7 +4,7 @@
  * one thread at a time. */
 #pragma once
 
-#include "match/state.h"
+#include "match/world/state.h"
 
 /* Spawns the agents. `recording` may be NULL; the caller owns it. */
 sw_status sw_match_create(const sw_scenario *scenario, uint64_t seed, sw_recording *recording,

@@ -1,7 +1,7 @@
 /* The phases of a tick, each in the file of its name. Until sw_land_damage they all see the same snapshot. */
 #pragma once
 
-#include "match/state.h"
+#include "match/world/state.h"
 
 /* senses.c: finds each agent's nearest and touching enemy. */
 void sw_sense(sw_match *match);

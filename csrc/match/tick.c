@@ -2,14 +2,14 @@
 #include "match/match.h"
 
 #include "base/clock.h"
-#include "match/distances.h"
-#include "match/fog.h"
-#include "match/messages.h"
-#include "match/metrics.h"
-#include "match/objectives.h"
+#include "match/behaviour/messages.h"
+#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
+#include "match/perception/fog.h"
 #include "match/phases.h"
-#include "match/recording.h"
-#include "match/strategy.h"
+#include "match/record/metrics.h"
+#include "match/record/recording.h"
+#include "match/rules/objectives.h"
 #include "match/tick.h"
 
 /* An interrupt waits this long for the tick to end, so that it seldom tears one. */

@@ -2,7 +2,7 @@
 #include "python/learning.h"
 
 #include "base/memory.h"
-#include "python/pilot.h"
+#include "python/controller.h"
 
 static PyObject *learners_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     sw_py_match *match;

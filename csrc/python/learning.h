@@ -3,7 +3,7 @@
 
 #include "python/match.h"
 
-#include "match/learners.h"
+#include "match/rules/rewards.h"
 
 typedef struct sw_py_learners {
     PyObject_HEAD

@@ -1,8 +1,8 @@
 /* _core.Match, and batches of matches. */
 #include "python/match.h"
 
-#include "match/metrics.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/record/metrics.h"
 #include "python/diffusion.h"
 
 bool sw_py_match_is_ready(const sw_py_match *match) {

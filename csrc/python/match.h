@@ -4,7 +4,7 @@
 #include "python/binding.h"
 
 #include "match/match.h"
-#include "match/recording.h"
+#include "match/record/recording.h"
 
 typedef struct sw_py_scenario {
     PyObject_HEAD

@@ -1,7 +1,7 @@
 /* _core.Observer: gives a user's strategy the observations that its squad would get as learners. */
 #include "python/learning.h"
 
-#include "python/pilot.h"
+#include "python/controller.h"
 
 typedef struct observer_object {
     PyObject_HEAD

@@ -1,8 +1,8 @@
 /* What a user's strategy may ask of its match. Interpreted and compiled ones call the same functions. */
-#include "python/pilot.h"
+#include "python/controller.h"
 
 #include "base/memory.h"
-#include "match/terrain.h"
+#include "match/world/terrain.h"
 
 /* Values of a field that are drawn at a time. */
 #define CHUNK 2048

@@ -1,7 +1,7 @@
 /* A match's state and recording as bytes. The recording leaves the core in pieces, which copies share. */
 #include "python/match.h"
 
-#include "match/blocks.h"
+#include "match/world/blocks.h"
 
 static bool claim(sw_py_match *self) {
     return sw_py_match_is_ready(self) && sw_py_claim(&self->busy, "match");

@@ -2,7 +2,7 @@
 #include "python/match.h"
 
 #include "base/memory.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
 #include "python/fuzzy.h"
 #include "python/grid.h"
 

@@ -1,5 +1,5 @@
 /* Calls users' strategies. */
-#include "python/pilot.h"
+#include "python/controller.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
  * them. */
 #include "python/binding.h"
 
-#include "match/metrics.h"
-#include "match/recording.h"
-#include "match/scent.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/scent.h"
+#include "match/record/metrics.h"
+#include "match/record/recording.h"
 #include "steering/forces.h"
 
 typedef struct column {

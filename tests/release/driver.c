@@ -4,8 +4,8 @@
 
 #include "base/dispatch.h"
 #include "base/memory.h"
+#include "match/control/strategy.h"
 #include "match/match.h"
-#include "match/strategy.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* What driver.c plays. transcribe.py writes these constants from what the Python layer hands to the core. */
 #pragma once
 
-#include "match/scenario.h"
+#include "match/world/scenario.h"
 
 typedef struct decision_data {
     const sw_fuzzy_model *model; /* NULL for none */

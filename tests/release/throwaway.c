@@ -1,6 +1,6 @@
 /* A strategy for test_growth.py: it heads for its goals, but turns back when it is too near an enemy. */
-#include "match/distances.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
 
 typedef struct settings {
     float distance;

@@ -1,8 +1,8 @@
 /* Agents search in turn, so they find different routes to a moving target. One with a route is hunting. The
  * others are swarming: they flock, and follow the nearest hunter that they can walk to. */
-#include "match/routes.h"
-#include "match/strategy.h"
-#include "match/terrain.h"
+#include "match/control/strategy.h"
+#include "match/navigation/routes.h"
+#include "match/world/terrain.h"
 
 /* Ticks between a swarming agent's looks for a hunter. */
 #define GUIDE_INTERVAL 6

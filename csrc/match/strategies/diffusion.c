@@ -1,7 +1,7 @@
 /* Goals emit scent, the floor spreads it, and every agent climbs it. Agents absorb the scent, so those behind
  * take other routes. This is collaborative diffusion, as Vallgren (2012) has it from Repenning (2006). */
-#include "match/scent.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/scent.h"
 
 typedef sw_diffusion settings;
 

@@ -5,10 +5,10 @@
  * run, but nothing of their strategy. One that has a goal makes for it, and looks for a refuge only when cut
  * off. */
 #include "base/compiler.h"
-#include "match/distances.h"
-#include "match/routes.h"
-#include "match/safety.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
+#include "match/navigation/routes.h"
+#include "match/strategies/safe_routes.h"
 
 /* A lead of this many cells over the enemies is safe. Each cell less costs a refuge RISK cells of distance.
  */

@@ -1,6 +1,6 @@
 /* Everyone descends one shared distance field: perfect routes, and no cooperation. */
-#include "match/distances.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
 
 static void direct(sw_match *match, sw_squad *squad) {
     sw_search *field = sw_distances_to(&squad->distances[0], sw_goals_of(squad));

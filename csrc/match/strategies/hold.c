@@ -1,5 +1,5 @@
 /* Stands and fights. */
-#include "match/strategy.h"
+#include "match/control/strategy.h"
 
 static void direct(sw_match *match, sw_squad *squad) {
     SW_EACH_LIVING(squad, i, id) {

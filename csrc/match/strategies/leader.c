@@ -1,8 +1,8 @@
 /* One agent uses A*. The others have no goal of their own, and steer after it (following.c), as the squads of
  * Magicka do (Isaksson, 2010). */
-#include "match/distances.h"
-#include "match/routes.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
+#include "match/navigation/routes.h"
 
 typedef struct settings {
     int32_t interval;

@@ -3,11 +3,11 @@
  * Nobody is given a role. A hunter gains nothing by covering what another covers, so they spread round the
  * prey. Hunters that are too far off to matter take the best route to it. */
 #include "base/memory.h"
-#include "match/distances.h"
-#include "match/escape.h"
-#include "match/nearest.h"
-#include "match/recording.h"
-#include "match/strategy.h"
+#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
+#include "match/record/recording.h"
+#include "match/strategies/escape.h"
+#include "match/strategies/nearest.h"
 
 /* Only this many hunters plan, the nearest to the prey. */
 #define MAX_PLANNERS SW_NEAREST_ROOM

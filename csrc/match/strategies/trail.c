@@ -2,11 +2,11 @@
  *
  * The trail is from Moldenhauer and Sturtevant (2009), "Evaluating strategies for running from the cops". By
  * itself it leads into corners, so a trail is also judged by the room at its end and its narrowest escape. */
-#include "match/knowledge.h"
-#include "match/nearest.h"
-#include "match/reach.h"
-#include "match/strategy.h"
-#include "match/terrain.h"
+#include "match/control/strategy.h"
+#include "match/navigation/travel_times.h"
+#include "match/perception/knowledge.h"
+#include "match/strategies/nearest.h"
+#include "match/world/terrain.h"
 
 /* It minds only this many enemies, the nearest. */
 #define MAX_THREATS 16

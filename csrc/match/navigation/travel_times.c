@@ -1,0 +1,131 @@
+#include "match/navigation/travel_times.h"
+
+#include "base/memory.h"
+#include "match/world/terrain.h"
+
+#include <string.h>
+
+/* Beside a wall, an agent aims this far along its heading from its cell's centre, and so clears corners. */
+#define AIM_CELLS 2.0F
+
+/* A cell is left out of the thin tree if it is less than this share of its distance beyond one that is in. */
+#define THINNING 5
+
+/* The tree is followed by the ways and the shares, each with room for the whole window. */
+typedef struct row {
+    int32_t count, cell_count;
+    sw_branch tree[];
+} row;
+
+static size_t window_area(const sw_grid *grid) {
+    sw_window window = sw_window_around(grid, sw_grid_cell(grid, 0, 0));
+    return (size_t)window.width * window.height;
+}
+
+sw_status sw_reaches_open(sw_reaches *reaches, const sw_grid *grid, int32_t kept) {
+    reaches->grid = grid;
+    reaches->full_tree = sw_route_tree_create(grid);
+    size_t size = sizeof(row) + window_area(grid) * (sizeof(sw_branch) + sizeof(uint16_t) + sizeof(uint8_t));
+    return reaches->full_tree == NULL ? SW_NO_MEMORY
+                                      : sw_cache_open(grid, "reach", size, kept, &reaches->cache);
+}
+
+void sw_reaches_close(sw_reaches *reaches) {
+    sw_cache_close(reaches->cache);
+    sw_free(reaches->full_tree);
+}
+
+static void thin_tree(const sw_tree_node *nodes, row *filled, uint8_t *shares) {
+    /* For each node, the one that stands for it: where that is in the tree, and its cost. */
+    uint16_t places[SW_WINDOW_CELLS] = {0}, costs[SW_WINDOW_CELLS] = {0};
+    int32_t kept = 0, left_out = filled->cell_count;
+    for (int32_t i = 0; i < filled->cell_count; i++) {
+        sw_tree_node node = nodes[i];
+        uint16_t above = places[node.parent];
+        if (i == 0 || (node.cost - costs[node.parent]) * THINNING >= node.cost ||
+            shares[above] == UINT8_MAX) {
+            places[i] = (uint16_t)kept;
+            costs[i] = node.cost;
+            shares[kept] = 1;
+            filled->tree[kept++] = (sw_branch){node.x, node.y, above};
+        } else {
+            places[i] = above;
+            costs[i] = costs[node.parent];
+            shares[above]++;
+            filled->tree[--left_out] = (sw_branch){node.x, node.y, above};
+        }
+    }
+    filled->count = kept;
+}
+
+static bool fill(void *context, int32_t cell, void *bytes) {
+    const sw_reaches *reaches = context;
+    size_t area = window_area(reaches->grid);
+    int32_t width = sw_window_around(reaches->grid, cell).width;
+    row *filled = bytes;
+    uint16_t *ways = (uint16_t *)(filled->tree + area);
+    memset(ways, 0xff, area * sizeof *ways);
+    const sw_tree_node *nodes;
+    filled->cell_count = sw_route_tree_grow(reaches->full_tree, cell, SW_TREE_MAX_COST, &nodes);
+    for (const sw_tree_node *node = nodes; node < nodes + filled->cell_count; node++) {
+        int32_t sixteenths = (node->cost * 16 + SW_TREE_UNIT / 2) / SW_TREE_UNIT;
+        ways[node->y * width + node->x] = (uint16_t)(sixteenths * SW_HEADING_COUNT + node->heading);
+    }
+    thin_tree(nodes, filled, (uint8_t *)(ways + area));
+    return true;
+}
+
+void sw_reach_from(sw_reaches *reaches, const sw_squad *squad, int32_t cell, sw_vec position,
+                   sw_reach *reach) {
+    const row *found = sw_cache_row(reaches->cache, cell, fill, reaches);
+    reach->window = sw_window_around(reaches->grid, cell);
+    reach->count = found->count;
+    reach->cell_count = found->cell_count;
+    reach->tree = found->tree;
+    reach->ways = (const uint16_t *)(found->tree + window_area(reaches->grid));
+    reach->shares = (const uint8_t *)(reach->ways + window_area(reaches->grid));
+    sw_vec to_centre = sw_subtract(sw_cell_centre(reaches->grid, cell), position);
+    /* An agent in a leap is far from its cell, and an unreachable cell must stay out of reach. */
+    to_centre = sw_scale(sw_truncate(sw_scale(to_centre, 1 / 0.9F)), 0.9F);
+    for (int32_t heading = 0; heading < SW_HEADING_COUNT; heading++) {
+        reach->starts[heading] = sw_way_from_distance(sw_dot(to_centre, SW_HEADINGS[heading])) + heading;
+    }
+    squad->state->tally.nodes_expanded += found->cell_count;
+}
+
+int32_t sw_ways_out(const sw_reach *reach, float horizon, int32_t *restrict ways) {
+    int32_t count = 0, limit = sw_way_from_distance(horizon);
+    for (; count < reach->count; count++) {
+        ways[count] = sw_way_within(reach, reach->tree[count].y * reach->window.width + reach->tree[count].x);
+        if (ways[count] > limit) {
+            break;
+        }
+    }
+    return count;
+}
+
+void sw_ways_over(const sw_reach *reach, const sw_reach *other, int32_t count, int32_t *restrict ways) {
+    const sw_branch *tree = other->tree;
+    const sw_window window = other->window;
+    if (window.x == reach->window.x && window.y == reach->window.y) {
+        for (int32_t i = 0; i < count; i++) {
+            ways[i] = sw_way_within(reach, tree[i].y * window.width + tree[i].x);
+        }
+        return;
+    }
+    for (int32_t i = 0; i < count; i++) {
+        ways[i] = sw_way_to(reach, window.x + tree[i].x, window.y + tree[i].y);
+    }
+}
+
+sw_vec sw_take_heading(const sw_match *match, int32_t id, int32_t heading) {
+    int32_t cell = match->agents.cell[id];
+    if (heading == SW_STAY) {
+        return (sw_vec){0, 0};
+    }
+    if (match->grid->moves[cell] == UINT8_MAX) {
+        return SW_HEADINGS[heading];
+    }
+    sw_vec aim = sw_add_scaled(sw_cell_centre(match->grid, cell), SW_HEADINGS[heading], AIM_CELLS);
+    return sw_normalize(sw_subtract(aim, sw_position(match, id)));
+}

@@ -1,0 +1,61 @@
+/* Fog: what each team sees, what it remembers, and where it would search. Strategies use knowledge.h. */
+#pragma once
+
+#include "diffusion/occupancy.h"
+#include "match/world/arena.h"
+#include "match/world/state.h"
+
+/* In seen_at, for an agent that the team has never seen. */
+#define SW_NEVER (-1)
+
+typedef struct sw_searching {
+    float due;   /* iterations owed to the field, with their fraction */
+    bool active; /* the field is not empty */
+    bool news;   /* it has gained a peak since the places were chosen */
+    int32_t count;
+    int32_t places[]; /* room for every agent */
+} sw_searching;
+
+/* One team's. */
+typedef struct sw_outlook {
+    sw_knowledge known;
+    int32_t team;
+    const sw_squad **squads; /* its own, and then NULL */
+    sw_neighbors **indexes;  /* for each enemy squad, of the agents now seen */
+    int32_t *ids;            /* behind the enemies' groups */
+    sw_field *whereabouts;   /* of the enemies out of sight; NULL if nobody of the team would search */
+    sw_searching *searching; /* in the arena, as the bodies in `known` are */
+} sw_outlook;
+
+struct sw_fog {
+    int32_t *found; /* scratch of its own, so that a caller may ask while it uses the match's */
+    float *found_distances;
+    sw_leads *leads;
+    sw_outlook teams[];
+};
+
+/* There are none without fog. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `outlook` is a name to declare */
+#define SW_EACH_OUTLOOK(match, outlook)                                                                      \
+    for (sw_outlook *outlook = (match)->fog == NULL ? NULL : (match)->fog->teams;                            \
+         outlook != NULL && outlook < (match)->fog->teams + (match)->scenario->team_count; outlook++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Creating comes before the arena is laid out. After a failure, destroying frees what was made. */
+sw_status sw_fog_create(sw_match *match);
+void sw_fog_lay_out(sw_match *match, sw_arena *from);
+void sw_fog_destroy(sw_match *match);
+
+/* A phase: every team looks round, and brings its knowledge and its search up to date. */
+void sw_look(sw_match *match);
+
+/* Lists what each team knows, from the arena alone. */
+void sw_list_known(sw_match *match);
+
+/* Whether the team sees a point, or touches a body of this radius there. A radius of 0 is no body. */
+bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, float radius);
+
+/* These are in searching.c. A team suspects cells when an enemy slips out of sight, or a squad enters. */
+bool sw_would_search(const sw_squad *squad);
+void sw_suspect(sw_outlook *outlook, const int32_t *cells, int32_t count);
+void sw_update_search(sw_match *match, sw_outlook *outlook);

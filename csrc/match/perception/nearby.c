@@ -1,0 +1,102 @@
+#include "match/perception/nearby.h"
+
+#include "base/compiler.h"
+#include "base/memory.h"
+
+#define WORDS ((SW_MAX_SQUADS + 63) / 64)
+#define TOP_WORDS ((WORDS + 63) / 64)
+/* Most searches are for contact, or for a charge. */
+#define USUAL_RANGE 2.0F
+
+struct sw_nearby {
+    sw_neighbors *everyone;
+    int32_t *ids;      /* scratch */
+    int32_t *group_of; /* by id */
+    float *distances;
+    float largest_radius;
+    sw_knowledge chosen;
+    /* A bit for each group, and one for each word of those. Reading them out sorts the groups. */
+    uint64_t marks[WORDS], marked_words[TOP_WORDS];
+};
+
+sw_status sw_nearby_create(sw_match *match) {
+    size_t room = (size_t)match->agent_count + 8;
+    sw_nearby *nearby = match->nearby = sw_allocate(1, sizeof *nearby);
+    if (nearby == NULL) {
+        return SW_NO_MEMORY;
+    }
+    SW_EACH_SQUAD(match, squad) {
+        nearby->largest_radius = sw_max(nearby->largest_radius, squad->unit->radius);
+    }
+    nearby->ids = sw_allocate(room, sizeof(int32_t));
+    nearby->group_of = sw_allocate(room, sizeof(int32_t));
+    nearby->distances = sw_allocate(room, sizeof(float));
+    nearby->chosen = match->world;
+    nearby->chosen.groups = sw_allocate(match->squad_count, sizeof(sw_group));
+    if (!nearby->ids || !nearby->group_of || !nearby->distances || !nearby->chosen.groups) {
+        return SW_NO_MEMORY;
+    }
+    return sw_neighbors_create(match->agent_count, (float)match->grid->width, (float)match->grid->height,
+                               USUAL_RANGE, false, &nearby->everyone);
+}
+
+void sw_nearby_destroy(sw_nearby *nearby) {
+    if (nearby != NULL) {
+        sw_neighbors_destroy(nearby->everyone);
+        sw_free(nearby->chosen.groups);
+        sw_free(nearby->distances);
+        sw_free(nearby->group_of);
+        sw_free(nearby->ids);
+        sw_free(nearby);
+    }
+}
+
+void sw_nearby_update(sw_match *match) {
+    sw_nearby *nearby = match->nearby;
+    const sw_knowledge *world = &match->world;
+    int32_t count = 0;
+    for (const sw_group *group = world->groups; group < world->end; group++) {
+        for (int32_t i = 0; i < group->count; i++) {
+            nearby->ids[count++] = group->ids[i];
+            nearby->group_of[group->ids[i]] = (int32_t)(group - world->groups);
+        }
+    }
+    sw_neighbors_build(nearby->everyone, &world->motion, nearby->ids, count);
+}
+
+static void read_out(sw_nearby *nearby, const sw_group *groups) {
+    nearby->chosen.end = nearby->chosen.groups;
+    for (int top = 0; top < TOP_WORDS; top++) {
+        for (uint64_t *words = &nearby->marked_words[top]; *words != 0; *words &= *words - 1) {
+            int word = 64 * top + sw_trailing_zeros(*words);
+            for (uint64_t *marks = &nearby->marks[word]; *marks != 0; *marks &= *marks - 1) {
+                *nearby->chosen.end++ = groups[64 * word + sw_trailing_zeros(*marks)];
+            }
+        }
+    }
+}
+
+const sw_knowledge *sw_nearby_search(const sw_squad *squad, float range) {
+    const sw_match *match = squad->match;
+    sw_nearby *nearby = match->nearby;
+    /* In a dense crowd, listing every neighbour costs more than trying every group. */
+    int64_t allowance = 0;
+    for (int32_t i = 0; i < squad->state->alive && allowance >= 0 && sw_keep_going(match, i); i++) {
+        sw_vec position = sw_position(match, squad->living[i]);
+        /* A little wider, so that no rounding loses an agent that the caller would find. */
+        int32_t count = sw_neighbors_within(nearby->everyone, position.x, position.y, range * 1.001F,
+                                            nearby->ids, nearby->distances);
+        for (int32_t found = 0; found < count; found++) {
+            int32_t group = nearby->group_of[nearby->ids[found]];
+            nearby->marks[group / 64] |= (uint64_t)1 << group % 64;
+            nearby->marked_words[group / 4096] |= (uint64_t)1 << group / 64 % 64;
+        }
+        allowance += (match->world.end - match->world.groups) - count;
+    }
+    read_out(nearby, match->world.groups);
+    return allowance < 0 ? &match->world : &nearby->chosen;
+}
+
+float sw_nearby_largest_radius(const sw_match *match) {
+    return match->nearby == NULL ? 0 : match->nearby->largest_radius;
+}

@@ -1,0 +1,355 @@
+#include "match/perception/observation.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+#include "match/navigation/distance_table.h"
+#include "match/world/terrain.h"
+
+#include <string.h>
+
+enum {
+    OWN_ENTRIES = 9,
+    ROUTE_ENTRIES = 3,
+    SHOT_ENTRIES = 5,
+    NEIGHBOR_ENTRIES = 7,
+    TERRAIN_REACH = 3,
+    TERRAIN_SIDE = 2 * TERRAIN_REACH + 1,
+    TERRAIN_ENTRIES = TERRAIN_SIDE * TERRAIN_SIDE,
+    SMALL_GROUP = 32, /* up to here, one query at full range is cheaper than several that widen */
+};
+
+/* The terrain around a cell, kept for as long as an agent stays there. */
+typedef struct surroundings {
+    int32_t cell;
+    int8_t halves[TERRAIN_ENTRIES]; /* twice the entries, on a map without costs */
+    uint64_t opaque;                /* a bit for each cell, and eight for a row */
+} surroundings;
+
+/* The entries about an agent that are the same for all of a team. */
+typedef struct traits {
+    float presence, velocity[2], health;
+} traits;
+
+struct sw_observer {
+    int32_t neighbors;
+    float top_speed;
+    int32_t *found; /* room for every agent */
+    float *found_distances;
+    double *keys;
+    surroundings *around; /* by id */
+    traits *traits;       /* by id */
+
+    sw_compass *compass;
+
+    sw_neighbors *shots;
+    sw_motion shot_motion;
+    int32_t *shot_ids;
+    int32_t shot_count;
+};
+
+int32_t sw_observation_size(int32_t neighbors) {
+    return OWN_ENTRIES + ROUTE_ENTRIES + SHOT_ENTRIES + TERRAIN_ENTRIES + 2 * neighbors * NEIGHBOR_ENTRIES;
+}
+
+static sw_status allocate(sw_observer *observer, const sw_match *match, bool caches) {
+    size_t agents = (size_t)match->agent_count + 8, shots = (size_t)match->shot_capacity + 1;
+    observer->found = sw_allocate(agents, sizeof(int32_t));
+    observer->found_distances = sw_allocate(agents, sizeof(float));
+    observer->keys = sw_allocate(agents, sizeof(double));
+    observer->around = sw_allocate(agents, sizeof(surroundings));
+    observer->traits = sw_allocate(agents, sizeof(traits));
+    observer->shot_ids = sw_allocate(shots, sizeof(int32_t));
+    float *motion = observer->shot_motion.x = sw_allocate(4 * shots, sizeof(float));
+    if (!observer->found || !observer->found_distances || !observer->keys || !observer->around ||
+        !observer->traits || !observer->shot_ids || !motion) {
+        return SW_NO_MEMORY;
+    }
+    observer->shot_motion = (sw_motion){motion, motion + shots, motion + 2 * shots, motion + 3 * shots};
+    SW_TRY(sw_neighbors_create((int32_t)shots, (float)match->grid->width, (float)match->grid->height, 1,
+                               false, &observer->shots));
+    return sw_compass_create(match, caches, &observer->compass);
+}
+
+sw_status sw_observer_create(const sw_match *match, sw_observing options, sw_observer **observer) {
+    int32_t neighbors = options.neighbors;
+    if (neighbors < 0 || neighbors > SW_MAX_OBSERVED_NEIGHBORS) {
+        return SW_INVALID;
+    }
+    sw_observer *made = sw_allocate(1, sizeof *made);
+    if (made == NULL) {
+        return SW_NO_MEMORY;
+    }
+    *made = (sw_observer){.neighbors = neighbors, .top_speed = 1e-3F};
+    SW_EACH_SQUAD(match, squad) {
+        made->top_speed = sw_max(made->top_speed, squad->unit->speed);
+    }
+    sw_status status = allocate(made, match, options.caches);
+    if (status != SW_OK) {
+        sw_observer_destroy(made);
+        made = NULL;
+    }
+    *observer = made;
+    return status;
+}
+
+void sw_observer_destroy(sw_observer *observer) {
+    if (observer == NULL) {
+        return;
+    }
+    sw_compass_destroy(observer->compass);
+    sw_neighbors_destroy(observer->shots);
+    sw_free(observer->shot_motion.x);
+    sw_free(observer->shot_ids);
+    sw_free(observer->traits);
+    sw_free(observer->around);
+    sw_free(observer->keys);
+    sw_free(observer->found_distances);
+    sw_free(observer->found);
+    sw_free(observer);
+}
+
+/* Indexes the shots of other teams that this squad's team knows of. */
+static void index_shots(sw_observer *observer, const sw_match *match, const sw_squad *squad) {
+    int32_t hostile = 0;
+    for (int32_t i = 0; i < match->now->shot_count; i++) {
+        const sw_shot *shot = &match->shots[i];
+        if (sw_squad_of(match, shot->shooter)->plan->team != squad->plan->team &&
+            sw_knows_shot(squad, shot)) {
+            observer->shot_ids[hostile++] = i;
+            observer->shot_motion.x[i] = shot->position.x;
+            observer->shot_motion.y[i] = shot->position.y;
+        }
+    }
+    observer->shot_count = hostile;
+    sw_neighbors_build(observer->shots, &observer->shot_motion, observer->shot_ids, hostile);
+}
+
+/* How far off an agent is shown others, and their shots. */
+static float range_of(const sw_squad *squad) {
+    return squad->match->scenario->fog ? sw_max(squad->unit->sight, squad->plan->vision) : squad->unit->sight;
+}
+
+static void put_pair(float *entries, sw_vec value, float unit) {
+    entries[0] = sw_max(sw_min(value.x / unit, 1), -1);
+    entries[1] = sw_max(sw_min(value.y / unit, 1), -1);
+}
+
+static void list_traits(const sw_observer *observer, const sw_squad *squad) {
+    for (const sw_group *group = squad->known->groups; group < squad->known->end; group++) {
+        for (int32_t i = 0; i < group->count; i++) {
+            int32_t id = group->ids[i];
+            traits *listed = &observer->traits[id];
+            listed->presence = 1 / (1 + sw_age_of(squad, id));
+            put_pair(listed->velocity, sw_known_velocity(squad, id), observer->top_speed);
+            listed->health = squad->known->health[id] / group->unit->health;
+        }
+    }
+}
+
+static void put_own(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
+    const sw_unit *unit = sw_squad_of(match, id)->unit;
+    sw_vec position = sw_position(match, id);
+    int32_t next_tick = match->now->tick + 1;
+    entries[0] = 2 * position.x / (float)match->grid->width - 1;
+    entries[1] = 2 * position.y / (float)match->grid->height - 1;
+    entries[2] = 2 * (position.x - (float)(int32_t)position.x) - 1;
+    entries[3] = 2 * (position.y - (float)(int32_t)position.y) - 1;
+    memcpy(entries + 4, observer->traits[id].velocity, sizeof observer->traits->velocity);
+    entries[6] = observer->traits[id].health;
+    entries[7] = (float)(unit->melee_damage > 0 && next_tick >= match->agents.rested_at[id]);
+    entries[8] = (float)(unit->shot_damage > 0 && next_tick >= match->agents.loaded_at[id]);
+}
+
+static void put_route(const sw_match *match, int32_t id, sw_bearing bearing, float *entries) {
+    entries[2] = 1;
+    if (bearing.cost < INFINITY) {
+        put_pair(entries, sw_towards_neighbor(sw_position(match, id), bearing.direction), 1);
+        entries[2] = (float)(bearing.cost / (bearing.cost + match->grid->width + match->grid->height));
+    }
+}
+
+static void put_shot(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
+    sw_vec position = sw_position(match, id);
+    float range = range_of(sw_squad_of(match, id)), squared = range * range;
+    int32_t nearest = sw_neighbors_nearest(observer->shots, position.x, position.y, &squared);
+    if (nearest != SW_NOBODY) {
+        entries[0] = 1;
+        put_pair(entries + 1, sw_subtract(match->shots[nearest].position, position), range);
+        put_pair(entries + 3, sw_normalize(match->shots[nearest].step), 1);
+    }
+}
+
+static void survey(const sw_grid *grid, int32_t own_x, int32_t own_y, surroundings *around) {
+    int8_t *halves = around->halves;
+    uint64_t opaque = 0;
+    for (int32_t row = 0; row < TERRAIN_SIDE; row++) {
+        /* The outside is read from the border, which is wall. */
+        int32_t y = own_y - TERRAIN_REACH + row;
+        const uint8_t *terrain = grid->terrain + sw_grid_cell(grid, 0, y >= 0 && y < grid->height ? y : -1);
+        for (int32_t column = 0; column < TERRAIN_SIDE; column++) {
+            static const int8_t HALVES[4] = {-2, 2, -1, 2};
+            int32_t x = own_x - TERRAIN_REACH + column;
+            uint8_t kind = terrain[(uint32_t)x < (uint32_t)grid->width ? x : -1];
+            *halves++ = HALVES[kind & (SW_PASSABLE | SW_TRANSPARENT)];
+            opaque |= (uint64_t) !(kind & SW_TRANSPARENT) << (8 * row + column);
+        }
+    }
+    around->opaque = opaque;
+}
+
+static void put_terrain(const sw_grid *grid, sw_vec position, surroundings *around, float *restrict entries) {
+    int32_t x = (int32_t)position.x, y = (int32_t)position.y;
+    if (around->cell != sw_grid_cell(grid, x, y)) {
+        around->cell = sw_grid_cell(grid, x, y);
+        survey(grid, x, y, around);
+    }
+    for (int i = 0; i < TERRAIN_ENTRIES; i++) {
+        entries[i] = 0.5F * (float)around->halves[i];
+    }
+    for (int i = 0; grid->cost != NULL && i < TERRAIN_ENTRIES; i++) {
+        if (around->halves[i] > 0) {
+            int32_t right = i % TERRAIN_SIDE - TERRAIN_REACH, down = i / TERRAIN_SIDE - TERRAIN_REACH;
+            entries[i] = (float)(grid->min_cost / grid->cost[sw_grid_cell(grid, x + right, y + down)]);
+        }
+    }
+}
+
+/* A line stays within the box around the cells of its ends, so it need not be walked if that is clear. */
+static bool can_see(const sw_grid *grid, const surroundings *around, sw_vec from, sw_vec to) {
+    static const uint8_t COLUMNS[TERRAIN_SIDE] = {0x0f, 0x0e, 0x0c, 0x08, 0x18, 0x38, 0x78};
+    static const uint64_t ROWS[TERRAIN_SIDE] = {0x01010101,   0x01010100,     0x01010000,      0x01000000,
+                                                0x0101000000, 0x010101000000, 0x01010101000000};
+    uint32_t column = (uint32_t)((int32_t)to.x - (int32_t)from.x + TERRAIN_REACH);
+    uint32_t row = (uint32_t)((int32_t)to.y - (int32_t)from.y + TERRAIN_REACH);
+    bool clear =
+        column < TERRAIN_SIDE && row < TERRAIN_SIDE && !(around->opaque & COLUMNS[column] * ROWS[row]);
+    return clear || sw_can_see(grid, from, to);
+}
+
+/* It sorts by distance, and then by id. It is a double, since their min and max need no branch, and never a
+ * subnormal one, since a process may have set those to count as 0. */
+static double key_of(float squared_distance, int32_t id) {
+    return sw_double_from_bits((uint64_t)(sw_float_bits(squared_distance) + (1 << 20)) << 32 | (uint32_t)id);
+}
+
+/* Appends keys for the nearest of those that the team sees, and returns the new count. In a crowd the circle
+ * widens only until it holds enough, so the cost does not grow with the range. */
+static int32_t add_seen(const sw_observer *observer, const sw_group *group, int32_t id, sw_vec position,
+                        float range, int32_t key_count) {
+    float radius = group->count <= SMALL_GROUP ? range : range / 16;
+    int32_t count;
+    for (;;) {
+        count = sw_neighbors_within(group->index, position.x, position.y, radius, observer->found,
+                                    observer->found_distances);
+        if (count > observer->neighbors || radius >= range) {
+            break;
+        }
+        radius = radius > 0 ? sw_min(2 * radius, range) : range;
+    }
+    for (int32_t i = 0; i < count; i++) {
+        observer->keys[key_count] = key_of(observer->found_distances[i], observer->found[i]);
+        key_count += observer->found[i] != id;
+    }
+    return key_count;
+}
+
+/* The same for enemies that it only remembers, which are in no index. */
+static int32_t add_remembered(const sw_observer *observer, const sw_squad *squad, const sw_group *group,
+                              sw_vec position, float range, int32_t key_count) {
+    for (int32_t i = 0; i < group->count; i++) {
+        sw_vec offset = sw_subtract(sw_known_position(squad, group->ids[i]), position);
+        float squared = sw_dot(offset, offset);
+        if (squared < range * range && sw_age_of(squad, group->ids[i]) > 0) {
+            observer->keys[key_count++] = key_of(squared, group->ids[i]);
+        }
+    }
+    return key_count;
+}
+
+/* Sorts the four least keys to the front. Their order is unpredictable, so it takes no branch on it. */
+static void bring_four_forward(double *keys, int32_t count) {
+    double least[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
+    for (int32_t i = 0; i < count; i++) {
+        double key = keys[i];
+        for (int place = 0; place < 4; place++) {
+            double held = least[place];
+            least[place] = held < key ? held : key;
+            key = held > key ? held : key;
+        }
+        keys[i] = key;
+    }
+    memcpy(keys, least, sizeof least);
+}
+
+static void put_neighbors(const sw_observer *observer, const sw_match *match, int32_t id, bool enemies,
+                          float *restrict entries) {
+    const sw_squad *squad = sw_squad_of(match, id);
+    sw_vec position = sw_position(match, id);
+    float range = range_of(squad);
+    int32_t count = 0;
+    for (const sw_group *group = squad->known->groups; group < squad->known->end; group++) {
+        if ((group->team != squad->plan->team) == enemies) {
+            count = add_seen(observer, group, id, position, range, count);
+            if (enemies && match->scenario->fog) {
+                count = add_remembered(observer, squad, group, position, range, count);
+            }
+        }
+    }
+    for (int32_t i = 0; i < count && i < observer->neighbors; i++, entries += NEIGHBOR_ENTRIES) {
+        if (i % 4 == 0) {
+            bring_four_forward(observer->keys + i, count - i);
+        }
+        int32_t other = (int32_t)(uint32_t)sw_double_bits(observer->keys[i]);
+        sw_vec there = sw_known_position(squad, other);
+        const traits *listed = &observer->traits[other];
+        entries[0] = listed->presence;
+        entries[1] = (there.x - position.x) / range;
+        entries[2] = (there.y - position.y) / range;
+        memcpy(entries + 3, listed->velocity, sizeof listed->velocity);
+        entries[5] = listed->health;
+        entries[6] = (float)can_see(match->grid, &observer->around[id], position, there);
+    }
+}
+
+static sw_status put_row(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
+    sw_bearing bearing;
+    SW_TRY(sw_compass_read(observer->compass, id, match->agents.cell[id], &bearing));
+    put_own(observer, match, id, entries);
+    entries += OWN_ENTRIES;
+    put_route(match, id, bearing, entries);
+    entries += ROUTE_ENTRIES;
+    if (observer->shot_count > 0) {
+        put_shot(observer, match, id, entries);
+    }
+    entries += SHOT_ENTRIES;
+    put_terrain(match->grid, sw_position(match, id), &observer->around[id], entries);
+    entries += TERRAIN_ENTRIES;
+    put_neighbors(observer, match, id, false, entries);
+    put_neighbors(observer, match, id, true, entries + (size_t)observer->neighbors * NEIGHBOR_ENTRIES);
+    return SW_OK;
+}
+
+sw_status sw_observe(sw_observer *observer, const sw_match *match, const int32_t *ids, int32_t count,
+                     float *rows, const sw_interrupt *interrupt) {
+    size_t size = (size_t)sw_observation_size(observer->neighbors);
+    const sw_squad *last = NULL;
+    for (int32_t i = 0; i < count; i++, rows += size) {
+        memset(rows, 0, size * sizeof *rows);
+        if (sw_is_alive(match, ids[i])) {
+            const sw_squad *squad = sw_squad_of(match, ids[i]);
+            if (squad != last) {
+                sw_compass_aim(observer->compass, sw_goals_of(squad), interrupt);
+                if (last == NULL || last->known != squad->known) {
+                    list_traits(observer, squad);
+                }
+                if (last == NULL || last->plan->team != squad->plan->team) {
+                    index_shots(observer, match, squad);
+                }
+                last = squad;
+            }
+            SW_TRY(put_row(observer, match, ids[i], rows));
+        }
+        SW_TRY(sw_poll_row(i, interrupt));
+    }
+    return SW_OK;
+}

@@ -1,0 +1,57 @@
+/* What a user's strategy is shown: a table of arrays, filled from what its team knows. */
+#pragma once
+
+#include "match/world/state.h"
+
+/* X(prefix, enumerator, name, NumPy's code for the type, dimensions). Whole numbers take 64 bits. */
+/* clang-format off */
+#define SW_CROWD_ARRAYS(X, prefix, crowd) \
+    X(prefix, crowd##_IDS,        "ids",        'q', 1) \
+    X(prefix, crowd##_POSITIONS,  "positions",  'd', 2) \
+    X(prefix, crowd##_VELOCITIES, "velocities", 'd', 2) \
+    X(prefix, crowd##_HEALTH,     "health",     'd', 1) \
+    X(prefix, crowd##_SPEEDS,     "speeds",     'd', 1) \
+    X(prefix, crowd##_SQUADS,     "squads",     'q', 1) \
+    X(prefix, crowd##_READY,      "ready",      'd', 1) \
+    X(prefix, crowd##_AGES,       "ages",       'd', 1)
+
+#define SW_VIEW_ARRAYS(X) \
+    SW_CROWD_ARRAYS(X, "", SW_OWN) \
+    SW_CROWD_ARRAYS(X, "enemies.", SW_ENEMY) \
+    SW_CROWD_ARRAYS(X, "allies.", SW_ALLY) \
+    X("shots.", SW_SHOT_POSITIONS,  "positions",  'd', 2) \
+    X("shots.", SW_SHOT_VELOCITIES, "velocities", 'd', 2) \
+    X("",       SW_VIEW_GOALS,      "goals",      'd', 2) \
+    X("",       SW_VIEW_STATE,      "state",      'd', 2)
+
+/* Only a compiled strategy reads these here, and whoever owns the view sets them. */
+#define SW_COMPILED_ARRAYS(X) \
+    X("",      SW_VIEW_TICK,        "tick",        'q', 0) \
+    X("",      SW_VIEW_PARAMETERS,  "_parameters", 'd', 1) \
+    X("grid.", SW_GRID_PASSABLE,    "passable",    '?', 2) \
+    X("grid.", SW_GRID_TRANSPARENT, "transparent", '?', 2) \
+    X("grid.", SW_GRID_COST,        "cost",        'd', 2)
+/* clang-format on */
+
+#define X(prefix, enumerator, name, type, dimensions) enumerator,
+enum { SW_VIEW_ARRAYS(X) SW_COMPILED_ARRAYS(X) SW_ARRAY_COUNT, SW_FILLED_COUNT = SW_VIEW_TICK };
+#undef X
+
+/* Compiled strategies read this as three words. With fewer than two dimensions, there is one column. */
+typedef struct sw_array {
+    void *data;
+    int64_t rows, columns;
+} sw_array;
+
+/* It starts as zeros. */
+typedef struct sw_view {
+    sw_array arrays[SW_ARRAY_COUNT];
+    double *block; /* behind the arrays that are filled */
+    size_t capacity;
+} sw_view;
+
+/* `state` has a row of `width` for each member of the squad, living or dead. The arrays last until the next
+ * call. It may allocate, so it is for use between ticks. */
+sw_status sw_view_fill(sw_view *view, const sw_squad *squad, const double *state, int32_t width);
+
+void sw_view_clear(sw_view *view);

@@ -1,0 +1,175 @@
+#include "match/rules/objectives.h"
+
+#include "match/record/recording.h"
+
+bool sw_zone_has(const sw_zone *zone, int32_t cell) {
+    int32_t low = 0, high = zone->cell_count - 1;
+    if (cell < zone->cells[low] || cell > zone->cells[high]) {
+        return false;
+    }
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (zone->cells[middle] < cell) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return zone->cells[low] == cell;
+}
+
+static void end_match(sw_match *match, sw_outcome outcome, int32_t winner, sw_reason reason) {
+    match->now->outcome = outcome;
+    match->now->winner = winner;
+    match->now->reason = reason;
+}
+
+static void judge_survival(sw_match *match) {
+    int32_t team = SW_NOBODY;
+    /* A scenario of one team has nobody to beat, and runs to its limit. */
+    bool contested = match->scenario->team_count == 1;
+    SW_EACH_SQUAD(match, squad) {
+        if (squad->state->alive > 0) {
+            contested |= team != SW_NOBODY && team != squad->plan->team;
+            team = squad->plan->team;
+        }
+    }
+    if (!contested) {
+        end_match(match, team == SW_NOBODY ? SW_DRAW : SW_WIN, team, SW_BY_SURVIVAL);
+    }
+}
+
+/* The same, with vital squads and with those that have yet to enter. */
+static void judge_standing(sw_match *match) {
+    sw_team_state *teams = match->teams;
+    int32_t team_count = match->scenario->team_count, standing = 0, last = SW_NOBODY;
+    sw_reason reason = SW_BY_SURVIVAL;
+    for (int32_t team = 0; team < team_count; team++) {
+        teams[team].remains = false;
+    }
+    SW_EACH_SQUAD(match, squad) {
+        sw_team_state *team = &teams[squad->plan->team];
+        team->remains |= sw_survivors(squad) > 0;
+        if (squad->plan->vital && squad->plan->count > 0 && sw_survivors(squad) == 0 && !team->out) {
+            team->out = true;
+            reason = SW_BY_VITAL;
+        }
+    }
+    for (int32_t team = 0; team < team_count; team++) {
+        teams[team].out |= !teams[team].remains;
+        standing += !teams[team].out;
+        last = teams[team].out ? last : team;
+    }
+    if (standing == 0 || (standing == 1 && team_count > 1)) {
+        end_match(match, standing == 0 ? SW_DRAW : SW_WIN, last, reason);
+    }
+}
+
+/* Teams that meet a rule in the same tick draw. */
+static void claim_win(sw_match *match, int32_t team, sw_reason reason) {
+    const sw_progress *now = match->now;
+    if (now->outcome == SW_PLAYING) {
+        end_match(match, SW_WIN, team, reason);
+    } else if (now->reason >= SW_BY_ARRIVALS) {
+        bool alone = now->winner == team;
+        end_match(match, alone ? SW_WIN : SW_DRAW, alone ? team : SW_NOBODY,
+                  now->reason == SW_BY_ARRIVALS ? SW_BY_ARRIVALS : reason);
+    }
+}
+
+static bool may_score(const sw_zone *zone, const sw_squad *squad) {
+    return !squad->match->teams[squad->plan->team].out &&
+           (zone->team == SW_NOBODY || zone->team == squad->plan->team) &&
+           (zone->squad == SW_NOBODY || zone->squad == squad - squad->match->squads);
+}
+
+/* Returns whether any agent of the squad is in the zone. */
+static bool count_arrivals(sw_match *match, int32_t index, const sw_squad *squad) {
+    const sw_zone *zone = &match->scenario->zones[index];
+    uint8_t *arrived = match->arrived + (size_t)index * match->agent_count;
+    bool counts = zone->arrivals > 0 && may_score(zone, squad), present = false;
+    int32_t newcomers = 0, team = squad->plan->team;
+    SW_EACH_LIVING(squad, i, id) {
+        if (sw_zone_has(zone, match->agents.cell[id])) {
+            present = true;
+            newcomers += counts && !arrived[id];
+            arrived[id] = true;
+        }
+    }
+    if (newcomers > 0) {
+        sw_score *score = sw_score_of(match, index, team);
+        score->arrivals += newcomers;
+        sw_record_score(match, index, team, *score);
+        if (score->arrivals >= zone->arrivals) {
+            claim_win(match, team, SW_BY_ARRIVALS);
+        }
+    }
+    return present;
+}
+
+static void judge_zone(sw_match *match, int32_t index) {
+    const sw_zone *zone = &match->scenario->zones[index];
+    int32_t holder = SW_NOBODY;
+    bool opposed = false, scores = false;
+    SW_EACH_SQUAD(match, squad) {
+        if (count_arrivals(match, index, squad)) {
+            opposed |= holder != SW_NOBODY && holder != squad->plan->team;
+            scores |= may_score(zone, squad);
+            holder = squad->plan->team;
+        }
+    }
+    if (zone->hold > 0 && scores && !opposed && match->now->tick > 0) {
+        sw_score *score = sw_score_of(match, index, holder);
+        score->held++;
+        sw_record_score(match, index, holder, *score);
+        if (score->held >= zone->hold) {
+            claim_win(match, holder, SW_BY_HOLD);
+        }
+    }
+}
+
+void sw_judge(sw_match *match) {
+    const sw_scenario *scenario = match->scenario;
+    if (scenario->has_objectives) {
+        judge_standing(match);
+    } else {
+        judge_survival(match);
+    }
+    for (int32_t zone = 0; zone < scenario->zone_count; zone++) {
+        judge_zone(match, zone);
+    }
+    if (match->now->outcome == SW_PLAYING && match->now->tick >= scenario->tick_limit) {
+        bool wins = scenario->has_timeout_winner && !match->teams[scenario->timeout_winner].out;
+        end_match(match, wins ? SW_WIN : SW_TIMEOUT, wins ? scenario->timeout_winner : SW_NOBODY, SW_BY_TIME);
+    }
+}
+
+static float share(int32_t done, int32_t needed) {
+    return needed > 0 ? sw_min((float)done / (float)needed, 1) : 0;
+}
+
+static float share_of_life_lost(const sw_squad *squad) {
+    double life = 0;
+    for (int32_t i = 0; i < squad->state->alive; i++) {
+        life += squad->match->agents.health[squad->living[i]];
+    }
+    return (float)(1 - life / ((double)squad->unit->health * squad->plan->count));
+}
+
+float sw_objective_progress(const sw_match *match, int32_t team) {
+    const sw_scenario *scenario = match->scenario;
+    float zones = 0, vital = 0;
+    for (int32_t i = 0; i < scenario->zone_count; i++) {
+        const sw_score *score = sw_score_of(match, i, team);
+        zones = sw_max(zones, share(score->arrivals, scenario->zones[i].arrivals));
+        zones = sw_max(zones, share(score->held, scenario->zones[i].hold));
+    }
+    SW_EACH_SQUAD(match, squad) {
+        const sw_squad_plan *plan = squad->plan;
+        if (plan->vital && plan->team != team && plan->count > 0 && match->now->tick >= plan->enter) {
+            vital = sw_max(vital, share_of_life_lost(squad));
+        }
+    }
+    bool waits = scenario->has_timeout_winner && scenario->timeout_winner == team;
+    return zones + vital + (waits ? share(match->now->tick, scenario->tick_limit) : 0);
+}

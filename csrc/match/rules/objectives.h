@@ -1,0 +1,20 @@
+/* How a match ends: the last team standing, vital squads, zones and the time limit. */
+#pragma once
+
+#include "match/world/state.h"
+
+/* Whether a cell is one of the zone's. */
+bool sw_zone_has(const sw_zone *zone, int32_t cell);
+
+static inline sw_score *sw_score_of(const sw_match *match, int32_t zone, int32_t team) {
+    return &match->scores[(size_t)zone * match->scenario->team_count + team];
+}
+
+/* A phase: counts what the zones have seen, and ends the match if it is decided. */
+void sw_judge(sw_match *match);
+
+/* How far a team has come towards winning by objectives. It is the sum of a share from 0 to 1 for each way:
+ * its best zone, the life taken from the enemies' weakest vital squad, and the time that has passed if it is
+ * the timeout winner. 0 in a scenario without objectives. It reads the world itself, and so suits a reward
+ * but not an observation. */
+float sw_objective_progress(const sw_match *match, int32_t team);

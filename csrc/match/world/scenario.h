@@ -1,0 +1,59 @@
+/* What a match is played from. It is constant, so any number of matches may share it. Whoever makes it owns
+ * everything that it points to, and keeps that alive for as long as its matches. */
+#pragma once
+
+#include "fuzzy/system.h"
+#include "grid/grid.h"
+#include "match/world/parameters.h"
+#include "match/world/vocabulary.h"
+
+#define SW_MAX_AGENTS 1000000
+#define SW_MAX_SQUADS 10000
+#define SW_MAX_ZONES 64
+#define SW_MAX_TEAMS_IN_FOG 32
+#define SW_MAX_SECONDS 10000000
+
+typedef struct sw_decision {
+    const sw_fuzzy_system *system; /* NULL for none */
+    int32_t cue_count;
+    int32_t cues[SW_CUE_COUNT]; /* the cue behind each input of the system */
+    int32_t output;             /* of a choice of attack: which of its two outputs speaks for melee */
+} sw_decision;
+
+typedef struct sw_zone {
+    const int32_t *cells; /* floor, in rising order; at least one */
+    int32_t cell_count;
+    int32_t team, squad;    /* who scores here; -1 for any */
+    int32_t arrivals, hold; /* the agents and the ticks that win; 0 for no such rule */
+} sw_zone;
+
+typedef struct sw_squad_plan {
+    sw_unit unit;
+    const struct sw_strategy *strategy;
+    void *settings; /* the strategy's own parameters */
+    int32_t team, count;
+    uint64_t key; /* of its random streams */
+    const int32_t *spawn_cells;
+    int32_t spawn_cell_count;
+    sw_decision target_choice, attack_choice;
+
+    const struct sw_squad_plan *goal_squad; /* one of these, or neither */
+    const sw_zone *goal_zone;
+    int32_t enter; /* the tick at whose end it appears */
+    bool vital;
+    float vision;
+} sw_squad_plan;
+
+typedef struct sw_scenario {
+    const sw_grid *grid;
+    int32_t tick_limit;
+    int32_t squad_count, team_count;
+    sw_squad_plan *squads;
+
+    bool fog;
+    bool has_objectives; /* any of those below, or a squad with a goal, that enters late or that is vital */
+    int32_t zone_count;
+    sw_zone *zones;
+    bool has_timeout_winner;
+    int32_t timeout_winner; /* a team */
+} sw_scenario;

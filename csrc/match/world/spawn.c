@@ -1,0 +1,73 @@
+/* Puts the agents on the map. */
+#include "match/phases.h"
+#include "match/record/metrics.h"
+#include "match/record/recording.h"
+#include "match/world/terrain.h"
+
+enum { SPAWN_STREAM = 1, BEHAVIOUR_STREAM };
+
+static void spawn_agent(sw_match *match, sw_squad *squad, int32_t id, sw_random *random) {
+    const sw_squad_plan *plan = squad->plan;
+    sw_agents *agents = &match->agents;
+    int32_t cell = plan->spawn_cells[sw_random_below(random, plan->spawn_cell_count)];
+    sw_vec centre = sw_cell_centre(match->grid, cell);
+    float play = sw_wall_play(squad->unit);
+    agents->x[id] = centre.x + play * (2 * sw_random_unit(random) - 1);
+    agents->y[id] = centre.y + play * (2 * sw_random_unit(random) - 1);
+    agents->cell[id] = cell;
+    agents->squad[id] = (int32_t)(squad - match->squads);
+    agents->courage[id] = squad->unit->courage_start;
+    agents->target[id] = SW_NOBODY;
+    agents->windup[id] = -1;
+    agents->route[id].until = -1;
+    squad->living[id - squad->first] = id;
+}
+
+static void shuffle_ranking(sw_squad *squad) {
+    for (int32_t i = 0; i < squad->plan->count; i++) {
+        uint32_t other = sw_random_below(&squad->state->random, i + 1);
+        squad->ranking[i] = squad->ranking[other];
+        squad->ranking[other] = squad->first + i;
+    }
+}
+
+static void appear(sw_match *match, sw_squad *squad) {
+    squad->state->alive = squad->plan->count;
+    for (int32_t id = squad->first; id < squad->first + squad->plan->count; id++) {
+        match->agents.health[id] = squad->unit->health;
+        sw_count_visit(squad, id, match->agents.cell[id]);
+        sw_record_event(match, SW_EVENT_SPAWN, id, SW_NOBODY, squad->unit->health);
+    }
+    if (squad->has_leader) {
+        shuffle_ranking(squad);
+        sw_regroup(match, squad);
+    }
+}
+
+void sw_enter(sw_match *match) {
+    if (!match->scenario->has_objectives) {
+        return;
+    }
+    SW_EACH_SQUAD(match, squad) {
+        if (squad->plan->enter == match->now->tick) {
+            appear(match, squad);
+        }
+    }
+}
+
+void sw_spawn(sw_match *match, uint64_t seed) {
+    SW_EACH_SQUAD(match, squad) {
+        const sw_squad_plan *plan = squad->plan;
+        sw_squad_state *state = squad->state;
+        state->random = sw_random_stream(seed, sw_hash_word(plan->key, BEHAVIOUR_STREAM));
+        state->leader = SW_NOBODY;
+        state->tally.first_contact = -1;
+        sw_random random = sw_random_stream(seed, sw_hash_word(plan->key, SPAWN_STREAM));
+        for (int32_t i = 0; i < plan->count; i++) {
+            spawn_agent(match, squad, squad->first + i, &random);
+        }
+        if (plan->enter == 0) {
+            appear(match, squad);
+        }
+    }
+}

@@ -1,0 +1,303 @@
+/* Everything that a match holds.
+ *
+ * Whatever lasts from tick to tick lives in one block, the arena, and holds no pointers, so a snapshot is a
+ * copy of the arena and the scent fields. The structs sw_match and sw_squad only point into it. */
+#pragma once
+
+#include "base/compiler.h"
+#include "base/random.h"
+#include "base/vector.h"
+#include "diffusion/field.h"
+#include "grid/search.h"
+#include "match/world/scenario.h"
+#include "steering/neighbors.h"
+
+#define SW_NOBODY (-1)
+#define SW_TICK_SECONDS (1.0F / SW_TICKS_PER_SECOND)
+#define SW_GRUDGES 4
+
+typedef enum sw_weapon { SW_ANY_WEAPON, SW_MELEE, SW_SHOT } sw_weapon;
+
+/* A follower steers, or is on A* until its message to switch back arrives. */
+typedef enum sw_detour { SW_STEERING, SW_DETOURING, SW_BACK_FROM_DETOUR } sw_detour;
+
+typedef struct sw_route {
+    int32_t length, next; /* in the agent's share of its squad's route_cells */
+    int32_t until;        /* the last tick on which it is followed */
+    int32_t from_cell;    /* where the agent was when `waypoint` was picked */
+    sw_vec waypoint;
+} sw_route;
+
+/* The damage taken from the enemies that have dealt the most. */
+typedef struct sw_grudges {
+    int32_t enemy[SW_GRUDGES];
+    float damage[SW_GRUDGES];
+} sw_grudges;
+
+/* The agents' arrays, indexed by id. Ids run through the squads in order. */
+#define SW_AGENT_ARRAYS(X)                                                                                   \
+    X(float, x)                                                                                              \
+    X(float, y)                                                                                              \
+    X(float, vx) /* cells a second */                                                                        \
+    X(float, vy)                                                                                             \
+    X(float, health) /* 0 once dead, and before it enters */                                                 \
+    X(int32_t, squad)                                                                                        \
+    X(int32_t, cell)  /* the ground under it or, in a jump, where it will land */                            \
+    X(sw_vec, goal)   /* where the strategy and the state send it; length 1 is full speed */                 \
+    X(float, steer_x) /* the sum of the steering forces */                                                   \
+    X(float, steer_y)                                                                                        \
+    X(sw_vec, heading)   /* both together, smoothed */                                                       \
+    X(int32_t, nearest)  /* enemy, within the squad's awareness */                                           \
+    X(int32_t, touching) /* the nearest enemy in contact */                                                  \
+    X(int32_t, target)   /* the visible enemy that it has chosen */                                          \
+    X(uint8_t, weapon)   /* an sw_weapon */                                                                  \
+    X(int32_t, windup)   /* ticks of contact left before a strike, or -1 */                                  \
+    X(int32_t, rested_at)                                                                                    \
+    X(int32_t, loaded_at)                                                                                    \
+    X(int32_t, moves_at)                                                                                     \
+    X(int32_t, safe_until)                                                                                   \
+    X(double, taken)        /* all damage so far, free of the rounding that builds up in `health` */         \
+    X(float, incoming)      /* damage in this tick */                                                        \
+    X(int32_t, hardest_hit) /* in this tick, as an index into hits */                                        \
+    X(sw_route, route)                                                                                       \
+    X(uint8_t, stance)  /* an sw_agent_state that tactics impose; SW_IDLE if they impose none */             \
+    X(uint8_t, engaged) /* an enemy, and not the strategy, has set its goal */                               \
+    X(float, charge)    /* cells to the end of a charge that a whole stride would overshoot, or 0 */         \
+    X(uint8_t, jumping)                                                                                      \
+    X(uint8_t, detouring) /* an sw_detour */                                                                 \
+    X(uint8_t, shown)     /* the state last recorded */                                                      \
+    X(float, courage)                                                                                        \
+    X(sw_vec, landing)                                                                                       \
+    X(sw_vec, wander)                                                                                        \
+    X(sw_vec, place) /* in the formation */                                                                  \
+    X(sw_grudges, grudges)
+
+typedef struct sw_agents {
+#define X(type, name) type *name; /* NOLINT(bugprone-macro-parentheses) */
+    SW_AGENT_ARRAYS(X)
+#undef X
+} sw_agents;
+
+typedef struct sw_shot {
+    sw_vec position, step;
+    int32_t shooter;
+    float ticks_left;
+} sw_shot;
+
+typedef struct sw_hit {
+    int32_t attacker, victim;
+    float damage;
+} sw_hit;
+
+typedef struct sw_message {
+    int64_t order; /* of sending */
+    int32_t due;
+    int32_t sender;
+    int32_t receiver; /* SW_NOBODY for the sender's whole squad */
+    int32_t kind;
+    int32_t payload;
+} sw_message;
+
+/* The sums behind a squad's metrics. */
+typedef struct sw_tally {
+    int32_t first_contact; /* a tick, or -1 */
+    int64_t visited_cells, shared_cells;
+    int64_t encirclement_samples, nodes_expanded, cells_updated;
+    double encirclement, damage_dealt, planner_seconds;
+} sw_tally;
+
+typedef struct sw_squad_state {
+    int32_t alive;
+    sw_random random;
+    int32_t leader;
+    sw_vec facing; /* the leader's smoothed heading */
+    bool volley_ordered;
+    int32_t volley_tick, volley_target;
+    sw_tally tally;
+} sw_squad_state;
+
+/* The goals of a distance field, which are all that a snapshot keeps of it. */
+typedef struct sw_distance_goals {
+    int64_t expansions_taken;
+    int32_t count;
+    int32_t cells[];
+} sw_distance_goals;
+
+typedef struct sw_distances {
+    sw_search *search;
+    sw_distance_goals *goals;
+    bool begun; /* whether `search` holds the field of these goals */
+} sw_distances;
+
+/* Those agents of one squad that a team knows of. */
+typedef struct sw_group {
+    const sw_unit *unit;
+    int32_t team, count;
+    const int32_t *ids;        /* in order */
+    const sw_neighbors *index; /* of those that the team sees now */
+} sw_group;
+
+/* What a team knows: a list of groups in the order of their squads, and their agents' bodies by id. */
+typedef struct sw_knowledge {
+    sw_group *groups, *end;
+    sw_motion motion;
+    float *health;
+    int32_t *cell;
+    int32_t *seen_at; /* the tick at whose end each was last seen; NULL without fog */
+    int32_t tick;     /* with fog: that of the last look */
+} sw_knowledge;
+
+typedef struct sw_squad {
+    struct sw_match *match;
+    const sw_knowledge *known; /* its team's */
+    const sw_squad_plan *plan;
+    const sw_unit *unit;
+    int32_t first; /* id */
+    int32_t route_capacity;
+    float awareness; /* how far off it needs to know its nearest enemy */
+    /* What its parameters switch on. A phase skips the squads that do not use it. */
+    bool flocks, follows, has_leader, chooses_targets, fears;
+
+    sw_squad_state *state;
+    int32_t *living;      /* ids in order; state->alive of them */
+    int32_t *route_cells; /* route_capacity for each member */
+    int32_t *ranking;     /* ids in the random order in which they take formation places */
+    int32_t *visitors;    /* for each cell: 0, its only visitor's id + 1, or -1 for several */
+    sw_vec *history;      /* unit->smoothing headings for each member */
+    void *memory;         /* the strategy's own */
+
+    sw_neighbors *index;
+    sw_field **fields; /* as many as the strategy asks for */
+    sw_distances *distances;
+    sw_distances *to_goals; /* for knowledge.c; NULL unless it has a goal or there is fog */
+    void *workspace;        /* the strategy's scratch */
+} sw_squad;
+
+typedef struct sw_progress {
+    int32_t tick; /* ticks done or, inside a tick, the one under way */
+    int32_t outcome, winner, reason;
+    int32_t shot_count, hit_count, message_count;
+    int64_t messages_sent;
+} sw_progress;
+
+/* What one team has done in one zone. */
+typedef struct sw_score {
+    int32_t arrivals, held; /* agents, and ticks */
+} sw_score;
+
+typedef struct sw_team_state {
+    bool remains; /* it has agents that are alive or have yet to enter */
+    bool out;     /* it can no longer win */
+} sw_team_state;
+
+typedef struct sw_fog sw_fog;
+typedef struct sw_nearby sw_nearby;
+typedef struct sw_recording sw_recording;
+typedef struct sw_safety sw_safety;
+
+typedef struct sw_match {
+    const sw_scenario *scenario;
+    const sw_grid *grid;
+    int32_t agent_count, squad_count;
+    int32_t shot_capacity, place_capacity;
+    sw_squad *squads;
+    sw_knowledge world; /* everyone, as they are */
+    /* Each is NULL in a match that has no use for it. */
+    sw_fog *fog;
+    sw_nearby *nearby;
+    sw_safety *safety;
+
+    unsigned char *arena;
+    size_t arena_size;
+    sw_progress *now;
+    sw_agents agents;
+    sw_shot *shots;
+    sw_hit *hits;
+    sw_message *messages; /* a heap */
+    sw_team_state *teams; /* these three only with objectives */
+    sw_score *scores;     /* by zone and team */
+    uint8_t *arrived;     /* by zone and agent */
+
+    /* Scratch, which no phase leaves anything in. */
+    sw_search *search;
+    int32_t *found; /* room for every agent */
+    float *found_distances;
+    sw_vec *place_positions; /* behind an sw_places */
+    int32_t *place_cells;
+    void *fuzzy_scratch;
+
+    sw_recording *recording;
+    sw_interrupt interrupt; /* what the loops and kernels of a tick ask */
+    const sw_interrupt *caller_interrupt;
+    double tick_deadline;
+    bool torn;    /* a tick is under way, or was never finished */
+    bool stopped; /* the interrupt has ended this tick */
+} sw_match;
+
+/* Sets the goals of an external squad's living agents, each of length 1 at most. */
+typedef struct sw_controller {
+    sw_status (*direct)(void *context, sw_match *match, sw_squad *squad);
+    void *context;
+} sw_controller;
+
+/* The condition of a loop whose steps may each be long in a dense crowd. An interrupt ends the loop early,
+ * and the tick is then given up, so whatever follows need only be safe. */
+static inline bool sw_keep_going(const sw_match *match, ptrdiff_t step) {
+    return !SW_UNLIKELY((step & 63) == 63) || !sw_interrupted(&match->interrupt);
+}
+
+/* Loops. Each declares the variables that its caller names. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare */
+#define SW_EACH_SQUAD(match, squad)                                                                          \
+    for (sw_squad *squad = (match)->squads; squad < (match)->squads + (match)->squad_count; squad++)
+
+/* The groups in `knowledge` that are not of the squad's team. */
+#define SW_EACH_ENEMY(knowledge, squad, group)                                                               \
+    for (const sw_group *group = (knowledge)->groups; group < (knowledge)->end; group++)                     \
+        if (group->team != (squad)->plan->team)
+
+/* `count` is read once, since the compiler cannot tell that no store in the loop changes it. */
+#define SW_EACH_ID(match, ids, count, i, id)                                                                 \
+    for (int32_t i = 0, id = 0, i##_end = (count);                                                           \
+         i < i##_end && sw_keep_going(match, i) && (id = (ids)[i], true); i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* `id` is the squad's i-th living agent. */
+#define SW_EACH_LIVING(squad, i, id) SW_EACH_ID((squad)->match, (squad)->living, (squad)->state->alive, i, id)
+
+/* The same agents with neighbours together, so that queries about them stay in the cache. */
+#define SW_EACH_BY_PLACE(squad, i, id)                                                                       \
+    SW_EACH_ID((squad)->match, sw_neighbors_ids((squad)->index), (squad)->state->alive, i, id)
+
+static inline sw_vec sw_position(const sw_match *match, int32_t id) {
+    return (sw_vec){match->agents.x[id], match->agents.y[id]};
+}
+
+static inline sw_vec sw_velocity(const sw_match *match, int32_t id) {
+    return (sw_vec){match->agents.vx[id], match->agents.vy[id]};
+}
+
+static inline float sw_gap(const sw_match *match, int32_t a, int32_t b) {
+    return sw_length(sw_subtract(sw_position(match, a), sw_position(match, b)));
+}
+
+static inline bool sw_is_alive(const sw_match *match, int32_t id) {
+    return id != SW_NOBODY && match->agents.health[id] > 0;
+}
+
+/* The agents that are alive or have yet to enter. */
+static inline int32_t sw_survivors(const sw_squad *squad) {
+    return squad->match->now->tick < squad->plan->enter ? squad->plan->count : squad->state->alive;
+}
+
+static inline sw_squad *sw_squad_of(const sw_match *match, int32_t id) {
+    return &match->squads[match->agents.squad[id]];
+}
+
+static inline sw_vec sw_known_position(const sw_squad *squad, int32_t id) {
+    return (sw_vec){squad->known->motion.x[id], squad->known->motion.y[id]};
+}
+
+static inline sw_vec sw_known_velocity(const sw_squad *squad, int32_t id) {
+    return (sw_vec){squad->known->motion.vx[id], squad->known->motion.vy[id]};
+}

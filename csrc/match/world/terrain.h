@@ -1,0 +1,51 @@
+/* The grid as an agent meets it. */
+#pragma once
+
+#include "grid/sight.h"
+#include "match/world/state.h"
+
+/* Bodies stop this short of a wall, which is more than rounding can cross on the largest map. */
+#define SW_WALL_MARGIN 0.004F
+
+/* How far a body can stand from its cell's centre line without reaching the next cell. */
+static inline float sw_wall_play(const sw_unit *unit) {
+    return 0.5F - sw_min(unit->radius, 0.45F) - SW_WALL_MARGIN;
+}
+
+/* For a point on the map. */
+static inline int32_t sw_cell_at(const sw_grid *grid, sw_vec point) {
+    return sw_grid_cell(grid, (int32_t)point.x, (int32_t)point.y);
+}
+
+static inline sw_vec sw_cell_centre(const sw_grid *grid, int32_t cell) {
+    return (sw_vec){(float)sw_grid_x(grid, cell) + 0.5F, (float)sw_grid_y(grid, cell) + 0.5F};
+}
+
+static inline bool sw_is_passable(const sw_grid *grid, int32_t cell) {
+    return grid->terrain[cell] & SW_PASSABLE;
+}
+
+static inline bool sw_can_walk(const sw_grid *grid, sw_vec from, sw_vec to) {
+    return sw_line_is_clear(grid, from.x, from.y, to.x, to.y, SW_PASSABLE);
+}
+
+static inline bool sw_can_see(const sw_grid *grid, sw_vec from, sw_vec to) {
+    return sw_line_is_clear(grid, from.x, from.y, to.x, to.y, SW_TRANSPARENT);
+}
+
+/* The heading to the centre of the next cell in `direction`, or none for -1. */
+static inline sw_vec sw_towards_neighbor(sw_vec position, int direction) {
+    if (direction < 0) {
+        return (sw_vec){0, 0};
+    }
+    sw_vec centre = {(float)((int32_t)position.x + SW_STEP_X[direction]) + 0.5F,
+                     (float)((int32_t)position.y + SW_STEP_Y[direction]) + 0.5F};
+    return sw_normalize(sw_subtract(centre, position));
+}
+
+/* Whether a unit can go straight there, leaping the chasms that are narrow enough. */
+bool sw_can_cross(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec to);
+
+/* Whether a chasm that the unit can leap begins just ahead, along a `direction` of length 1. */
+bool sw_find_landing(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec direction,
+                     sw_vec *landing);
