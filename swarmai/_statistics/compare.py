@@ -14,7 +14,6 @@ from swarmai._base.warn import warn
 from .columns import is_written_as, level_numbers
 from .estimates import Mean, as_share, holm, paired_rate_estimate, sign_flip_p_value
 from .matches import WIN_RATE, Floats, Matches, Names, Rows, Table, as_names, group_numbers
-from .sampled import Sample
 
 _COLUMNS = [
     *("metric", "n", "difference", "low", "high", "p", "p_adjusted"),
@@ -235,7 +234,7 @@ def contrast(
     repeats, units = matches.repeats[rows], matches.units[rows]
     means = float(level.mean()), float(base.mean())
     if matches.over is not None:
-        sample = Sample(level - base, units, repeats)
+        sample = matches.sample(level - base, rows)
         if metric == WIN_RATE:
             found, p = sample.rate_difference(confidence)
         elif matches.is_team_metric(metric):
@@ -243,7 +242,7 @@ def contrast(
             found, p = sample.time_difference(unlike, matches.limit, confidence)
         else:
             found, p = sample.mean_difference(confidence)
-        means = Sample(level, units, repeats).value, Sample(base, units, repeats).value
+        means = matches.sample(level, rows).value, matches.sample(base, rows).value
     elif metric == WIN_RATE:
         found = paired_rate_estimate(level - base, repeats, confidence)
         p = sign_flip_p_value(level - base, repeats)

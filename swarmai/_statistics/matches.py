@@ -16,6 +16,7 @@ from .columns import Floats as Floats
 from .columns import Rows as Rows
 from .columns import group_numbers as group_numbers
 from .columns import has_reasons, leading_factors, level_numbers, squads_of, stray_factors
+from .sampled import Sample
 from .teams import Teams
 
 Names = str | Iterable[str]
@@ -167,6 +168,10 @@ class Matches:
                         f'the column {show(name)} stands before "repeat", so it is taken for a factor, but '
                         "it differs in every match; pass by to say which columns define a group"
                     )
+
+    def sample(self, values: Floats, rows: Rows) -> Sample:
+        """The values of these rows, with the levels of `over` as a sample. Each map has its own luck."""
+        return Sample(values, self.units[rows], None if self.over == "map" else self.repeats[rows])
 
     def check_pooled_maps(self, shown: Sequence[str]) -> None:
         """Warns if some group of the `shown` columns holds many maps, which may or may not be a sample."""

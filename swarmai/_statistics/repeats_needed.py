@@ -8,7 +8,6 @@ from swarmai._base.checks import number, show
 
 from .estimates import Mean, as_share, normal_quantile, rate_and_size, student_quantile, wilson
 from .matches import WIN_RATE, Floats, Matches, Names, Rows, Table
-from .sampled import Sample
 
 
 def repeats_needed(
@@ -85,7 +84,7 @@ def _for_rate(matches: Matches, wins: Floats, rows: Rows, half_width: float, con
     if matches.over is None:
         rate, size = rate_and_size(wins[rows], units, confidence)
     else:
-        sample = Sample(wins[rows], units, matches.repeats[rows])
+        sample = matches.sample(wins[rows], rows)
         rate, size = sample.value, sample.size(confidence)
     hardest = float(np.clip(0.5, *wilson(rate, size, confidence)))
     return _wilson_size(hardest, half_width, confidence) * len(np.unique(units)) / size
@@ -95,7 +94,7 @@ def _for_mean(matches: Matches, values: Floats, rows: Rows, half_width: float, c
     known = rows[~np.isnan(values[rows])]
     values, units = values[known], matches.units[known]
     if matches.over is not None:
-        values = Sample(values, units, matches.repeats[known]).means
+        values = matches.sample(values, known).means
         units = np.arange(len(values))
     mean = Mean(values, units)
     if mean.repeats < 2:

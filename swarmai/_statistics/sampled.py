@@ -32,7 +32,8 @@ class Unseen(NamedTuple):
 class Sample:
     """The mean of each level, and the standard `error` of their mean, with its degrees of `freedom`."""
 
-    def __init__(self, values: Floats, levels: Rows, seeds: Rows) -> None:
+    def __init__(self, values: Floats, levels: Rows, seeds: Rows | None) -> None:
+        """`seeds` is for levels that may share a seed's luck."""
         self._values = values
         self._levels = levels = np.unique(levels, return_inverse=True)[1]
         self.sizes = np.bincount(levels)
@@ -42,15 +43,15 @@ class Sample:
         self.freedom = self.count - 1.0
         self.own_variance = float(self.means.var(ddof=1)) / self.count if self.count > 1 else math.nan
         self.seed_variance = 0.0
-        if self.count > 1:
+        if self.count > 1 and seeds is not None:
             self._add_seed_effect(values, levels, np.unique(seeds, return_inverse=True)[1])
         self.error = math.sqrt(self.own_variance + self.seed_variance)
 
     def _add_seed_effect(self, values: Floats, levels: Rows, seeds: Rows) -> None:
         """Levels share their seeds, so luck that a seed brings to all of them does not average out.
 
-        Maps differ too much to share luck, but the levels of a parameter may. It counts if it is clear.
-        Few seeds then widen an interval a lot, but milder rules cover less where the luck is real.
+        It counts if it is clear. Few seeds then widen an interval a lot, but milder rules cover less where the
+        luck is real.
         """
         count = int(seeds.max()) + 1
         if count < 2:

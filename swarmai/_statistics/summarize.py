@@ -5,7 +5,6 @@ import pandas as pd
 
 from .estimates import Estimate, Mean, as_share, rate_estimate
 from .matches import WIN_RATE, Floats, Matches, Names, Rows, Table, as_names
-from .sampled import Sample
 
 
 def estimate(matches: Matches, metric: str, values: Floats, rows: Rows, confidence: float) -> Estimate:
@@ -15,7 +14,7 @@ def estimate(matches: Matches, metric: str, values: Floats, rows: Rows, confiden
         if metric == WIN_RATE:
             return rate_estimate(values, repeats, confidence)
         return Mean(values, repeats).estimate(confidence)
-    sample = Sample(values, matches.units[rows], repeats)
+    sample = matches.sample(values, rows)
     if metric == WIN_RATE:
         return sample.rate(confidence)
     return (

@@ -77,8 +77,20 @@ def test_differences_are_covered_and_tests_keep_their_level(old, new, repeats):
 def test_luck_that_a_seed_brings_to_every_level_is_allowed_for():
     random = np.random.default_rng(0)
     costs = random.normal(size=(TRIALS, 1, 8)) + 0.5 * random.normal(size=(TRIALS, MAPS, 8))
-    summary = summarize(trials(costs > 0, cost=costs), metrics="cost")
+    table = trials(costs > 0, cost=costs).rename(columns={"map": "speed"})
+    summary = summarize(table, over="speed", metrics="cost")
     assert coverage(summary["cost_low"], summary["cost_high"], 0) >= 0.93
+
+
+def test_no_interval_over_maps_is_widened_by_chance():
+    """With two repeats, a test for luck that maps share would make one in a hundred several times as wide."""
+    wins = simulated([0.4, 0.55], 2, 1)
+    result = compare(trials(wins))
+    gaps = (1.0 * wins[:, 1] - wins[:, 0]).mean(axis=2)
+    paired = 2 * special.stdtrit(MAPS - 1, 0.975) * gaps.std(axis=1, ddof=1) / np.sqrt(MAPS)
+    usual = np.abs(gaps - gaps.mean(axis=1, keepdims=True)).sum(axis=1) >= 2  # no unseen map is allowed for
+    assert usual.mean() > 0.7
+    assert ((result["high"] - result["low"]) / paired)[usual].max() < 1.01
 
 
 def test_ranges_of_ranks_cover_the_true_ranks():
