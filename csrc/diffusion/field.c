@@ -137,34 +137,52 @@ sw_status sw_field_create(const sw_grid *grid, sw_field_settings settings, const
     return keep_or_free(made, weigh_floor(made, interrupt), field);
 }
 
-/* Gives `to` this much room, and the marks of `from`, which may be the same. */
-static sw_status resize_marks(sw_marks *to, const sw_marks *from, int32_t room) {
-    sw_marks housed = {sw_allocate((size_t)room, sizeof(sw_mark)), from->count, room};
-    if (housed.items == NULL) {
+/* Gives `to` the marks of `from`, for which it has room. */
+static sw_marks with_marks_of(sw_marks to, const sw_marks *from) {
+    for (to.count = 0; to.count < from->count; to.count++) {
+        to.items[to.count] = from->items[to.count];
+    }
+    return to;
+}
+
+static sw_status resize_marks(sw_marks *marks, int32_t room) {
+    sw_marks larger = {.items = sw_allocate((size_t)room, sizeof(sw_mark)), .room = room};
+    if (larger.items == NULL) {
         return SW_NO_MEMORY;
     }
-    for (int32_t i = 0; i < from->count; i++) {
-        housed.items[i] = from->items[i];
-    }
-    sw_free(to->items);
-    *to = housed;
+    larger = with_marks_of(larger, marks);
+    sw_free(marks->items);
+    *marks = larger;
     return SW_OK;
 }
 
-static sw_status copy_contents(sw_field *twin, const sw_field *field, const sw_interrupt *interrupt) {
-    SW_TRY(resize_marks(&twin->sources, &field->sources, field->sources.room));
-    SW_TRY(resize_marks(&twin->blockers, &field->blockers, field->blockers.room));
-    memcpy(twin->first_source, field->first_source, ((size_t)field->grid->height + 2) * sizeof(int32_t));
-    if (field->tiled && twin->tiers != NULL) {
-        memcpy(twin->tiers, field->tiers, (size_t)sw_field_tier_count(field) * sizeof(sw_tier));
+sw_status sw_field_assign(sw_field *to, const sw_field *from, const sw_interrupt *interrupt) {
+    const sw_field own = *to;
+    *to = *from;
+    /* It keeps its own storage. */
+    to->grid = own.grid;
+    to->column_slot = own.column_slot;
+    to->block = own.block;
+    to->unmapped = own.unmapped;
+    to->now = own.now;
+    to->spare = own.spare;
+    to->weights = own.weights;
+    to->first_source = own.first_source;
+    to->tiers = own.tiers;
+    to->sources = with_marks_of(own.sources, &from->sources);
+    to->blockers = with_marks_of(own.blockers, &from->blockers);
+
+    memcpy(to->first_source, from->first_source, ((size_t)from->grid->height + 2) * sizeof(int32_t));
+    if (from->tiled && to->tiers != NULL) {
+        memcpy(to->tiers, from->tiers, (size_t)sw_field_tier_count(from) * sizeof(sw_tier));
     }
-    size_t row_size = (size_t)field->pitch * sizeof(int32_t);
-    for (int32_t y = 0; y < field->grid->height; y++) {
-        int32_t row = (y + 1) * field->pitch;
-        memcpy(twin->weights + row, field->weights + row, row_size);
-        memcpy(twin->now.words + row, field->now.words + row, row_size);
-        if (field->wide && twin->now.levels != NULL) {
-            memcpy(twin->now.levels + row, field->now.levels + row, row_size);
+    size_t row_size = (size_t)from->pitch * sizeof(int32_t);
+    for (int32_t y = 0; y < from->grid->height; y++) {
+        int32_t row = (y + 1) * from->pitch;
+        memcpy(to->weights + row, from->weights + row, row_size);
+        memcpy(to->now.words + row, from->now.words + row, row_size);
+        if (from->wide && to->now.levels != NULL) {
+            memcpy(to->now.levels + row, from->now.levels + row, row_size);
         }
         SW_TRY(sw_poll_row(y, interrupt));
     }
@@ -175,7 +193,8 @@ sw_status sw_field_copy(const sw_field *field, const sw_interrupt *interrupt, sw
     *copy = NULL;
     sw_field *twin;
     SW_TRY(allocate_like(field, &twin));
-    return keep_or_free(twin, copy_contents(twin, field, interrupt), copy);
+    sw_status status = sw_field_reserve(twin, field->sources.room, field->blockers.room);
+    return keep_or_free(twin, status == SW_OK ? sw_field_assign(twin, field, interrupt) : status, copy);
 }
 
 void sw_field_destroy(sw_field *field) {
@@ -192,10 +211,9 @@ void sw_field_destroy(sw_field *field) {
 
 sw_status sw_field_reserve(sw_field *field, int32_t sources, int32_t blockers) {
     if (sources > field->sources.room) {
-        SW_TRY(resize_marks(&field->sources, &field->sources, sources));
+        SW_TRY(resize_marks(&field->sources, sources));
     }
-    return blockers > field->blockers.room ? resize_marks(&field->blockers, &field->blockers, blockers)
-                                           : SW_OK;
+    return blockers > field->blockers.room ? resize_marks(&field->blockers, blockers) : SW_OK;
 }
 
 sw_field_settings sw_field_get_settings(const sw_field *field) {

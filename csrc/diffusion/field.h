@@ -28,6 +28,9 @@ typedef struct sw_field sw_field;
 sw_status sw_field_create(const sw_grid *grid, sw_field_settings settings, const sw_interrupt *interrupt,
                           sw_field **field);
 sw_status sw_field_copy(const sw_field *field, const sw_interrupt *interrupt, sw_field **copy);
+/* Makes `to` a copy of `from` without allocating. They were made with the same arguments, and `to` has room
+ * for the sources and blockers. After an interrupt, `to` is fit only to be assigned to again. */
+sw_status sw_field_assign(sw_field *to, const sw_field *from, const sw_interrupt *interrupt);
 void sw_field_destroy(sw_field *field);
 
 /* Makes the operating system map all of a large field's memory, so that later calls are brief. Stepping does
@@ -53,6 +56,9 @@ sw_status sw_field_clear(sw_field *field, const sw_interrupt *interrupt);
 
 /* An interrupted field has done a whole number of iterations. */
 sw_status sw_field_step(sw_field *field, int64_t iterations, const sw_interrupt *interrupt);
+
+/* A bit for the direction of each legal step to a strongest neighbour, if that is stronger than `cell`. */
+uint32_t sw_field_uphill_steps(const sw_field *field, int32_t cell);
 
 /* The direction of the legal step to the strongest neighbour, or -1 if none is stronger than `cell`.
  * Of equals, a straight step comes first, and then a choice by cell that turns with a half turn of the map.

@@ -41,8 +41,12 @@ static SW_NOINLINE int break_tie(const sw_grid *grid, int32_t cell, uint32_t tie
     return choices[sw_random_below(&random, count)];
 }
 
+uint32_t sw_field_uphill_steps(const sw_field *field, int32_t cell) {
+    return field->kernels->uphill_steps(field, cell);
+}
+
 int sw_field_uphill(const sw_field *field, int32_t cell) {
-    uint32_t steps = field->kernels->uphill_steps(field, cell);
+    uint32_t steps = sw_field_uphill_steps(field, cell);
     if (SW_UNLIKELY(steps & (steps - 1))) {
         return break_tie(field->grid, cell, steps);
     }

@@ -29,13 +29,18 @@ static bool cuts_a_corner(unsigned moves) {
     return (moves >> 4 & ~(straight & (straight >> 1 | straight << 3))) != 0;
 }
 
-static void make_frame(sw_frame *frame, const sw_grid *grid, int turn) {
-    frame->turn = turn;
+/* An orientation is a number of quarter turns, plus 4 if north and south are swapped first. */
+static void make_frame(sw_frame *frame, const sw_grid *grid, int orientation) {
+    static const uint8_t MIRRORED[8] = {0, 3, 2, 1, 7, 6, 5, 4};
     for (int direction = 0; direction < 8; direction++) {
-        frame->step[direction] = grid->step[direction ^ turn];
+        int seen = orientation & 4 ? MIRRORED[direction] : direction;
+        frame->on_map[direction] = (uint8_t)((seen & 4) | (seen + orientation) % 4);
+        frame->step[direction] = grid->step[frame->on_map[direction]];
+        frame->moves[1 << frame->on_map[direction]] = (uint8_t)(1 << direction);
     }
-    for (unsigned on_map = 0; on_map < 256; on_map++) {
-        unsigned moves = sw_turn_moves(on_map, turn);
+    for (unsigned on_map = 1; on_map < 256; on_map++) {
+        unsigned rest = on_map & (on_map - 1), moves = frame->moves[on_map - rest] | frame->moves[rest];
+        frame->moves[on_map] = (uint8_t)moves;
         for (int last = 0; last < 8 && !cuts_a_corner(moves); last++) {
             frame->successors[0][on_map][sw_direction_code(last)] =
                 (uint8_t)successors_of(moves, last, false);
@@ -49,7 +54,15 @@ static void make_frame(sw_frame *frame, const sw_grid *grid, int turn) {
         frame->first_move[directions] = (sw_move){.label_change = -(int32_t)loss,
                                                   .step = (int16_t)frame->step[first],
                                                   .rest = (uint8_t)(directions & (directions - 1)),
-                                                  .on_map = (uint8_t)(first ^ turn)};
+                                                  .on_map = frame->on_map[first]};
+    }
+}
+
+void sw_search_orient(sw_search *search, int orientation) {
+    if (orientation != search->orientation) {
+        search->orientation = orientation;
+        make_frame(&search->frames[0], search->grid, orientation);
+        make_frame(&search->frames[1], search->grid, orientation ^ 2);
     }
 }
 
@@ -85,8 +98,8 @@ sw_status sw_search_create(const sw_grid *grid, sw_search **search) {
     made->uniform = grid->min_cost == grid->max_cost;
     made->labels.cell_cost = grid->min_cost;
     made->frame = &made->frames[0];
-    make_frame(&made->frames[0], grid, 0);
-    make_frame(&made->frames[1], grid, 2);
+    made->orientation = -1;
+    sw_search_orient(made, 0);
     if (!allocate_arrays(made)) {
         sw_search_destroy(made);
         return SW_NO_MEMORY;
@@ -154,10 +167,20 @@ static void begin_query(sw_search *search, bool diagonal, bool turned) {
     }
 }
 
+/* Whether `goal` comes before `start` in reading order, as the first frame sees the map. */
+static bool goes_back(const sw_search *search, int32_t start, int32_t goal) {
+    const sw_grid *grid = search->grid;
+    int32_t x = sw_grid_x(grid, goal) - sw_grid_x(grid, start),
+            y = sw_grid_y(grid, goal) - sw_grid_y(grid, start);
+    int east = search->frames[0].on_map[0], south = search->frames[0].on_map[1];
+    int32_t down = x * SW_STEP_X[south] + y * SW_STEP_Y[south];
+    return down != 0 ? down < 0 : x * SW_STEP_X[east] + y * SW_STEP_Y[east] < 0;
+}
+
 static double find_route(sw_search *search, const sw_jumps *jumps, const sw_landmarks *landmarks,
                          int32_t start, int32_t goal, bool diagonal) {
     const int32_t *region = search->grid->region;
-    begin_query(search, diagonal, goal < start);
+    begin_query(search, diagonal, goes_back(search, start, goal));
     if (region != NULL && (region[start] == 0 || region[start] != region[goal])) {
         return INFINITY;
     }
@@ -206,7 +229,28 @@ double sw_distance_grow(sw_search *search, int32_t cell, double limit) {
     return cost <= limit ? cost : INFINITY;
 }
 
-int sw_distance_direction(const sw_search *search, int32_t cell) {
+/* A straight step wins a tie, so a label tells which four neighbours to look at. */
+static inline unsigned uniform_steps(const sw_search *search, int32_t cell) {
+    const uint64_t *labels = search->labels.of + cell;
+    int first = sw_label_direction(*labels) & 4;
+    uint64_t before = (*labels + sw_step_length(first)) | SW_DIRECTION_MASK;
+    unsigned steps = 0;
+    for (int i = 0; i < 4; i++) {
+        steps |= (unsigned)((labels[search->grid->step[first + i]] | SW_DIRECTION_MASK) == before) << i;
+    }
+    return steps << first & search->grid->moves[cell];
+}
+
+unsigned sw_distance_steps(sw_search *search, int32_t cell) {
+    bool is_final = search->labels.of[cell] > search->labels.final_above;
+    if (!is_final && sw_distance_grow(search, cell, INFINITY) == INFINITY) {
+        return 0;
+    }
+    return search->uniform ? uniform_steps(search, cell) : sw_weighted_distance_steps(search, cell);
+}
+
+/* The direction of the first step that the field recorded for a final cell, or -1 on a goal. */
+static int first_step(const sw_search *search, int32_t cell) {
     int last_step;
     if (search->uniform) {
         uint64_t label = search->labels.of[cell];
@@ -214,7 +258,7 @@ int sw_distance_direction(const sw_search *search, int32_t cell) {
     } else {
         last_step = sw_weighted_last_step(search, cell);
     }
-    return last_step < 0 ? -1 : last_step ^ search->frame->turn ^ 2;
+    return last_step < 0 ? -1 : search->frame->on_map[last_step] ^ 2;
 }
 
 void sw_distance_fill(sw_search *search, double *costs) {
@@ -236,7 +280,7 @@ void sw_distance_fill_directions(sw_search *search, double *vectors) {
     for (int32_t y = 0; y < grid->height && !search->interrupted; y++) {
         for (int32_t cell = sw_grid_cell(grid, 0, y), end = cell + grid->width; cell < end; cell++) {
             bool reached = sw_distance_at(search, cell, INFINITY) < INFINITY;
-            memcpy(vectors, unit[reached ? sw_distance_direction(search, cell) + 1 : 0], sizeof unit[0]);
+            memcpy(vectors, unit[reached ? first_step(search, cell) + 1 : 0], sizeof unit[0]);
             vectors += 2;
         }
         search->interrupted = search->interrupted || sw_interrupted(search->interrupt);

@@ -22,6 +22,13 @@ void sw_search_destroy(sw_search *search);
  * is of one cost, or of neither. The old grid need no longer exist. */
 bool sw_search_move(sw_search *search, const sw_grid *grid);
 
+/* Which of equally good routes is found has a handedness, so it does not carry over to a mirrored map. This
+ * picks one of the eight ways to turn and mirror that preference, for the queries that follow. It starts at
+ * 0.
+ */
+#define SW_ORIENTATIONS 8
+void sw_search_orient(sw_search *search, int orientation);
+
 /* Loops ask `interrupt` now and then; NULL removes it. An interrupted query reports no route. */
 void sw_search_set_interrupt(sw_search *search, const sw_interrupt *interrupt);
 bool sw_search_was_interrupted(const sw_search *search);
@@ -63,8 +70,9 @@ static inline double sw_distance_at(sw_search *search, int32_t cell, double limi
     return cost <= limit ? cost : INFINITY;
 }
 
-/* For a cell that sw_distance_at found: the direction of its first step to the goal, or -1 on a goal. */
-int sw_distance_direction(const sw_search *search, int32_t cell);
+/* Grows the field as sw_distance_at does, and returns a bit for each direction in which a best route starts:
+ * none on a goal, or without a route. If any of them is straight, the diagonal ones may be left out. */
+unsigned sw_distance_steps(sw_search *search, int32_t cell);
 
 /* Grows the whole field and writes it as a row-major array of height × width, INFINITY where no route. */
 void sw_distance_fill(sw_search *search, double *costs);

@@ -225,6 +225,26 @@ int sw_weighted_last_step(const sw_search *search, int32_t cell) {
     return search->labels.of[cell] == 0 ? -1 : (int)(search->weighted.marks[cell] & SW_DIRECTION_MASK);
 }
 
+/* A step too cheap to change a cost counts only if it is the recorded one, so no route runs in a circle. */
+unsigned sw_weighted_distance_steps(const sw_search *search, int32_t cell) {
+    int last = sw_weighted_last_step(search, cell);
+    if (last < 0) {
+        return 0;
+    }
+    const sw_grid *grid = search->grid;
+    unsigned steps = 1U << (search->frame->on_map[last] ^ 2);
+    for (unsigned moves = grid->moves[cell] & (search->diagonal ? 0xff : 0x0f); moves != 0;
+         moves &= moves - 1) {
+        int direction = sw_trailing_zeros(moves);
+        int32_t next = cell + grid->step[direction];
+        double there = cost_at(search, next), here = cost_at(search, cell);
+        double step = grid->cost[next] * (direction < 4 ? 1 : SW_DIAGONAL_LENGTH);
+        steps |= (unsigned)(is_closed(&search->weighted, next) && there < here && there + step == here)
+                 << direction;
+    }
+    return steps;
+}
+
 int32_t sw_weighted_route(const sw_search *search, int32_t *cells, int32_t capacity) {
     const int32_t *step = search->frame->step;
     int32_t steps = 0;

@@ -1,8 +1,9 @@
 /* The inside of sw_search, for the files of this folder.
  *
  * A grid whose cells all cost the same is searched on labels (astar.c, distance.c), and any other on
- * doubles (weighted.c, whole_field.c). Directions here are those of the query's frame: the map, or the map
- * after a half turn. Choosing the frame by the query is what keeps tie-breaks from favouring a corner. */
+ * doubles (weighted.c, whole_field.c). Directions here are those of the query's frame: the map in the
+ * workspace's orientation, or after a further half turn. Choosing the frame by the query is what keeps
+ * tie-breaks from favouring a corner. */
 #pragma once
 
 #include "base/bits.h"
@@ -23,7 +24,8 @@ typedef struct sw_move {
 } sw_move;
 
 typedef struct sw_frame {
-    int turn; /* 0 or 2: a direction's ^ turn is its direction on the map */
+    uint8_t on_map[8];  /* by direction */
+    uint8_t moves[256]; /* a set of the map's directions, as the frame's */
     int32_t step[8];
     sw_move first_move[256];
     /* By [diagonal][moves][code of the last step]: the directions worth trying next. */
@@ -53,6 +55,7 @@ struct sw_search {
     sw_labels labels; /* first, for sw_distance_at */
     const sw_grid *grid;
     const sw_frame *frame;
+    int orientation;
     bool uniform, diagonal;
     int32_t goal; /* of the route found, or 0 */
     int64_t expanded, next_check;
@@ -76,14 +79,9 @@ SW_INLINE bool sw_search_must_stop(sw_search *search, int64_t expanded) {
     return false;
 }
 
-/* A set of directions, from the map to the frame or back. */
-static inline unsigned sw_turn_moves(unsigned moves, int turn) {
-    return turn == 0 ? moves : (moves & 0x33) << 2 | (moves & 0xcc) >> 2;
-}
-
 /* Every legal step from a cell, in the frame. */
 static inline unsigned sw_search_moves(const sw_search *search, int32_t cell) {
-    return sw_turn_moves(search->grid->moves[cell], search->frame->turn) & (search->diagonal ? 0xff : 0x0f);
+    return search->frame->moves[search->grid->moves[cell]] & (search->diagonal ? 0xff : 0x0f);
 }
 
 /* The two engines. Each is called after search.c has begun the query. Either table may be NULL. */
@@ -98,6 +96,7 @@ int32_t sw_weighted_route(const sw_search *search, int32_t *cells, int32_t capac
 void sw_weighted_distance_begin(sw_search *search, const int32_t *goals, int32_t count);
 double sw_weighted_distance_grow(sw_search *search, int32_t cell, double limit);
 void sw_weighted_distance_fill(sw_search *search, double *costs);
+unsigned sw_weighted_distance_steps(const sw_search *search, int32_t cell);
 
 /* The last step to a cell, or -1 where the query began. */
 int sw_weighted_last_step(const sw_search *search, int32_t cell);

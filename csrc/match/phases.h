@@ -1,45 +1,64 @@
-/* The phases of a tick, each in the file of its name. Until sw_land_damage they all see the same snapshot. */
+/* The phases of a tick that have no header of their own, by file. Until sw_land_damage they all see the same
+ * snapshot. */
 #pragma once
 
 #include "match/world/state.h"
 
-/* senses.c: finds each agent's nearest and touching enemy. */
+/* tick.c: brings a match whose arena is zeros to tick 0. */
+sw_status sw_begin(sw_match *match, uint64_t seed);
+
+/* world/spawn.c: every agent gets its place at the start, and a squad appears there when its time has come.
+ */
+void sw_spawn(sw_match *match);
+void sw_enter(sw_match *match);
+
+/* perception/senses.c: finds each agent's nearest and touching enemy. */
 void sw_sense(sw_match *match);
 
-/* targets.c: whom to attack, and with what. */
+/* behaviour/targets.c: whom to attack, and with what. */
 void sw_choose_targets(sw_match *match);
 void sw_note_grudge(sw_match *match, const sw_hit *hit);
 
-/* tactics.c: charging, standing off, courage and flight override the strategy's goal. */
+/* behaviour/tactics.c: charging, standing off, courage and flight may take the place of an order. */
 void sw_apply_tactics(sw_match *match);
+/* How far off they need to know of the nearest enemy. */
+float sw_awareness_for_tactics(const sw_squad *squad);
 
-/* steer.c: blends goal, flocking, wander and following into a heading. */
+/* behaviour/steering.c: blends intent, flocking, wander, following and dodging into a heading. */
 void sw_steer(sw_match *match);
 
-/* following.c: adds the pulls of leader and formation to the steering. */
-void sw_follow_leader(sw_match *match, sw_squad *squad);
+/* behaviour/following.c: adds the pulls of leader and formation to the steering. Returns the share of its
+ * speed at which the leader should go. */
+float sw_follow_leader(sw_match *match, sw_squad *squad);
 /* Call it at the start and after losses: it fills the leader's post and closes the ranks. */
 void sw_regroup(sw_match *match, sw_squad *squad);
 
-/* dodge.c: adds a step aside from each shot that would hit. */
+/* behaviour/dodging.c: adds a step aside from each shot that would hit. */
 void sw_dodge(sw_match *match, const sw_squad *squad);
 
-/* attacks.c: strikes, and shots fired. */
+/* physics/attacks.c: strikes, and shots fired. */
 void sw_attack(sw_match *match);
 
-/* shots.c */
+/* physics/shots.c */
 void sw_fire(sw_match *match, const sw_squad *squad, int32_t shooter, int32_t target);
 void sw_fly_shots(sw_match *match);
 
-/* damage.c */
+/* physics/damage.c */
 void sw_queue_hit(sw_match *match, int32_t attacker, int32_t victim, float damage);
 void sw_land_damage(sw_match *match);
 
-/* movement.c */
+/* physics/movement.c: takes the next substep from what is left of the tick, and moves everyone for it. */
+void sw_time_substep(sw_match *match);
 void sw_move(sw_match *match);
-/* Has a charge end at the enemy, if a whole stride could carry the agent past. */
-void sw_limit_charge(sw_match *match, const sw_squad *squad, int32_t id, int32_t enemy);
 
-/* spawn.c: every agent gets its place at the start, and a squad appears there when its time has come. */
-void sw_spawn(sw_match *match, uint64_t seed);
-void sw_enter(sw_match *match);
+/* The most that a body moves in a substep. No such step can pass a cell, or another body. */
+static inline float sw_longest_step(const sw_unit *unit) {
+    return sw_min(unit->radius, 0.5F);
+}
+
+/* Whether tactics and steering act on the squad in this substep. One that needs no substeps of its own keeps
+ * its headings through those of the others. */
+static inline bool sw_steers_now(const sw_squad *squad) {
+    return squad->state->alive > 0 &&
+           (squad->match->substep.first || squad->stride > sw_longest_step(squad->unit));
+}

@@ -52,6 +52,6 @@ int sw_py_add_diffusion(PyObject *module);
 int sw_py_add_flock(PyObject *module);
 int sw_py_add_fuzzy(PyObject *module);
 int sw_py_add_match(PyObject *module);
-int sw_py_add_pilot(PyObject *module);
+int sw_py_add_controller(PyObject *module);
 int sw_py_add_learning(PyObject *module);
 int sw_py_add_vocabulary(PyObject *module);

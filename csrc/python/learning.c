@@ -2,35 +2,31 @@
 #include "python/learning.h"
 
 #include "base/memory.h"
-#include "python/controller.h"
 
 static PyObject *learners_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     sw_py_match *match;
-    PyObject *id_array, *life_array, *caches, *callbacks;
+    PyObject *id_array, *life_array, *caches, *controllers;
     int neighbors;
-    if (!PyArg_ParseTuple(arguments, "O!OOiO!O!", &sw_py_match_type, &match, &id_array, &life_array,
-                          &neighbors, &PyBool_Type, &caches, &PyTuple_Type, &callbacks)) {
+    if (!PyArg_ParseTuple(arguments, "O!OOiO!O", &sw_py_match_type, &match, &id_array, &life_array,
+                          &neighbors, &PyBool_Type, &caches, &controllers)) {
         return NULL;
     }
     npy_intp shape[2] = {-1, 2};
     const int32_t *ids = sw_py_array(id_array, NPY_INT32, 1, shape);
     const double *life = ids == NULL ? NULL : sw_py_array(life_array, NPY_DOUBLE, 2, shape);
-    if (life == NULL || PyTuple_GET_SIZE(callbacks) != match->match->squad_count ||
-        shape[0] > match->match->agent_count) {
-        return sw_py_raise(SW_INVALID);
+    if (life == NULL || !sw_py_match_is_ready(match) ||
+        !sw_py_check_controllers(controllers, match->match->scenario)) {
+        return NULL;
     }
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(callbacks); i++) {
-        PyObject *callback = PyTuple_GET_ITEM(callbacks, i);
-        if (callback != Py_None && !PyObject_TypeCheck(callback, &sw_py_pilot_type)) {
-            return sw_py_raise(SW_INVALID);
-        }
+    if (shape[0] > match->match->agent_count) {
+        return sw_py_raise(SW_INVALID);
     }
     sw_py_learners *self = (sw_py_learners *)type->tp_alloc(type, 0);
     if (self == NULL) {
         return NULL;
     }
     self->match = (sw_py_match *)Py_NewRef(match);
-    self->callbacks = Py_NewRef(callbacks);
+    self->controllers = Py_NewRef(controllers);
     self->count = shape[0];
     sw_learner *members = sw_allocate(self->count, sizeof *members);
     sw_status status = SW_NO_MEMORY;
@@ -50,17 +46,17 @@ static PyObject *learners_new(PyTypeObject *type, PyObject *arguments, PyObject 
     return (PyObject *)self;
 }
 
-/* A callback may lead back to the environment that holds this. */
+/* A controller may lead back to the environment that holds this. */
 static int learners_traverse(PyObject *object, visitproc visit, void *arg) {
-    Py_VISIT(((sw_py_learners *)object)->callbacks);
+    Py_VISIT(((sw_py_learners *)object)->controllers);
     return 0;
 }
 
 static void learners_dealloc(PyObject *object) {
     sw_py_learners *self = (sw_py_learners *)object;
     PyObject_GC_UnTrack(object);
-    sw_learners_destroy(self->learners);
-    Py_XDECREF(self->callbacks);
+    sw_free(self->learners);
+    Py_XDECREF(self->controllers);
     Py_XDECREF(self->match);
     Py_TYPE(object)->tp_free(object);
 }
@@ -104,13 +100,6 @@ bool sw_py_learners_begin(sw_py_learners *self, const sw_py_tables *tables, npy_
     return sw_py_match_is_ready(self->match) && sw_py_claim(&self->match->busy, "match");
 }
 
-PyObject *sw_py_end_of_step(sw_status status) {
-    if (status == SW_OVER_LIMIT) {
-        PyErr_SetString(PyExc_ValueError, "this episode is too large to record; shorten time_limit");
-    }
-    return status == SW_OK ? Py_NewRef(Py_None) : sw_py_raise(status);
-}
-
 static PyObject *learners_look(sw_py_learners *self, PyObject *arguments) {
     PyObject *tuple;
     sw_py_tables tables;
@@ -125,7 +114,7 @@ static PyObject *learners_look(sw_py_learners *self, PyObject *arguments) {
     sw_status status = sw_learners_look(self->learners, &report, &call.interrupt);
     sw_py_acquire_gil(&call);
     self->match->busy = false;
-    return sw_py_end_of_step(status);
+    return sw_py_match_result(status);
 }
 
 static PyMethodDef methods[] = {
@@ -144,21 +133,6 @@ PyTypeObject sw_py_learners_type = {
     .tp_methods = methods,
 };
 
-static PyObject *restart_match(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    sw_py_match *match;
-    unsigned long long seed;
-    if (!PyArg_ParseTuple(arguments, "O!K", &sw_py_match_type, &match, &seed) ||
-        !sw_py_claim(&match->busy, "match")) {
-        return NULL;
-    }
-    sw_py_call call;
-    sw_py_release_gil(&call);
-    sw_status status = sw_match_restart(match->match, seed, &call.interrupt);
-    sw_py_acquire_gil(&call);
-    match->busy = false;
-    return sw_py_end_of_step(status);
-}
-
 static PyObject *observation_size(PyObject *Py_UNUSED(module), PyObject *arguments) {
     unsigned char neighbors;
     return PyArg_ParseTuple(arguments, "b", &neighbors) ? PyLong_FromLong(sw_observation_size(neighbors))
@@ -166,7 +140,6 @@ static PyObject *observation_size(PyObject *Py_UNUSED(module), PyObject *argumen
 }
 
 static PyMethodDef functions[] = {
-    {"restart_match", restart_match, METH_VARARGS, "Start a match again in place, with this seed."},
     {"observation_size", observation_size, METH_VARARGS, "The entries of a row with this many neighbours."},
     {NULL, NULL, 0, NULL},
 };
@@ -174,7 +147,6 @@ static PyMethodDef functions[] = {
 int sw_py_add_learning(PyObject *module) {
     bool failed = PyModule_AddType(module, &sw_py_learners_type) < 0 ||
                   PyModule_AddType(module, &sw_py_step_type) < 0 ||
-                  PyModule_AddType(module, &sw_py_observer_type) < 0 ||
                   PyModule_AddFunctions(module, functions) < 0 ||
                   PyModule_AddIntConstant(module, "MAX_OBSERVED_NEIGHBORS", SW_MAX_OBSERVED_NEIGHBORS) < 0;
     return failed ? -1 : 0;

@@ -1,19 +1,19 @@
 /* What the bindings for reinforcement learning share. */
 #pragma once
 
-#include "python/match.h"
+#include "python/controller.h"
 
 #include "match/rules/rewards.h"
 
 typedef struct sw_py_learners {
     PyObject_HEAD
     sw_py_match *match;
-    PyObject *callbacks; /* a tuple with an entry for each squad */
+    PyObject *controllers;
     sw_learners *learners;
     npy_intp count, row_size;
 } sw_py_learners;
 
-extern PyTypeObject sw_py_learners_type, sw_py_step_type, sw_py_observer_type;
+extern PyTypeObject sw_py_learners_type, sw_py_step_type;
 
 /* The arrays of a report on many matches. */
 typedef struct sw_py_tables {
@@ -31,6 +31,3 @@ sw_report sw_py_report_from(const sw_py_tables *tables, npy_intp row);
 
 /* Marks the match as in use, if its rows from `row` on fit the tables; else false with an exception. */
 bool sw_py_learners_begin(sw_py_learners *self, const sw_py_tables *tables, npy_intp row);
-
-/* None for SW_OK, and otherwise NULL with an exception. */
-PyObject *sw_py_end_of_step(sw_status status);

@@ -1,8 +1,8 @@
 /* _core.Match, and batches of matches. */
 #include "python/match.h"
 
-#include "match/control/strategy.h"
 #include "match/record/metrics.h"
+#include "python/controller.h"
 #include "python/diffusion.h"
 
 bool sw_py_match_is_ready(const sw_py_match *match) {
@@ -10,18 +10,18 @@ bool sw_py_match_is_ready(const sw_py_match *match) {
         bool busy = true;
         return sw_py_claim(&busy, "match");
     }
-    if (match->match->torn) {
-        PyErr_SetString(PyExc_RuntimeError, "this match was interrupted inside a tick; start a new one");
+    if (match->match->mid_tick) {
+        PyErr_SetString(PyExc_RuntimeError, "this match was stopped inside a tick; start a new one");
     }
-    return !match->match->torn;
+    return !match->match->mid_tick;
 }
 
-static PyObject *raise_status(sw_status status) {
+PyObject *sw_py_match_result(sw_status status) {
     if (status == SW_OVER_LIMIT) {
         PyErr_SetString(PyExc_ValueError,
                         "the recording has passed its limit; raise record_limit, or play without recording");
     }
-    return sw_py_raise(status);
+    return status == SW_OK ? Py_NewRef(Py_None) : sw_py_raise(status);
 }
 
 static PyObject *match_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
@@ -48,7 +48,7 @@ static PyObject *match_new(PyTypeObject *type, PyObject *arguments, PyObject *Py
     sw_py_acquire_gil(&call);
     if (status != SW_OK) {
         Py_DECREF(self);
-        return raise_status(status);
+        return sw_py_match_result(status);
     }
     return (PyObject *)self;
 }
@@ -64,23 +64,32 @@ static void match_dealloc(PyObject *object) {
 
 static PyObject *match_step(sw_py_match *self, PyObject *arguments) {
     long long ticks;
-    PyObject *callbacks;
-    if (!PyArg_ParseTuple(arguments, "LO!", &ticks, &PyTuple_Type, &callbacks) ||
-        !sw_py_match_is_ready(self)) {
+    PyObject *controllers;
+    if (!PyArg_ParseTuple(arguments, "LO", &ticks, &controllers) || !sw_py_match_is_ready(self) ||
+        !sw_py_check_controllers(controllers, self->match->scenario)) {
         return NULL;
     }
-    bool directed = PyTuple_GET_SIZE(callbacks) > 0;
-    if (directed && PyTuple_GET_SIZE(callbacks) != self->match->squad_count) {
-        return sw_py_raise(SW_INVALID);
-    }
     sw_py_call call;
-    sw_controller controller = {sw_py_direct, &(sw_py_strategies){&call, callbacks}};
+    sw_controller controller = {sw_py_decide, &(sw_py_controllers){&call, controllers}};
     self->busy = true;
     sw_py_release_gil(&call);
-    sw_status status = sw_match_step(self->match, ticks, directed ? &controller : NULL, &call.interrupt);
+    sw_status status = sw_match_step(self->match, ticks, &controller, &call.interrupt);
     sw_py_acquire_gil(&call);
     self->busy = false;
-    return status == SW_OK ? Py_NewRef(Py_None) : raise_status(status);
+    return sw_py_match_result(status);
+}
+
+static PyObject *match_restart(sw_py_match *self, PyObject *arguments) {
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(arguments, "K", &seed) || !sw_py_claim(&self->busy, "match")) {
+        return NULL;
+    }
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_match_restart(self->match, seed, &call.interrupt);
+    sw_py_acquire_gil(&call);
+    self->busy = false;
+    return sw_py_match_result(status);
 }
 
 static PyObject *match_progress(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
@@ -99,10 +108,11 @@ static PyObject *match_bodies(sw_py_match *self, PyObject *Py_UNUSED(arguments))
     }
     float *out = PyArray_DATA((PyArrayObject *)result);
     const sw_agents *agents = &match->agents;
-    const float *columns[5] = {agents->x, agents->y, agents->vx, agents->vy, agents->health};
     for (int32_t id = 0; id < match->agent_count; id++) {
+        float row[5] = {agents->x[id], agents->y[id], agents->vx[id], agents->vy[id],
+                        (float)agents->health[id]};
         for (int i = 0; i < 5; i++) {
-            *out++ = sw_is_alive(match, id) ? columns[i][id] : NAN;
+            *out++ = sw_is_alive(match, id) ? row[i] : NAN;
         }
     }
     return result;
@@ -160,27 +170,28 @@ static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "i", &index) || !sw_py_match_is_ready(self)) {
         return NULL;
     }
-    if (index < 0 || index >= self->match->squad_count ||
-        self->match->squads[index].plan->strategy->field_count == 0) {
+    if (index < 0 || index >= self->match->squad_count || self->match->squads[index].scent == NULL) {
         return sw_py_raise(SW_INVALID);
     }
     sw_field *copy;
     sw_py_call call;
     self->busy = true;
     sw_py_release_gil(&call);
-    sw_status status = sw_field_copy(self->match->squads[index].fields[0], &call.interrupt, &copy);
+    sw_status status = sw_field_copy(self->match->squads[index].scent, &call.interrupt, &copy);
     sw_py_acquire_gil(&call);
     self->busy = false;
     return status == SW_OK ? sw_py_wrap_field(self->scenario->grid, copy) : sw_py_raise(status);
 }
 
 static PyMethodDef methods[] = {
-    {"step", SW_PY_METHOD(match_step), METH_VARARGS, "Play ticks, with a callback for each external squad."},
+    {"step", SW_PY_METHOD(match_step), METH_VARARGS, "Play ticks, with a controller or None for each squad."},
+    {"restart", SW_PY_METHOD(match_restart), METH_VARARGS, "Start again in place, with this seed."},
     {"progress", SW_PY_METHOD(match_progress), METH_NOARGS, "The tick and the outcome, -1 while playing."},
     {"bodies", SW_PY_METHOD(match_bodies), METH_NOARGS, "x, y, vx, vy and health by id; NaN once dead."},
     {"results", SW_PY_METHOD(match_results), METH_NOARGS, "One row of what run_batch returns."},
     {"field", SW_PY_METHOD(match_field), METH_VARARGS, "A copy of a squad's scent field."},
     {"logs", SW_PY_METHOD(sw_py_match_logs), METH_NOARGS, "The recording so far, in pieces."},
+    {"copy_from", SW_PY_METHOD(sw_py_match_copy_from), METH_VARARGS, "Become a copy of another match."},
     {"save", SW_PY_METHOD(sw_py_match_save), METH_NOARGS, "The state, and the pieces of the recording."},
     {"load", SW_PY_METHOD(sw_py_match_load), METH_VARARGS, "Take on what save gave."},
     {NULL, NULL, 0, NULL},

@@ -28,16 +28,11 @@ extern PyTypeObject sw_py_scenario_type, sw_py_match_type;
 /* Whether a match may be used now; else false with RuntimeError. */
 bool sw_py_match_is_ready(const sw_py_match *match);
 
+/* None for SW_OK, and otherwise NULL with an exception. */
+PyObject *sw_py_match_result(sw_status status);
+
 /* The methods of a match that copy its state and its recording, from saving.c. */
 PyObject *sw_py_match_logs(sw_py_match *self, PyObject *arguments);
 PyObject *sw_py_match_save(sw_py_match *self, PyObject *arguments);
 PyObject *sw_py_match_load(sw_py_match *self, PyObject *arguments);
-
-/* Strategies written in Python: the context of an sw_controller whose function is sw_py_direct. */
-typedef struct sw_py_strategies {
-    sw_py_call *call;
-    PyObject *callbacks; /* a tuple with an entry for each squad */
-} sw_py_strategies;
-
-/* Directs the squad by its callback, which must be a _core.Pilot. Call it without the GIL. */
-sw_status sw_py_direct(void *context, sw_match *match, sw_squad *squad);
+PyObject *sw_py_match_copy_from(sw_py_match *self, PyObject *arguments);

@@ -40,8 +40,8 @@ static PyModuleDef definition = {
 };
 
 static int (*const parts[])(PyObject *) = {
-    sw_py_add_calls, sw_py_add_grid,  sw_py_add_paths, sw_py_add_diffusion, sw_py_add_flock,
-    sw_py_add_fuzzy, sw_py_add_match, sw_py_add_pilot, sw_py_add_learning,  sw_py_add_vocabulary,
+    sw_py_add_calls, sw_py_add_grid,  sw_py_add_paths,      sw_py_add_diffusion, sw_py_add_flock,
+    sw_py_add_fuzzy, sw_py_add_match, sw_py_add_controller, sw_py_add_learning,  sw_py_add_vocabulary,
 };
 
 static bool select_kernels(void) {

@@ -1,4 +1,4 @@
-/* A match's state and recording as bytes. The recording leaves the core in pieces, which copies share. */
+/* Copies of a match's state and recording. The recording leaves the core in pieces, which copies share. */
 #include "python/match.h"
 
 #include "match/world/blocks.h"
@@ -105,17 +105,16 @@ static bool measure(PyObject *pieces, uint64_t *size) {
             if (!PyBytes_CheckExact(PyTuple_GET_ITEM(piece, log))) {
                 return false;
             }
-            if (sw_log_counts_towards_limit(log)) {
-                *size += (uint64_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(piece, log));
-            }
+            *size += (uint64_t)PyBytes_GET_SIZE(PyTuple_GET_ITEM(piece, log));
         }
     }
     return true;
 }
 
-static sw_status load(sw_py_match *self, PyObject *state, PyObject *pieces) {
+/* Takes on the pieces of a recording, and the state of `other` or, if that is NULL, the one in `state`. */
+static sw_status take_on(sw_py_match *self, PyObject *pieces, const sw_match *other, PyObject *state) {
     uint64_t written;
-    if (!PyBytes_CheckExact(state) || !PyTuple_CheckExact(pieces) || !measure(pieces, &written)) {
+    if (!PyTuple_CheckExact(pieces) || !measure(pieces, &written)) {
         return SW_INVALID;
     }
     PyObject *list = PySequence_List(pieces);
@@ -124,7 +123,9 @@ static sw_status load(sw_py_match *self, PyObject *state, PyObject *pieces) {
     }
     sw_py_call call;
     sw_py_release_gil(&call);
-    sw_status status = sw_match_load(self->match, data_of(state), PyBytes_GET_SIZE(state), &call.interrupt);
+    sw_status status =
+        other != NULL ? sw_match_copy(self->match, other, &call.interrupt)
+                      : sw_match_load(self->match, data_of(state), PyBytes_GET_SIZE(state), &call.interrupt);
     sw_py_acquire_gil(&call);
     if (status == SW_OK) {
         sw_recording_clear(&self->recording);
@@ -135,16 +136,31 @@ static sw_status load(sw_py_match *self, PyObject *state, PyObject *pieces) {
     return status;
 }
 
+PyObject *sw_py_match_copy_from(sw_py_match *self, PyObject *arguments) {
+    sw_py_match *other;
+    if (!PyArg_ParseTuple(arguments, "O!", &sw_py_match_type, &other) || !claim(other)) {
+        return NULL;
+    }
+    PyObject *pieces = all_pieces(other), *result = NULL;
+    if (pieces != NULL && sw_py_claim(&self->busy, "match")) {
+        result = sw_py_match_result(take_on(self, pieces, other->match, NULL));
+        self->busy = false;
+    }
+    other->busy = false;
+    Py_XDECREF(pieces);
+    return result;
+}
+
 PyObject *sw_py_match_load(sw_py_match *self, PyObject *arguments) {
     PyObject *state, *pieces;
     if (!PyArg_ParseTuple(arguments, "OO", &state, &pieces) || !claim(self)) {
         return NULL;
     }
-    sw_status status = load(self, state, pieces);
+    sw_status status = PyBytes_CheckExact(state) ? take_on(self, pieces, NULL, state) : SW_INVALID;
     self->busy = false;
     if (status == SW_INVALID) {
         PyErr_SetString(PyExc_ValueError,
                         "this pickled match is damaged, or from another version of swarmai");
     }
-    return status == SW_OK ? Py_NewRef(Py_None) : sw_py_raise(status);
+    return sw_py_match_result(status);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "match/control/strategy.h"
+#include "match/world/terrain.h"
 #include "python/fuzzy.h"
 #include "python/grid.h"
 
@@ -64,66 +65,65 @@ static bool read_cells(const sw_grid *grid, PyObject *array, const int32_t **res
     return true;
 }
 
-static const sw_strategy *strategy_named(const char *name) {
-    if (name == NULL) {
-        return &sw_external_strategy;
+/* The name of a built-in strategy, or a user's (every, columns of state, steering, tactics). */
+static bool read_strategy(PyObject *description, PyObject *parameters, sw_squad_plan *plan) {
+    const sw_strategy *strategy = PyTuple_Check(description) ? &sw_external_strategy : NULL;
+    for (const sw_strategy *const *entry = sw_strategies; PyUnicode_Check(description) && *entry != NULL;
+         entry++) {
+        strategy = PyUnicode_CompareWithASCIIString(description, (*entry)->name) == 0 ? *entry : strategy;
     }
-    const sw_strategy *const *entry = sw_strategies;
-    while (*entry != NULL && strcmp((*entry)->name, name) != 0) {
-        entry++;
-    }
-    return *entry;
-}
-
-static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_plan *plan) {
-    const char *name, *strategy;
-    Py_ssize_t name_size;
-    PyObject *parameters, *spawn, *target_choice, *attack_choice;
-    if (!PyTuple_Check(description) ||
-        !PyArg_ParseTuple(description, "s#iizOOOO", &name, &name_size, &plan->team, &plan->count, &strategy,
-                          &parameters, &spawn, &target_choice, &attack_choice)) {
-        return fail(SW_INVALID);
-    }
-    plan->key = sw_hash_bytes(0, name, (size_t)name_size);
-    plan->strategy = strategy_named(strategy);
     npy_intp count = -1;
     const double *values = sw_py_array(parameters, NPY_DOUBLE, 1, &count);
-    if (values == NULL || plan->strategy == NULL || plan->count < 0 || plan->team < 0 ||
-        plan->team >= self->scenario.team_count) {
+    sw_status status = values == NULL || strategy == NULL
+                           ? SW_INVALID
+                           : sw_plan_set_strategy(plan, strategy, values, (size_t)count);
+    if (status != SW_OK || strategy != &sw_external_strategy) {
+        return status == SW_OK || fail(status);
+    }
+    int every, columns, steering, tactics;
+    if (!PyArg_ParseTuple(description, "iipp", &every, &columns, &steering, &tactics) || every < 1 ||
+        every > SW_MAX_SECONDS * SW_TICKS_PER_SECOND || columns < 0 || columns > SW_MAX_STATE) {
         return fail(SW_INVALID);
     }
-    sw_status status = sw_plan_set_parameters(plan, values, (size_t)count);
-    if (status != SW_OK) {
-        return fail(status);
-    }
-    return read_cells(self->scenario.grid, spawn, &plan->spawn_cells, &plan->spawn_cell_count) &&
-           read_decision(self, target_choice, 1, &plan->target_choice) &&
-           read_decision(self, attack_choice, 2, &plan->attack_choice);
-}
-
-static bool read_squads(sw_py_scenario *self, PyObject *squads) {
-    sw_scenario *scenario = &self->scenario;
-    if (PyTuple_GET_SIZE(squads) > SW_MAX_SQUADS) {
-        return fail(SW_OVER_LIMIT);
-    }
-    self->systems = PyList_New(0);
-    scenario->squads = sw_allocate(PyTuple_GET_SIZE(squads), sizeof *scenario->squads);
-    if (self->systems == NULL || scenario->squads == NULL) {
-        return fail(SW_NO_MEMORY);
-    }
-    scenario->squad_count = (int32_t)PyTuple_GET_SIZE(squads);
-    int64_t agents = 0;
-    for (int32_t i = 0; i < scenario->squad_count; i++) {
-        if (!read_squad(self, PyTuple_GET_ITEM(squads, i), &scenario->squads[i])) {
-            return false;
-        }
-        agents += scenario->squads[i].count;
-    }
-    return agents <= SW_MAX_AGENTS || fail(SW_OVER_LIMIT);
+    plan->control = (sw_control){every, columns, steering, tactics};
+    return true;
 }
 
 static bool is_index_or_none(int32_t index, int32_t count) {
     return index >= SW_NOBODY && index < count;
+}
+
+static bool is_time(double seconds) {
+    return seconds >= 0 && seconds <= SW_MAX_SECONDS;
+}
+
+/* See _squad in swarmai/_simulation/scenario/compiling.py. */
+static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_plan *plan) {
+    const sw_scenario *scenario = &self->scenario;
+    const char *name;
+    Py_ssize_t name_size;
+    PyObject *strategy, *parameters, *spawn, *target_choice, *attack_choice;
+    int squad, zone, vital;
+    double enter;
+    if (!PyTuple_Check(description) ||
+        !PyArg_ParseTuple(description, "s#iiOOOOOiidpf", &name, &name_size, &plan->team, &plan->count,
+                          &strategy, &parameters, &spawn, &target_choice, &attack_choice, &squad, &zone,
+                          &enter, &vital, &plan->vision) ||
+        plan->count < 0 || plan->team < 0 || plan->team >= scenario->team_count ||
+        !is_index_or_none(squad, scenario->squad_count) || !is_index_or_none(zone, scenario->zone_count) ||
+        (squad >= 0 && zone >= 0) || !is_time(enter) ||
+        !(plan->vision >= 0 && plan->vision <= SW_GRID_MAX_SIDE)) {
+        return fail(SW_INVALID);
+    }
+    plan->key = sw_hash_bytes(0, name, (size_t)name_size);
+    plan->goal_squad = squad < 0 ? NULL : &scenario->squads[squad];
+    plan->goal_zone = zone < 0 ? NULL : &scenario->zones[zone];
+    plan->enter = sw_ticks_from_seconds(enter);
+    plan->vital = vital;
+    return read_strategy(strategy, parameters, plan) &&
+           read_cells(scenario->grid, spawn, &plan->spawn_cells, &plan->spawn_cell_count) &&
+           read_decision(self, target_choice, 1, &plan->target_choice) &&
+           read_decision(self, attack_choice, 2, &plan->attack_choice);
 }
 
 /* (cells, team, squad, arrivals, seconds to hold) */
@@ -133,86 +133,62 @@ static bool read_zone(const sw_scenario *scenario, PyObject *description, sw_zon
     if (!PyTuple_Check(description) ||
         !PyArg_ParseTuple(description, "Oiiid", &cells, &zone->team, &zone->squad, &zone->arrivals, &hold) ||
         !is_index_or_none(zone->team, scenario->team_count) ||
-        !is_index_or_none(zone->squad, scenario->squad_count) || zone->arrivals < 0 ||
-        !(hold >= 0 && hold <= SW_MAX_SECONDS)) {
+        !is_index_or_none(zone->squad, scenario->squad_count) || zone->arrivals < 0 || !is_time(hold)) {
         return fail(SW_INVALID);
     }
     zone->hold = sw_ticks_from_seconds(hold);
     return read_cells(scenario->grid, cells, &zone->cells, &zone->cell_count);
 }
 
-/* (the squad that is its goal, the zone that is, seconds until it enters, vital, vision) */
-static bool read_role(const sw_scenario *scenario, PyObject *description, sw_squad_plan *plan) {
-    int squad, zone, vital;
-    double enter;
-    if (!PyTuple_Check(description) ||
-        !PyArg_ParseTuple(description, "iidpf", &squad, &zone, &enter, &vital, &plan->vision) ||
-        !is_index_or_none(squad, scenario->squad_count) || !is_index_or_none(zone, scenario->zone_count) ||
-        (squad >= 0 && zone >= 0) || !(enter >= 0 && enter <= SW_MAX_SECONDS) ||
-        !(plan->vision >= 0 && plan->vision <= SW_GRID_MAX_SIDE) ||
-        (enter > 0 && !scenario->has_objectives)) {
-        return fail(SW_INVALID);
-    }
-    plan->goal_squad = squad < 0 ? NULL : &scenario->squads[squad];
-    plan->goal_zone = zone < 0 ? NULL : &scenario->zones[zone];
-    plan->enter = sw_ticks_from_seconds(enter);
-    plan->vital = vital;
-    return true;
-}
-
-/* (whether it has objectives, fog, the timeout winner, zones, a role for each squad). -1 stands for none. */
-static bool read_rules(sw_scenario *scenario, PyObject *rules) {
-    int objectives, fog;
-    PyObject *zones, *roles;
-    if (!PyArg_ParseTuple(rules, "ppiO!O!", &objectives, &fog, &scenario->timeout_winner, &PyTuple_Type,
-                          &zones, &PyTuple_Type, &roles)) {
-        return false;
-    }
-    Py_ssize_t zone_count = PyTuple_GET_SIZE(zones);
-    scenario->fog = fog;
-    scenario->has_timeout_winner = scenario->timeout_winner >= 0;
-    scenario->has_objectives = objectives || scenario->has_timeout_winner || zone_count > 0;
-    if (!is_index_or_none(scenario->timeout_winner, scenario->team_count) || zone_count > SW_MAX_ZONES ||
-        (fog && scenario->team_count > SW_MAX_TEAMS_IN_FOG) ||
-        PyTuple_GET_SIZE(roles) != scenario->squad_count) {
-        return fail(SW_INVALID);
-    }
-    scenario->zones = sw_allocate(zone_count, sizeof *scenario->zones);
-    if (scenario->zones == NULL) {
+static bool read_parts(sw_py_scenario *self, PyObject *zones, PyObject *squads) {
+    sw_scenario *scenario = &self->scenario;
+    self->systems = PyList_New(0);
+    scenario->zones = sw_allocate(PyTuple_GET_SIZE(zones), sizeof *scenario->zones);
+    scenario->squads = sw_allocate(PyTuple_GET_SIZE(squads), sizeof *scenario->squads);
+    if (self->systems == NULL || scenario->zones == NULL || scenario->squads == NULL) {
         return fail(SW_NO_MEMORY);
     }
-    scenario->zone_count = (int32_t)zone_count;
+    scenario->zone_count = (int32_t)PyTuple_GET_SIZE(zones);
+    scenario->squad_count = (int32_t)PyTuple_GET_SIZE(squads);
     bool valid = true;
     for (int32_t i = 0; valid && i < scenario->zone_count; i++) {
         valid = read_zone(scenario, PyTuple_GET_ITEM(zones, i), &scenario->zones[i]);
     }
+    int64_t agents = 0;
     for (int32_t i = 0; valid && i < scenario->squad_count; i++) {
-        valid = read_role(scenario, PyTuple_GET_ITEM(roles, i), &scenario->squads[i]);
+        valid = read_squad(self, PyTuple_GET_ITEM(squads, i), &scenario->squads[i]);
+        agents += scenario->squads[i].count;
     }
-    return valid;
+    return valid && (agents <= SW_MAX_AGENTS || fail(SW_OVER_LIMIT));
 }
 
 static PyObject *scenario_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
-    PyObject *grid, *squads, *rules = NULL;
+    PyObject *grid, *zones, *squads;
     double seconds;
-    int teams;
-    if (!PyArg_ParseTuple(arguments, "OdiO!|O!", &grid, &seconds, &teams, &PyTuple_Type, &squads,
-                          &PyTuple_Type, &rules)) {
+    int teams, fog, timeout_winner;
+    if (!PyArg_ParseTuple(arguments, "OdiO!O!ii", &grid, &seconds, &teams, &PyTuple_Type, &squads,
+                          &PyTuple_Type, &zones, &timeout_winner, &fog)) {
         return NULL;
     }
-    const sw_grid *terrain = sw_py_grid(grid);
-    if (terrain == NULL || !(seconds >= 0 && seconds <= SW_MAX_SECONDS) || teams < 1 ||
-        teams > PyTuple_GET_SIZE(squads)) {
+    sw_scenario scenario = {
+        .grid = sw_py_grid(grid), .team_count = teams, .fog = fog, .timeout_winner = timeout_winner};
+    if (scenario.grid == NULL || !is_time(seconds) || teams < 1 || teams > PyTuple_GET_SIZE(squads) ||
+        !is_index_or_none(timeout_winner, teams) || (fog && teams > SW_MAX_TEAMS_IN_FOG) ||
+        PyTuple_GET_SIZE(squads) > SW_MAX_SQUADS || PyTuple_GET_SIZE(zones) > SW_MAX_ZONES) {
         return sw_py_raise(SW_INVALID);
     }
-    sw_py_scenario *self = (sw_py_scenario *)type->tp_alloc(type, 0);
+    scenario.tick_limit = sw_ticks_from_seconds(seconds);
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_terrain_revision(scenario.grid, &call.interrupt, &scenario.revision);
+    sw_py_acquire_gil(&call);
+    sw_py_scenario *self = status == SW_OK ? (sw_py_scenario *)type->tp_alloc(type, 0) : NULL;
     if (self == NULL) {
         return NULL;
     }
     self->grid = Py_NewRef(grid);
-    self->scenario =
-        (sw_scenario){.grid = terrain, .tick_limit = sw_ticks_from_seconds(seconds), .team_count = teams};
-    if (!read_squads(self, squads) || (rules != NULL && !read_rules(&self->scenario, rules))) {
+    self->scenario = scenario;
+    if (!read_parts(self, zones, squads)) {
         Py_CLEAR(self);
     }
     return (PyObject *)self;
@@ -243,10 +219,10 @@ static PyObject *scenario_diffusion(sw_py_scenario *self, PyObject *arguments) {
         return sw_py_raise(SW_INVALID);
     }
     const sw_squad_plan *plan = &self->scenario.squads[index];
-    if (plan->strategy->field_count == 0) {
+    if (!plan->strategy->has_scent) {
         Py_RETURN_NONE;
     }
-    sw_diffusion diffusion = plan->strategy->diffusion(plan->settings);
+    sw_diffusion diffusion = *(const sw_diffusion *)plan->settings;
     return Py_BuildValue("ffif", diffusion.rate, diffusion.decay, diffusion.iterations, diffusion.transmit);
 }
 

@@ -77,7 +77,7 @@ static void step_dealloc(PyObject *object) {
 static sw_status play_match(const step_object *self, Py_ssize_t index, sw_py_call *call) {
     sw_py_learners *one = item(self, index);
     npy_intp row = index * one->count;
-    sw_controller others = {sw_py_direct, &(sw_py_strategies){call, one->callbacks}};
+    sw_controller others = {sw_py_decide, &(sw_py_controllers){call, one->controllers}};
     sw_report report = sw_py_report_from(&self->tables, row);
     return sw_learners_step(one->learners, self->directions + 2 * row, self->ticks, &others, &report,
                             &call->interrupt);
@@ -118,7 +118,10 @@ static PyObject *step_play(step_object *self, PyObject *arguments) {
     if (--self->playing == 0 || complete) {
         release_matches(self);
     }
-    return complete ? Py_NewRef(Py_True) : sw_py_end_of_step(status);
+    if (status == SW_OVER_LIMIT) {
+        return PyErr_Format(PyExc_ValueError, "this episode is too large to record; shorten time_limit");
+    }
+    return complete ? Py_NewRef(Py_True) : sw_py_match_result(status);
 }
 
 static PyMethodDef methods[] = {

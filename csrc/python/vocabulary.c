@@ -58,7 +58,7 @@ static PyObject *new_dtype(const column *columns) {
 #define TYPE_int16_t NPY_INT16
 #define TYPE_uint8_t NPY_UINT8
 #define COLUMN(type, name) {#name, TYPE_##type},
-#define LOG(enumerator, name, ROW, counts) {#name, (const column[]){ROW(COLUMN){NULL, 0}}},
+#define LOG(enumerator, name, ROW) {#name, (const column[]){ROW(COLUMN){NULL, 0}}},
 
 static PyObject *new_logs(void) {
     const struct {
@@ -108,9 +108,8 @@ static PyObject *describe_strategy(const sw_strategy *strategy) {
         append(&defaults, Py_BuildValue("sd", row->key, row->value));
     }
     PyObject *parameters = defaults == NULL ? NULL : list_parameters(strategy->parameters);
-    return Py_BuildValue("sNNNNN", strategy->name, PyBool_FromLong(strategy->reserved),
-                         PyBool_FromLong(strategy->hunts), PyBool_FromLong(strategy->stands), parameters,
-                         defaults);
+    return Py_BuildValue("sNNNN", strategy->name, PyBool_FromLong(strategy->steering),
+                         PyBool_FromLong(strategy->tactics), parameters, defaults);
 }
 
 static PyObject *list_strategies(void) {
@@ -149,6 +148,7 @@ int sw_py_add_vocabulary(PyObject *module) {
         ADD_INTEGER(LEADER_BIT) < 0 || ADD_INTEGER(SOURCE_BIT) < 0 || ADD_INTEGER(BLOCKER_BIT) < 0 ||
         ADD_INTEGER(TICKS_PER_SECOND) < 0 || ADD_INTEGER(SCENT_STRENGTH) < 0 || ADD_INTEGER(MAX_AGENTS) < 0 ||
         ADD_INTEGER(MAX_SQUADS) < 0 || ADD_INTEGER(MAX_ZONES) < 0 || ADD_INTEGER(MAX_TEAMS_IN_FOG) < 0 ||
-        ADD_INTEGER(MAX_SECONDS) < 0 || PyModule_AddFunctions(module, functions) < 0;
+        ADD_INTEGER(MAX_SECONDS) < 0 || ADD_INTEGER(MAX_STATE) < 0 ||
+        PyModule_AddFunctions(module, functions) < 0;
     return failed ? -1 : 0;
 }

@@ -5,6 +5,7 @@ from threading import Event
 import numpy as np
 from numpy.typing import NDArray
 
+from .controller import *  # noqa: F403
 from .diffusion import *  # noqa: F403
 from .flock import *  # noqa: F403
 from .fuzzy import *  # noqa: F403
@@ -12,7 +13,6 @@ from .grid import *  # noqa: F403
 from .learning import *  # noqa: F403
 from .match import *  # noqa: F403
 from .paths import *  # noqa: F403
-from .pilot import *  # noqa: F403
 from .vocabulary import *  # noqa: F403
 
 def simd() -> str: ...

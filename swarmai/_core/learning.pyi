@@ -3,8 +3,8 @@ from typing import TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from .controller import Controller
 from .match import Match
-from .pilot import Pilot
 
 MAX_OBSERVED_NEIGHBORS: int
 
@@ -19,7 +19,7 @@ class Learners:
         life: NDArray[np.float64],
         neighbors: int,
         caches: bool,
-        callbacks: tuple[Pilot | None, ...],
+        controllers: tuple[Controller | None, ...],
         /,
     ) -> Learners: ...
     def look(self, report: _Report, row: int, /) -> None: ...
@@ -31,10 +31,4 @@ class Step:
     ) -> Step: ...
     def play(self, start: int, /) -> bool | None: ...
 
-@final
-class Observer:
-    def __new__(cls, pilot: Pilot, neighbors: int, /) -> Observer: ...
-    def observe(self, pilot: Pilot, /) -> NDArray[np.float32]: ...
-
-def restart_match(match: Match, seed: int, /) -> None: ...
 def observation_size(neighbors: int, /) -> int: ...

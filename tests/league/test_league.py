@@ -123,40 +123,10 @@ def test_every_built_in_scenario_has_a_league_for_either_team(name):
         )
 
 
-def test_the_leader_fights_at_its_league_settings():
-    hunt = sw.Scenario.load("hunt").replace({"swarm.count": 20, "swarm.strategy": "leader"})
-    fair = hunt.replace(Rules.of("hunt", None).variant("swarm", "leader"))
-    assert [sw.play(one).metrics["swarm.damage_dealt"] for one in (hunt, fair)] == [0, 100]
-
-
-def test_settings_reach_only_their_entry():
-    entries = {"slow": idle, "fast": idle}
-    table = brief(entries, settings={"fast": {"hunters.params.pace": 1.0}}).results.table
-    hashes = table.groupby("strategy", observed=True)["state_hash"].first()
-    assert hashes["slow"] != hashes["fast"]
-    assert hashes["slow"] == brief({"slow": idle}).results.table["state_hash"].iloc[0]
-
-
-def test_a_folder_resumes_and_takes_another_entry(tmp_path):
-    first = brief(out=tmp_path).results.table
-    again = brief({"mine": idle}, out=tmp_path).results.table
-    clock = "hunters.planner_seconds"  # which no two plays of a match share
-    assert list(again[again["strategy"] != "mine"][clock]) == list(first[clock])
-    assert len(again) == len(first) + 2
-
-
-def test_an_entry_with_the_name_of_a_newer_strategy_takes_its_place():
-    with pytest.warns(UserWarning, match="takes the place"):
-        duel = brief({"net": idle}, scenario="duel")
-    assert duel.settings["net"] == {"red.strategy": "net"}
-    assert "net" not in duel.results.factors["opponent"]
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"entries": [idle]}, "must map names"),
-        ({"entries": {"flow": idle}}, "another name"),
         ({"entries": {"mine": "flwo"}}, 'did you mean "flow"'),
         ({"squad": "hunter"}, 'did you mean "hunters"'),
         ({"settings": {"nett": {}}}, 'did you mean "net"'),

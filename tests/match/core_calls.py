@@ -11,19 +11,21 @@ import numpy as np
 import swarmai as sw
 from swarmai import _core
 from swarmai._simulation.rl.report import Report
-from swarmai._simulation.scenario import compiling
+from swarmai._simulation.scenario import compiling, with_user_strategies
+from swarmai._simulation.scenario.schema import Control
 from tests.match.stage import DUMMY, field, stage
 
 RECORD_LIMIT = 1 << 40
 
 
-class Wanderer(_core.Pilot):
+class Wanderer(_core.Controller):
     """It makes each request of the core."""
 
     def __call__(self, tick, ids, positions, *others):
         self.draw_field(self.distances(positions))
         self.draw_line(positions)
         self.visible(positions[0], positions[0])
+        self.observe(2)
         self.submit(self.toward(np.full(2, 4 * self.random())), others[-1])
 
 
@@ -38,20 +40,19 @@ def valid_calls():
         shy=DUMMY | {"strategy": "evade"},
         outside=DUMMY | {"strategy": "mine"},
     )
-    squads = enumerate(scenario._squads.items())
-    plans = tuple(compiling._squad(name, squad, scenario._settings, team) for team, (name, squad) in squads)
+    scenario = scenario.replace({"zones.corner": {"area": [0, 0, 1, 1], "hold": 1e7}, "shy.goal": "corner"})
+    scenario = with_user_strategies(scenario, {"mine": Control(state=2)})
+    arguments = compiling.core_arguments(scenario._settings, scenario._squads, scenario.teams)
     brief = scenario.replace({"time_limit": 0.03})._core
+    controllers = (None, None, None, Wanderer())
     plain, recorded, target = (_core.Match(scenario._core, 0, limit) for limit in (0, RECORD_LIMIT, 0))
-    learning = (plain, np.array([4], np.int32), np.ones((1, 2)), 2, False, (None,) * len(plans))
+    learning = (plain, np.array([4], np.int32), np.ones((1, 2)), 2, False, controllers)
     learners, report = _core.Learners(*learning), tuple(Report.empty(1, _core.observation_size(2)))
-    pilot = Wanderer(scenario.grid._core, 1, 1, 2, True)
     return {
-        "Scenario": (_core.Scenario, (scenario.grid._core, 1.0, len(plans), plans)),
+        "Scenario": (_core.Scenario, arguments),
         "diffusion": (scenario._core.diffusion, (0,)),
         "Match": (_core.Match, (scenario._core, 7, RECORD_LIMIT)),
-        "step": (plain.step, (1, (None, None, None, pilot))),
-        "Pilot.load": (pilot.load, (pilot.save(),)),
-        "Pilot.save": (pilot.save, ()),
+        "step": (plain.step, (1, controllers)),
         "describe_view": (_core.describe_view, ()),
         "progress": (plain.progress, ()),
         "bodies": (plain.bodies, ()),
@@ -69,7 +70,8 @@ def valid_calls():
             lambda *arguments: _core.Step(*arguments).play(0),
             ((learners,), np.zeros((1, 2)), 1, report),
         ),
-        "restart_match": (_core.restart_match, (target, 7)),
+        "restart": (target.restart, (7,)),
+        "copy_from": (target.copy_from, (plain,)),
         "observation_size": (_core.observation_size, (4,)),
     }
 
@@ -97,7 +99,7 @@ def starve_a_recording():
     failures = 0
     while not match.done:
         match._core.logs()
-        failures += failures_of(match._core.step, (1, ())) + failures_of(match._core.save, ())
+        failures += failures_of(match._core.step, (1, match._controllers)) + failures_of(match._core.save, ())
     np.testing.assert_array_equal(match.replay.positions, sw.play("warband", record=True).replay.positions)
     return failures
 

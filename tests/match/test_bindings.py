@@ -71,7 +71,8 @@ def test_an_odd_argument_is_refused_or_harmless(name):
             pass
         else:
             if name == "Scenario":
-                _core.Match(result, 0, 1 << 20).step(2, ())
+                controllers = tuple(None if isinstance(squad[3], str) else Wanderer() for squad in odd[3])
+                _core.Match(result, 0, 1 << 20).step(2, controllers)
     for function, arguments in calls.values():
         function(*arguments)
 
@@ -86,30 +87,31 @@ def test_an_odd_request_is_refused_or_harmless(name):
 
     answers = []
     scenario = sw.Scenario.load("hunt").replace({"character.strategy": "mine"})
-    match, pilot = _core.Match(scenario._core, 0, 1 << 20), Asking(scenario.grid._core, 1, 1, 0, True)
-    match.step(1, (None, pilot))
+    match, controller = _core.Match(scenario._core, 0, 1 << 20), Asking()
+    match.step(1, (None, controller))
     assert (match.progress()[0], len(answers), answers[0]) == (1, len(ODD_VALUES), None)
     with pytest.raises(RuntimeError, match="only while its strategy is being called"):
-        pilot.toward(np.zeros(2))
+        controller.toward(np.zeros(2))
 
 
-def test_what_a_pilot_submits_is_checked():
-    class Submitting(_core.Pilot):
+def test_what_a_controller_submits_is_checked():
+    class Submitting(_core.Controller):
         def __call__(self, *arguments):
             self.submit(self.value, None)
 
     scenario = sw.Scenario.load("hunt").replace({"character.strategy": "mine"})
-    match, pilot = _core.Match(scenario._core, 0, 0), Submitting(scenario.grid._core, 1, 1, 0, True)
+    match, controller = _core.Match(scenario._core, 0, 0), Submitting()
     accepted = []
-    for pilot.value in ODD_VALUES:
+    for controller.value in ODD_VALUES:
         with contextlib.suppress(*REFUSALS):
-            match.step(1, (None, pilot))
-            accepted.append(pilot.value)
+            match.step(1, (None, controller))
+            accepted.append(controller.value)
     np.testing.assert_equal(accepted, [np.zeros((1, 2))])
 
 
 def test_a_decision_is_not_read_from_a_sequence_that_makes_its_items_on_demand():
-    make, (grid, seconds, _, ((*plan, decision, _), *_)) = valid_calls()["Scenario"]
+    make, (grid, seconds, _, (squad, *_), *rules) = valid_calls()["Scenario"]
+    decision = squad[6]
 
     class Fleeting:
         def __len__(self):
@@ -118,16 +120,16 @@ def test_a_decision_is_not_read_from_a_sequence_that_makes_its_items_on_demand()
         def __getitem__(self, index):
             return bytes(bytearray(decision[1])) if index == 1 else decision[index]
 
-    make(grid, seconds, 1, ((*plan, decision, None),))
+    make(grid, seconds, 1, (squad,), *rules)
     with pytest.raises(ValueError, match="out of range"):
-        make(grid, seconds, 1, ((*plan, Fleeting(), None),))
+        make(grid, seconds, 1, ((*squad[:6], Fleeting(), *squad[7:]),), *rules)
 
 
 @pytest.mark.parametrize("teams", [-1, 0, 5, 2**31 - 1])
 def test_there_are_no_more_teams_than_squads(teams):
-    make, (grid, seconds, _, plans) = valid_calls()["Scenario"]
+    make, (grid, seconds, _, *rest) = valid_calls()["Scenario"]
     with pytest.raises(ValueError, match="out of range"):
-        make(grid, seconds, teams, plans)
+        make(grid, seconds, teams, *rest)
 
 
 @given(st.data())
@@ -170,7 +172,7 @@ def test_each_failed_allocation_raises_memory_error_and_leaks_nothing(missing):
     rows = {
         name: (int(failures), int(kept)) for name, failures, kept in map(str.split, child.stdout.splitlines())
     }
-    assert min(rows[name][0] for name in ("Scenario", "Match", "run_batch", "Learners", "recording")) >= 5
+    assert min(rows[name][0] for name in ("Scenario", "Match", "run_batch", "recording")) >= 5
     assert {name for name, (_, kept) in rows.items() if kept > 200} == set()
 
 
@@ -195,7 +197,7 @@ def test_repeated_calls_leak_nothing(name):
 @pytest.mark.parametrize("name", ["Scenario", "step", "load", "Learners", "Learners.look"])
 def test_repeated_refusals_leak_nothing(name):
     function, (*arguments, last) = valid_calls()[name]
-    arguments = (*arguments, (*last[:-1], len) if isinstance(last, tuple) else -1)
+    arguments = (*arguments, (*last[:-1], len) if isinstance(last, tuple) else len)
 
     def refused():
         try:

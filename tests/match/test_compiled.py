@@ -117,7 +117,7 @@ def test_a_copy_goes_on_alike_and_compiles_nothing_anew():
     for each in (copy.copy(match), pickle.loads(pickle.dumps(match)), match):
         each.step(10_000)
         assert timeless(each.metrics) == result(INTERPRETED, seed=5)
-        assert each._directors[0].compiled is compile_strategy(COMPILED)
+        assert each._controllers[0].compiled is compile_strategy(COMPILED)
 
 
 def swept(strategy, **options):
@@ -130,7 +130,7 @@ def swept(strategy, **options):
 @pytest.mark.threads
 @pytest.mark.usefixtures("numba")
 def test_a_sweep_plays_compiled_strategies_on_threads(monkeypatch):
-    monkeypatch.setitem(sys.modules, "loky", None)
+    monkeypatch.delattr("loky.ProcessPoolExecutor")
     with ThreadPoolExecutor(2) as threads:
         assert (
             swept(COMPILED, workers=2) == swept(COMPILED, executor=threads) == swept(INTERPRETED, workers=1)
@@ -230,14 +230,14 @@ def line_marked(mark):
 def test_a_fault_is_raised_with_its_squad_seed_tick_and_line(fault, kind, message, marks, capfd):
     match = sw.Match(HUNT.replace({"swarm.params.fault": fault}), seed=77, strategies={"mine": FAULTY})
     match.step(12)
-    before = match._directors[0].save()[:24]
+    before = match._core.save()
     with pytest.raises(kind, match=message) as caught:
         match.step(100)
     text = "".join(traceback.format_exception_only(caught.value))
     assert 'of squad "swarm", with seed 77, at tick 12' in text
     for mark in marks.split():
         assert f"line {line_marked(mark)} of {__file__}" in text
-    assert (match.tick, match._directors[0].save()[:24]) == (12, before)
+    assert (match.tick, match._core.save()) == (12, before)
     assert capfd.readouterr().err == ""
 
 

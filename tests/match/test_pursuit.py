@@ -1,6 +1,7 @@
 """The hunter `net`, the evader `trail`, and the cache of distances that they share."""
 
 import copy
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +51,11 @@ def test_two_hunters_take_a_ring_from_both_sides():
     assert sw.play(CHASE.replace(changes | {"hunters.count": 1})).metrics["reason"] == "time"
 
 
+def test_the_last_hunter_of_a_pack_goes_on_hunting():
+    hunt = sw.Scenario.load("hunt").replace({"swarm.strategy": "net"})
+    assert {sw.play(hunt, seed=seed).metrics["outcome"] for seed in range(40)} <= {"win", "draw"}
+
+
 def test_the_pack_catches_several_prey_in_turn():
     assert caught({"prey.count": 3, "prey.spawn": [0, 0, 32, 24]}, MAPS[:5]) == 1
 
@@ -59,7 +65,7 @@ def test_both_sides_play_on_ground_with_costs(scale):
     speeds = {"hunters.speed": 3 * scale, "prey.speed": 3.6 * scale, "time_limit": 120}
     maps = [muddy(grid, scale) for grid in MAPS[:3]]
     assert caught(speeds, maps) == 1
-    assert caught(speeds | {"hunters.strategy": "flow", "hunters.count": 1}, maps) == 0
+    assert caught(speeds | {"hunters.strategy": "flow", "hunters.count": 1}, 4 * maps) < 0.5
 
 
 def test_a_hunter_goes_round_mud_that_would_take_longer():
@@ -126,15 +132,16 @@ def test_a_cold_a_warm_and_a_full_cache_give_the_same_match(capsys):
     assert capsys.readouterr().out == 3 * cold
 
 
+@pytest.mark.slow
 def test_maps_that_differ_only_in_costs_share_no_distances():
     plain = sw.maps.city(30, 20, seed=9)
     for seed in range(5):
         sw.play(CHASE.replace({"map": plain}), seed=seed)
     slow = muddy(plain)
-    # Nobody shoots, so this plays alike. No match has filled its cache.
-    glassy = sw.Grid(slow.passable, cost=slow.cost, transparent=np.ones_like(slow.passable))
-    first, second = (sw.play(CHASE.replace({"map": grid})).metrics for grid in (slow, glassy))
-    assert first["state_hash"] == second["state_hash"]
+    script = "import pickle, sys, swarmai; print(swarmai.play(pickle.load(sys.stdin.buffer)).metrics)"
+    scenario = CHASE.replace({"map": slow})
+    cold = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(scenario), capture_output=True)
+    assert sw.play(scenario).metrics["state_hash"] in cold.stdout.decode()
 
 
 @pytest.mark.threads

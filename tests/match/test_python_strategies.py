@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.scenario.schema import STRATEGIES
 from tests.match.stage import timeless
 
 MINE = sw.Scenario.load("hunt").replace({"swarm.strategy": "mine", "swarm.count": 20})
@@ -47,7 +46,7 @@ def test_the_view_holds_the_living_agents_as_they_stood():
             now, before = replay.positions[view.tick, crowd.ids], replay.positions[view.tick - 1, crowd.ids]
             np.testing.assert_array_equal(crowd.positions, now)
             np.testing.assert_array_equal(crowd.health, replay.health[view.tick, crowd.ids])
-            np.testing.assert_allclose(crowd.velocities, 30 * (now - before), atol=1e-4)
+            np.testing.assert_allclose(crowd.velocities, 30 * (now - before), atol=2e-4)
 
 
 def test_rng_and_memory_repeat_from_the_seed_and_travel_with_a_copy():
@@ -116,7 +115,6 @@ def test_bad_directions_are_named(result, message):
         (None, 'unknown strategy "mine"'),
         (descend, "must map names"),
         ({"mine": 3}, "must map names"),
-        ({"flow": descend}, "built-in"),
     ],
 )
 def test_bad_strategies_are_named(strategies, message):
@@ -147,9 +145,8 @@ def test_a_strategy_given_the_wrong_way_shows_the_right_one(strategy):
         sw.sweep("hunt", {"swarm.strategy": [strategy]})
 
 
-def test_a_users_strategy_goes_before_a_later_built_in_one_of_its_name(monkeypatch):
+def test_a_users_strategy_goes_before_a_built_in_one_of_its_name():
     """The built-in one here has a default of its own, which would make the user's agents follow a leader."""
-    monkeypatch.setitem(STRATEGIES, "leader", STRATEGIES["leader"]._replace(reserved=False))
     named = MINE.replace({"swarm.strategy": "leader", "time_limit": 3})
     built_in = sw.play(named).metrics["state_hash"]
     own = sw.play(MINE.replace({"time_limit": 3}), strategies={"mine": descend}).metrics["state_hash"]

@@ -117,7 +117,7 @@ def test_ctrl_c_stops_even_one_endless_tick():
     match = sw.Match(stage(field(2000, 2000), a=swarm, b=swarm))
     with stopped_by_ctrl_c():
         match.step()
-    with pytest.raises(RuntimeError, match="interrupted inside a tick"):
+    with pytest.raises(RuntimeError, match="stopped inside a tick"):
         match.step()
 
 
@@ -153,8 +153,8 @@ def test_ctrl_c_stops_the_copying_of_a_huge_match_and_harms_nothing():
 @pytest.mark.parametrize("name", ["hunt", "duel", "pacman", "warband"])
 def test_a_tick_allocates_nothing(name):
     def peak(ticks):
-        core = sw.Match(name, seed=1)._core
-        return traced(lambda: core.step(ticks, ())).peak
+        match = sw.Match(name, seed=1)
+        return traced(lambda: match._core.step(ticks, match._controllers)).peak
 
     assert peak(10_000) == peak(0)
 

@@ -57,9 +57,13 @@ def test_astar_agents_without_a_route_follow_those_with_one():
     swarm = {"count": 6, "strategy": "astar", "astar.interval": 100, "astar.route_lifetime": 100} | at(
         0, 0, 2, 2
     )
-    replay = record(stage("city", 10, swarm=swarm, prey=DUMMY | {"spawn": "bottom-right"}))
-    assert len(replay._recording.routes) == 1
-    assert np.linalg.norm(replay.positions[-1, :6] - replay.positions[0, :6], axis=1).min() > 10
+    scenario = stage("city", 10, swarm=swarm, prey=DUMMY | {"spawn": "bottom-right"})
+    replays = [record(scenario, seed) for seed in range(10)]
+    assert {len(replay._recording.routes) for replay in replays} == {1}
+    gone = np.linalg.norm(
+        [replay.positions[-1, 1:6] - replay.positions[0, 1:6] for replay in replays], axis=2
+    )
+    assert (gone > 10).mean() > 0.8
 
 
 @pytest.mark.parametrize("strategy", [*HUNTERS, "leader"])

@@ -24,8 +24,7 @@ def test_a_team_that_is_out_does_not_win_on_time():
     assert ending(GUARDED.replace({"blue.count": 0, "squads.green": {}})) == ("timeout", None, "time")
 
 
-def test_only_a_scenario_that_uses_it_has_the_column(tmp_path):
-    assert "reason" not in sw.play(SHORT).metrics
+def test_it_is_part_of_the_scenario(tmp_path):
     assert GUARDED.replace({"timeout_winner": None}) == SHORT != GUARDED
     GUARDED.save(tmp_path / "guarded.toml")
     assert sw.Scenario.load(tmp_path / "guarded.toml") == GUARDED
@@ -36,8 +35,7 @@ def test_the_winner_must_be_a_team():
         SHORT.replace({"timeout_winner": "bleu"})
 
 
-@pytest.mark.parametrize("winners", [["red", None], [None, "red"]])
-def test_a_sweep_stores_the_reason_of_the_matches_that_have_one(tmp_path, winners):
-    table = sw.sweep(SHORT, {"timeout_winner": winners}, repeats=2, out=tmp_path, progress=False).table
-    assert table["reason"].fillna("").tolist() == ["time" if w else "" for w in winners for _ in range(2)]
+def test_a_sweep_stores_the_reason_of_every_match(tmp_path):
+    table = sw.sweep(SHORT, {"time_limit": [1, 180]}, repeats=2, out=tmp_path, progress=False).table
+    assert table["reason"].tolist() == ["time", "time", "survival", "survival"]
     assert sw.Results.load(tmp_path).table.equals(table)

@@ -66,11 +66,11 @@ def test_shots_fly_as_the_view_says_and_only_when_the_gunner_is_ready():
     assert not any(len(view.shots.positions) for view in views)
 
 
-@pytest.mark.parametrize(("decorate", "bits"), [(sw.strategy, 8), (lambda function: function, 4)])
-def test_decorating_widens_the_arrays(decorate, bits):
+@pytest.mark.parametrize("decorate", [sw.strategy, lambda function: function])
+def test_the_arrays_take_64_bits(decorate):
     view = views_of(HUNT, decorate)[0][0]
     arrays = view.ids, view.positions, view.enemies.health, view.goals, view.shots.positions
-    assert [array.dtype.str[1:] for array in arrays] == [f"i{bits}"] + [f"f{bits}"] * 4
+    assert [array.dtype.str[1:] for array in arrays] == ["i8"] + ["f8"] * 4
 
 
 def test_toward_the_first_goal_moves_as_flow_does():
@@ -217,7 +217,7 @@ def test_state_and_random_travel_with_a_copy_and_are_untouched_by_a_failed_call(
     match = sw.Match(HUNT, seed=3, strategies={"mine": stagger})
     match.step(41)
     matches = copy.copy(match), pickle.loads(pickle.dumps(match)), match
-    match._directors[0].memory["fail"] = True
+    match._controllers[0].memory["fail"] = True
     with pytest.raises(KeyError):
         match.step(10)
     for each in matches:

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "match/control/strategy.h"
 #include "match/match.h"
+#include "match/world/terrain.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,18 +58,22 @@ static sw_zone *make_zones(const scenario_data *data, const sw_grid *grid) {
     return zones;
 }
 
-static void make_plan(const squad_data *data, const sw_grid *grid, sw_squad_plan *plan) {
+static void make_plan(const squad_data *data, const sw_scenario *scenario, sw_squad_plan *plan) {
     *plan = (sw_squad_plan){
-        .strategy = sw_strategies[data->strategy],
         .team = data->team,
         .count = data->count,
         .key = sw_hash_bytes(0, data->name, strlen(data->name)),
-        .spawn_cells = make_cells(grid, data->spawn, data->spawn_count),
+        .spawn_cells = make_cells(scenario->grid, data->spawn, data->spawn_count),
         .spawn_cell_count = data->spawn_count,
         .target_choice = make_decision(&data->target_choice),
         .attack_choice = make_decision(&data->attack_choice),
+        .goal_squad = data->goal_squad < 0 ? NULL : &scenario->squads[data->goal_squad],
+        .goal_zone = data->goal_zone < 0 ? NULL : &scenario->zones[data->goal_zone],
+        .enter = sw_ticks_from_seconds(data->enter),
+        .vital = data->vital,
+        .vision = (float)data->vision,
     };
-    check(sw_plan_set_parameters(plan, data->parameters, data->parameter_count));
+    check(sw_plan_set_strategy(plan, sw_strategies[data->strategy], data->parameters, data->parameter_count));
 }
 
 /* What it makes lasts until the process ends. */
@@ -76,30 +81,22 @@ static sw_scenario make_scenario(const scenario_data *data) {
     sw_grid *grid;
     check(sw_grid_create(data->width, data->height, data->passable, data->transparent, data->cost, NULL,
                          &grid));
-    sw_zone *zones = make_zones(data, grid);
-    sw_squad_plan *plans = allocate(data->squad_count, sizeof *plans);
-    for (int32_t i = 0; i < data->squad_count; i++) {
-        make_plan(&data->squads[i], grid, &plans[i]);
-        const role_data *role = &data->roles[i];
-        plans[i].goal_squad = role->goal_squad < 0 ? NULL : &plans[role->goal_squad];
-        plans[i].goal_zone = role->goal_zone < 0 ? NULL : &zones[role->goal_zone];
-        plans[i].enter = sw_ticks_from_seconds(role->enter);
-        plans[i].vital = role->vital;
-        plans[i].vision = (float)role->vision;
-    }
-    return (sw_scenario){
+    sw_scenario scenario = {
         .grid = grid,
         .tick_limit = sw_ticks_from_seconds(data->seconds),
         .squad_count = data->squad_count,
         .team_count = data->team_count,
-        .squads = plans,
+        .squads = allocate(data->squad_count, sizeof(sw_squad_plan)),
         .fog = data->fog,
-        .has_objectives = data->has_objectives,
         .zone_count = data->zone_count,
-        .zones = zones,
-        .has_timeout_winner = data->timeout_winner >= 0,
+        .zones = make_zones(data, grid),
         .timeout_winner = data->timeout_winner,
     };
+    check(sw_terrain_revision(grid, NULL, &scenario.revision));
+    for (int32_t i = 0; i < data->squad_count; i++) {
+        make_plan(&data->squads[i], &scenario, &scenario.squads[i]);
+    }
+    return scenario;
 }
 
 int main(int count, char **arguments) {

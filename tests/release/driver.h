@@ -1,4 +1,5 @@
-/* What driver.c plays. transcribe.py writes these constants from what the Python layer hands to the core. */
+/* What driver.c plays. transcribe.py writes these constants from what the Python layer hands to the core.
+ * Indices are -1 for none, and times are in seconds. */
 #pragma once
 
 #include "match/world/scenario.h"
@@ -17,21 +18,17 @@ typedef struct squad_data {
     const int32_t (*spawn)[2];
     int32_t spawn_count;
     decision_data target_choice, attack_choice;
+    int32_t goal_squad, goal_zone;
+    double enter;
+    bool vital;
+    double vision;
 } squad_data;
 
-/* Indices are -1 for none, and times are in seconds. */
 typedef struct zone_data {
     const int32_t (*cells)[2];
     int32_t cell_count, team, squad, arrivals;
     double hold;
 } zone_data;
-
-typedef struct role_data {
-    int32_t goal_squad, goal_zone;
-    double enter;
-    bool vital;
-    double vision;
-} role_data;
 
 typedef struct scenario_data {
     const char *name;
@@ -41,10 +38,10 @@ typedef struct scenario_data {
     double seconds;
     int32_t team_count, squad_count;
     const squad_data *squads;
-    bool has_objectives, fog;
-    int32_t timeout_winner, zone_count;
+    int32_t zone_count;
     const zone_data *zones;
-    const role_data *roles;
+    int32_t timeout_winner;
+    bool fog;
 } scenario_data;
 
 extern const scenario_data scenarios[];

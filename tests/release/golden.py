@@ -48,7 +48,7 @@ def rewrite():
     lines = played()
     if FILE.exists():
         header, old = stored()
-        if header == HEADER and not set(old) <= set(lines):
+        if header == HEADER and ".dev" not in sw.__version__ and not set(old) <= set(lines):
             sys.exit("matches have changed, so raise MODEL_VERSION in swarmai/_version.py first")
     FILE.write_text("\n".join([HEADER, *lines, ""]), encoding="utf-8")
 

@@ -1,7 +1,6 @@
 """A scenario and a seed fix every bit of a match, however the core was built."""
 
 import platform
-import runpy
 import shutil
 import sys
 
@@ -9,7 +8,7 @@ import pytest
 
 import swarmai as sw
 from tests.release import golden, transcribe
-from tests.release.commands import ROOT, run
+from tests.release.commands import INCLUDES, ROOT, link_with_core, run
 
 
 def test_the_golden_hashes_are_of_this_model_version():
@@ -27,7 +26,8 @@ def test_the_portable_kernels_give_them_too():
     assert lines == ["baseline", *golden.stored()[1]]
 
 
-def test_a_hash_is_not_rewritten_under_the_same_model_version(tmp_path, monkeypatch):
+def test_a_hash_is_not_rewritten_under_the_model_version_of_a_release(tmp_path, monkeypatch):
+    monkeypatch.setattr(sw, "__version__", "2.0.0")
     monkeypatch.setattr(golden, "FILE", tmp_path / "golden.txt")
     monkeypatch.setattr(golden, "played", lambda: ["hunt 0 9 new"])
     golden.FILE.write_text(f"{golden.HEADER}\nhunt 0 9 old\n")
@@ -55,13 +55,9 @@ def test_every_build_of_the_core_gives_the_golden_hashes(compiler, options, emul
     for tool in (compiler, *emulator):
         if shutil.which(tool) is None:
             missing(f"{tool} is not installed")
-    setup = runpy.run_path(str(ROOT / "setup.py"))
     (tmp_path / "data.c").write_text(transcribe.source(golden.scenarios(), golden.SEEDS))
-    includes = ["-I", ROOT / "csrc", "-I", ROOT / "tests/release"]
-    run(compiler, *includes, "-w", "-c", "data.c", cwd=tmp_path)
-    sources = [path for path in (ROOT / "csrc").rglob("*.c") if path.parent.name != "python"]
-    flags = [*setup["GCC_FLAGS"], *setup["GCC_WARNINGS"], "-Werror", *options, *includes]
-    run(compiler, *flags, *sources, ROOT / "tests/release/driver.c", "data.o", "-lm", cwd=tmp_path)
+    run(compiler, *INCLUDES, "-w", "-c", "data.c", cwd=tmp_path)
+    link_with_core(compiler, *options, ROOT / "tests/release/driver.c", "data.o", cwd=tmp_path)
 
     for kernels in {"baseline"} if emulator else {"baseline", sw.simd()}:
         assert run(*emulator, tmp_path / "a.out", kernels).splitlines() == [kernels, *golden.stored()[1]]

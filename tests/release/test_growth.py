@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.release.commands import ROOT, run
+from tests.release.commands import ROOT, link_with_core, run
 
 TRIAL = """
 import numpy as np, swarmai as sw
@@ -32,10 +32,14 @@ def test_a_strategy_and_a_metric_are_added(tmp_path):
         shutil.copy(ROOT / name, tmp_path)
     match = tmp_path / "csrc/match"
     shutil.copy(ROOT / "tests/release/throwaway.c", match / "strategies/timid.c")
-    insert(match / "strategy.c", "X(sw_timid_strategy) \\", before="    X(sw_hold_strategy)")
-    insert(match / "metrics.h", 'X(doubled, true, "Twice the survivors.") \\', before="    X(first_contact,")
+    insert(match / "control/strategy.c", "X(sw_timid_strategy) \\", before="    X(sw_hold_strategy)")
     insert(
-        match / "metrics.c",
+        match / "record/metrics.h",
+        'X(doubled, true, "Twice the survivors.") \\',
+        before="    X(first_contact,",
+    )
+    insert(
+        match / "record/metrics.c",
         "values[SW_METRIC_doubled] = 2 * squad->state->alive;",
         before="    values[SW_METRIC_survivors]",
     )
@@ -45,3 +49,13 @@ def test_a_strategy_and_a_metric_are_added(tmp_path):
     places = run(sys.executable, "-c", TRIAL, cwd=tmp_path).splitlines()
     assert places[:2] == ["25 2", "20 2"]
     assert places[2] in ("6 2", "7 2")
+
+
+@pytest.mark.builds
+def test_caches_follow_the_revision_of_the_terrain_and_a_copy_allocates_nothing(tmp_path):
+    link_with_core("cc", "-O0", ROOT / "tests/release/door.c", cwd=tmp_path)
+    assert run(tmp_path / "a.out").splitlines() == [
+        "same revision: stuck",
+        "new revision: arrives",
+        "copy: 0 allocations, same hash",
+    ]

@@ -15,12 +15,15 @@ static const sw_parameter parameters[] = {
 
 static void direct(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
-    sw_search *to_goals = sw_distances_to(&squad->distances[0], sw_goals_of(squad));
-    sw_search *to_enemies = sw_distances_to(&squad->distances[1], sw_threats_to(squad));
+    sw_search *to_goals = sw_distances_to(squad, sw_goals_of(squad));
+    SW_EACH_LIVING(squad, i, id) {
+        match->agents.order[id] = sw_downhill(squad, to_goals, id);
+    }
+    sw_search *to_enemies = sw_distances_to(squad, sw_threats_to(squad));
     SW_EACH_LIVING(squad, i, id) {
         bool too_near = sw_distance_at(to_enemies, match->agents.cell[id], own->distance) < INFINITY;
         float pace = match->now->tick <= own->delay ? 0.0F : too_near ? -1.0F : 1.0F;
-        match->agents.goal[id] = sw_scale(sw_downhill(match, to_goals, id), pace);
+        match->agents.order[id] = sw_scale(match->agents.order[id], pace);
     }
 }
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmai._base.files import DATA
 from swarmai._kernels.fuzzy.compile import Tables
-from swarmai._simulation.scenario import assets, compiling, objectives, schema
+from swarmai._simulation.scenario import assets, compiling, schema
 
 FUZZY_TABLES = {"number": "double", "need": "int"} | {
     name: f"sw_fuzzy_{name}" for name in ("term", "input", "output", "band", "step", "conclusion", "rule")
@@ -42,24 +42,30 @@ def decision(compiled):
     return [f"&(sw_fuzzy_model){literal(fields)}", ["NULL", len(cues), cues, output]]
 
 
-def squad(scenario, name):
-    values = scenario._squads[name]
-    plan = compiling._squad(name, values, scenario._settings, scenario.teams.index(values["team"]))
-    _, team, count, strategy, parameters, spawn, *choices = plan
-    cells = f"(const int32_t[][2]){literal(spawn)}"
-    strategy = list(schema.STRATEGIES).index(strategy)
+def cells(pairs):
+    return f"(const int32_t[][2]){literal(pairs)}", len(pairs)
+
+
+def squad(name, team, count, strategy, parameters, spawn, target, attack, *role):
     numbers = array("double", parameters), len(parameters)
-    return [f'"{name}"', team, count, strategy, *numbers, cells, len(spawn), *map(decision, choices)]
-
-
-def rules(scenario):
-    *plain, zones, roles = objectives.compile_rules(scenario._settings, scenario._squads, scenario.teams)
-    zones = [[f"(const int32_t[][2]){literal(cells)}", len(cells), *rest] for cells, *rest in zones]
-    return [*plain, len(zones), array("zone_data", zones), array("role_data", roles)]
+    strategy = list(schema.STRATEGIES).index(strategy)
+    return [
+        f'"{name}"',
+        team,
+        count,
+        strategy,
+        *numbers,
+        *cells(spawn),
+        decision(target),
+        decision(attack),
+        *role,
+    ]
 
 
 def scenario_data(name, scenario):
     grid, costs = scenario.grid, scenario.grid._terrain.cost
+    arguments = compiling.core_arguments(scenario._settings, scenario._squads, scenario.teams)
+    _, seconds, teams, squads, zones, *rules = arguments
     return [
         f'"{name}"',
         grid.width,
@@ -67,11 +73,13 @@ def scenario_data(name, scenario):
         array("uint8_t", grid.passable.ravel().tolist()),
         array("uint8_t", grid.transparent.ravel().tolist()),
         array("double", None if costs is None else costs.ravel()),
-        float(scenario["time_limit"]),
-        len(scenario.teams),
-        len(scenario.squads),
-        array("squad_data", [squad(scenario, name) for name in scenario.squads]),
-        *rules(scenario),
+        float(seconds),
+        teams,
+        len(squads),
+        array("squad_data", [squad(*one) for one in squads]),
+        len(zones),
+        array("zone_data", [[*cells(area), *rest] for area, *rest in zones]),
+        *rules,
     ]
 
 

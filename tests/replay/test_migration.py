@@ -73,13 +73,6 @@ def test_the_implied_scent_counts_towards_the_memory_limit():
         sw.Replay.load(STORED, max_bytes=stored)
 
 
-def test_scent_takes_nothing_from_the_limit():
-    scenario = sw.Scenario.load("hunt").replace({"time_limit": 5})
-    recording = recording_of(sw.play(scenario, seed=0, record=True).replay)
-    size = sum(getattr(recording, name).nbytes for name in list(_core.LOGS)[:7])
-    assert sw.play(scenario, seed=0, record=True, record_limit=size).replay.ticks == 150
-
-
 def test_other_sources_give_their_own_scent(tmp_path):
     replay, beacon = with_a_beacon(made_up(ticks=9))
     loaded = sw.Replay.load(saved(replay, tmp_path))

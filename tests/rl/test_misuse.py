@@ -149,18 +149,21 @@ def test_a_reward_function_that_resets_the_environment_is_refused():
 
 
 def test_the_binding_refuses_ids_and_rows_that_do_not_fit():
-    match, nobody = sw.Match("hunt")._core, (None, None)
+    match = sw.Match(
+        sw.Scenario.load("hunt").replace({"character.strategy": "mine"}), strategies={"mine": len}
+    )
+    match, controllers = match._core, match._controllers
 
-    def hold(ids, neighbors=4, callbacks=nobody):
+    def hold(ids, neighbors=4, controllers=controllers):
         return _core.Learners(
-            match, np.array(ids, np.int32), np.ones((len(ids), 2)), neighbors, True, callbacks
+            match, np.array(ids, np.int32), np.ones((len(ids), 2)), neighbors, True, controllers
         )
 
     def step(batch, rows=1, entries=122):
         _core.Step(batch, np.zeros((rows, 2)), 1, Report.empty(rows, entries)).play(0)
 
     learners = hold([8])
-    calls = [partial(hold, ids) for ids in ([9], [-1], [0], [8, 8], [0] * 10)]
+    calls = [partial(hold, ids) for ids in ([9], [-1], [0], [0] * 10)]
     calls += [partial(hold, [8], 65), partial(hold, [8], 4, ()), partial(step, (None,))]
     calls += [partial(step, (learners,), *sizes) for sizes in [(0,), (1, 121)]]
     calls += [partial(learners.look, Report.empty(1, 122), row) for row in (-1, 1)]

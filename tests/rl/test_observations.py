@@ -114,20 +114,16 @@ def test_entries_are_as_documented(name, changes, squads, neighbors, every):
 
 
 @pytest.mark.parametrize("count", [1, 3, 16])
-def test_routes_from_cached_distances_break_ties_as_a_distance_field_does(count):
-    """A map with costs has no cache, and one cost on every cell changes no route."""
+def test_routes_from_the_distance_table_are_those_of_a_field(count, monkeypatch):
+    def observe(scenario, cached_maps):
+        monkeypatch.setattr("swarmai._simulation.rl.task._MAX_CACHED_MAPS", cached_maps)
+        return sw.rl.vector_env(scenario, squads="me", matches=6).reset(seed=0)[0]
+
     for grid in [*sw.maps.suite(5).values(), sw.Grid(np.ones((9, 9), bool))]:
-        dearer = sw.Grid(grid.passable, cost=np.full(grid.passable.shape, 2.0), transparent=grid.transparent)
-        squads = {"me": {"count": 200, "spawn": "anywhere"}, "foe": {"count": count, "spawn": "anywhere"}}
-        cached, searched = (
-            sw.rl.vector_env(sw.Scenario({"map": one, "squads": squads}), squads="me", matches=6).reset(
-                seed=0
-            )[0]
-            for one in (grid, dearer)
-        )
-        np.testing.assert_array_equal(cached[:, ROUTE], searched[:, ROUTE])
-        share = cached[:, 11].astype(float)
-        np.testing.assert_allclose(2 * share / (1 + share), searched[:, 11], atol=1e-6)
+        scenario = sw.Scenario({"map": grid, "squads": {"me": {"count": 200}, "foe": {"count": count}}})
+        cached, searched = observe(scenario, 1), observe(scenario, 0)
+        assert cached[:, ROUTE].any()
+        np.testing.assert_array_equal(cached, searched)
 
 
 @pytest.mark.parametrize("changes", [{}, {"fog": True}])

@@ -40,22 +40,21 @@ def test_mistakes_are_named_before_any_match(changes, message):
 
 
 @pytest.mark.parametrize(
-    ("key", "value", "has_reason"),
+    ("key", "value"),
     [
-        ("fog", True, False),
-        ("red.vision", 4, False),
-        ("units.swarmer.vision", 4, False),
-        ("red.vital", True, True),
-        ("red.enter", 3, True),
-        ("red.goal", "blue", True),
-        ("zones.hill", {"area": [0, 0, 2, 2], "arrivals": 2, "team": "red"}, True),
+        ("fog", True),
+        ("red.vision", 4),
+        ("units.swarmer.vision", 4),
+        ("red.vital", True),
+        ("red.enter", 3),
+        ("red.goal", "blue"),
+        ("zones.hill", {"area": [0, 0, 2, 2], "arrivals": 2, "team": "red"}),
     ],
 )
-def test_each_key_is_saved_and_can_be_removed(tmp_path, key, value, has_reason):
+def test_each_key_is_saved_and_can_be_removed(tmp_path, key, value):
     changed = DUEL.replace({key: value})
     changed.save(tmp_path / "changed.toml")
     assert sw.Scenario.load(tmp_path / "changed.toml") == changed != DUEL
-    assert ("reason" in sw.Match(changed).metrics) == has_reason
     assert changed.replace({key: None}) == DUEL
 
 

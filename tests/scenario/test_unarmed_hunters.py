@@ -1,7 +1,6 @@
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.scenario import check_hunter
 
 IDLE = sw.Scenario(
     {
@@ -37,9 +36,3 @@ def test_a_new_unit_with_no_attack_may_not_hunt(changes):
 def test_it_may_be_harmless_on_purpose_or_have_nobody_to_fight(changes):
     scenario = IDLE.replace({"pack.strategy": "flow"} | changes)
     assert scenario["pack.melee.damage"] == scenario["pack.shot.damage"] == 0
-
-
-def test_the_check_serves_for_any_strategy():
-    check_hunter(IDLE, "sheep")
-    with pytest.raises(ValueError, match="has no attack"):
-        check_hunter(IDLE.replace({"pack.strategy": "mine"}), "pack")

@@ -8,26 +8,17 @@
 /* With an enemy this near, an agent that strikes takes the hit and goes on. */
 #define CHARGE_CELLS 1.5F
 
-static bool is_charging(const sw_squad *squad, sw_vec position) {
-    float squared = squad->unit->melee_damage > 0 ? CHARGE_CELLS * CHARGE_CELLS : 0;
-    SW_EACH_ENEMY(squad->known, squad, group) {
-        if (sw_neighbors_nearest(group->index, position.x, position.y, &squared) != SW_NOBODY) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A direction across the shot's path, or zero if the agent may keep to its goal. */
+/* A direction across the shot's path, or zero if the agent may keep to its intent. */
 static sw_vec sidestep(const sw_match *match, const sw_squad *squad, int32_t id, const sw_shot *shot) {
     const sw_unit *unit = squad->unit;
     sw_vec position = sw_position(match, id), offset = sw_subtract(position, shot->position);
-    sw_vec closing = sw_add_scaled(shot->step, match->agents.goal[id], -unit->speed * SW_TICK_SECONDS);
+    sw_vec closing = sw_add_scaled(shot->step, match->agents.intent[id], -unit->speed * SW_TICK_SECONDS);
     float ticks = sw_dot(offset, closing) / sw_max(sw_dot(closing, closing), 1e-12F);
     float clear = unit->radius + GRAZE;
     sw_vec miss = sw_add_scaled(offset, closing, -ticks);
     if (ticks <= 0 || ticks > sw_min((float)unit->dodge_time, shot->ticks_left + 1) ||
-        sw_dot(miss, miss) >= clear * clear || is_charging(squad, position)) {
+        sw_dot(miss, miss) >= clear * clear ||
+        (unit->melee_damage > 0 && sw_has_enemy_within(squad, position, CHARGE_CELLS))) {
         return (sw_vec){0, 0};
     }
     /* It takes the side that it is on already, unless a wall leaves no room there. */
@@ -43,8 +34,7 @@ void sw_dodge(sw_match *match, const sw_squad *squad) {
     const sw_unit *unit = squad->unit;
     for (int32_t i = 0; i < match->now->shot_count && sw_keep_going(match, i); i++) {
         const sw_shot *shot = &match->shots[i];
-        if (sw_squad_of(match, shot->shooter)->plan->team == squad->plan->team ||
-            !sw_knows_shot(squad, shot)) {
+        if (!sw_knows_enemy_shot(squad, shot)) {
             continue;
         }
         float ticks = sw_min((float)unit->dodge_time, shot->ticks_left + 1);

@@ -85,7 +85,7 @@ static void follow(sw_match *match, sw_squad *squad, int32_t id, sw_vec behind) 
     int32_t leader = squad->state->leader;
     sw_vec position = sw_position(match, id);
     sw_vec place = unit->formation > 0 ? place_behind_leader(match, squad, agents->place[id]) : behind;
-    bool has_goal = agents->goal[id].x != 0 || agents->goal[id].y != 0;
+    bool has_order = agents->order[id].x != 0 || agents->order[id].y != 0;
 
     /* Back from a detour, a follower that still has no straight way would only walk into the same trap. */
     bool blocked = agents->detouring[id] == SW_BACK_FROM_DETOUR
@@ -93,14 +93,19 @@ static void follow(sw_match *match, sw_squad *squad, int32_t id, sw_vec behind) 
                        : probe_is_blocked(match, unit, position, place);
     if (agents->detouring[id] != SW_DETOURING) {
         agents->detouring[id] = SW_STEERING;
-        if (blocked && !has_goal) {
+        if (blocked && !has_order) {
             start_detour(match, squad, id);
         }
     }
-    /* One whose strategy gives it a way of its own needs no detour. */
-    if ((blocked && has_goal) ||
-        (!has_goal && agents->detouring[id] == SW_DETOURING && sw_follow_route(match, squad, id))) {
+    /* One whose order gives it a way of its own needs no detour. */
+    if (blocked && has_order) {
         return;
+    }
+    if (!has_order && agents->detouring[id] == SW_DETOURING) {
+        agents->intent[id] = sw_follow_route(match, squad, id);
+        if (sw_has_route(match, id)) {
+            return;
+        }
     }
 
     sw_vec pace = sw_scale(sw_velocity(match, leader), 1 / sw_max(unit->speed, 1e-3F));
@@ -115,7 +120,34 @@ static void follow(sw_match *match, sw_squad *squad, int32_t id, sw_vec behind) 
     agents->steer_y[id] += force.y;
 }
 
-void sw_follow_leader(sw_match *match, sw_squad *squad) {
+/* A squad with tactics and no formation stops marching once an enemy is within its leader's `sight`. It then
+ * goes at full speed, with everyone level, or a gunner could shoot each leader in turn before any arrived. */
+static bool is_marching(const sw_match *match, const sw_squad *squad) {
+    return !squad->plan->control.tactics || squad->unit->formation > 0 ||
+           !sw_has_enemy_within(squad, sw_position(match, squad->state->leader), squad->unit->sight);
+}
+
+static void pull_followers(sw_match *match, sw_squad *squad, bool marching) {
+    sw_agents *agents = &match->agents;
+    int32_t leader = squad->state->leader;
+    if (squad->unit->follow == 0 && squad->unit->formation == 0) {
+        SW_EACH_LIVING(squad, i, id) {
+            sw_vec force = clear_the_way(match, squad, sw_position(match, id));
+            agents->steer_x[id] += force.x;
+            agents->steer_y[id] += force.y;
+        }
+        return;
+    }
+    sw_vec behind =
+        place_behind_leader(match, squad, (sw_vec){0, marching ? squad->unit->follow_distance : 0});
+    SW_EACH_LIVING(squad, i, id) {
+        if (id != leader && !agents->engaged[id] && !agents->jumping[id]) {
+            follow(match, squad, id, behind);
+        }
+    }
+}
+
+float sw_follow_leader(sw_match *match, sw_squad *squad) {
     sw_agents *agents = &match->agents;
     sw_squad_state *state = squad->state;
     int32_t leader = state->leader;
@@ -123,24 +155,11 @@ void sw_follow_leader(sw_match *match, sw_squad *squad) {
     if (heading.x != 0 || heading.y != 0) {
         state->facing = sw_add_scaled(state->facing, sw_subtract(heading, state->facing), WHEELING);
     }
+    bool marching = is_marching(match, squad);
+    if (!sw_leader_has_arrived(squad)) {
+        pull_followers(match, squad, marching);
+    }
     /* The flock follows the leader, and not the reverse. */
     agents->steer_x[leader] = agents->steer_y[leader] = 0;
-    if (sw_leader_has_arrived(squad)) {
-        return;
-    }
-    if (squad->unit->follow == 0 && squad->unit->formation == 0) {
-        SW_EACH_LIVING(squad, i, id) {
-            sw_vec force =
-                id == leader ? (sw_vec){0, 0} : clear_the_way(match, squad, sw_position(match, id));
-            agents->steer_x[id] += force.x;
-            agents->steer_y[id] += force.y;
-        }
-        return;
-    }
-    sw_vec behind = place_behind_leader(match, squad, (sw_vec){0, squad->unit->follow_distance});
-    SW_EACH_LIVING(squad, i, id) {
-        if (id != leader && !agents->engaged[id] && !agents->jumping[id]) {
-            follow(match, squad, id, behind);
-        }
-    }
+    return marching && state->alive > 1 && !agents->engaged[leader] ? squad->unit->leader_pace : 1;
 }

@@ -1,8 +1,15 @@
-/* Blends each agent's goal with its steering forces. */
-#include "match/control/strategy.h"
+/* Blends each agent's intent with its steering forces. */
 #include "match/phases.h"
+#include "match/world/terrain.h"
 #include "steering/flocking.h"
 #include "steering/forces.h"
+
+#include <string.h>
+
+/* The most that an agent moves while a turn is smoothed: in cells on a route, and in radii in a charge. With
+ * more it could miss the same turning, or circle its enemy, for ever. */
+#define ROUTE_LAG 3.0F
+#define CHARGE_LAG 4.0F
 
 static void flock(sw_match *match, sw_squad *squad) {
     const sw_unit *unit = squad->unit;
@@ -27,67 +34,80 @@ static void flock(sw_match *match, sw_squad *squad) {
 
 static void wander(sw_match *match, sw_squad *squad) {
     const sw_unit *unit = squad->unit;
+    float drift = match->substep.first ? unit->wander_drift : 0;
     SW_EACH_LIVING(squad, i, id) {
         sw_vec force = sw_wander(&match->agents.wander[id], sw_velocity(match, id), unit->wander_distance,
-                                 unit->wander_drift, &squad->state->random);
+                                 drift, &squad->state->random);
         match->agents.steer_x[id] += unit->wander * force.x;
         match->agents.steer_y[id] += unit->wander * force.y;
     }
 }
 
-/* Steering turns an agent, but never slows it below the pace of its goal: forces that cancel would stall a
+/* Steering turns an agent, but never slows it below the pace of its intent: forces that cancel would stall a
  * crowd in a doorway. */
 static void blend(sw_match *match, const sw_squad *squad) {
     const sw_agents *agents = &match->agents;
     SW_EACH_LIVING(squad, i, id) {
-        sw_vec goal = agents->goal[id];
-        sw_vec sum = sw_add(goal, (sw_vec){agents->steer_x[id], agents->steer_y[id]});
+        sw_vec intent = agents->intent[id];
+        sw_vec sum = sw_add(intent, (sw_vec){agents->steer_x[id], agents->steer_y[id]});
         float squared = sw_max(sw_dot(sum, sum), 1e-12F);
-        float squared_pace = sw_min(sw_max(sw_dot(goal, goal), squared), 1);
+        float squared_pace = sw_min(sw_max(sw_dot(intent, intent), squared), 1);
         agents->heading[id] = sw_scale(sum, sqrtf(squared_pace / squared));
     }
 }
 
+static int32_t ticks_to_smooth(const sw_match *match, const sw_unit *unit, int32_t id) {
+    float stride = sw_stride_on(match->grid, unit, match->agents.cell[id]);
+    float lag = match->agents.engaged[id] ? sw_min(CHARGE_LAG * unit->radius, ROUTE_LAG) : ROUTE_LAG;
+    if (stride * (float)unit->smoothing <= lag && stride <= 1) {
+        return unit->smoothing;
+    }
+    return stride > sw_min(lag, 1) ? 1 : (int32_t)(lag / stride);
+}
+
 static void smooth(sw_match *match, sw_squad *squad) {
-    int32_t span = squad->unit->smoothing, slot = match->now->tick % span;
+    int32_t span = squad->unit->smoothing, newest = match->now->tick % span;
     SW_EACH_LIVING(squad, i, id) {
         sw_vec *history = squad->history + (size_t)(id - squad->first) * span, sum = {0, 0};
-        history[slot] = match->agents.heading[id];
-        for (int32_t past = 0; past < span; past++) {
-            sum = sw_add(sum, history[past]);
+        history[newest] = match->agents.heading[id];
+        int32_t ticks = ticks_to_smooth(match, squad->unit, id);
+        for (int32_t slot = newest; slot > newest - ticks; slot--) {
+            sum = sw_add(sum, history[slot < 0 ? slot + span : slot]);
         }
-        match->agents.heading[id] = sw_scale(sum, 1 / (float)span);
+        match->agents.heading[id] = sw_scale(sum, 1 / (float)ticks);
     }
 }
 
-static void hold_leader_back(sw_match *match, const sw_squad *squad) {
-    int32_t leader = squad->state->leader;
-    if (squad->state->alive > 1 && !match->agents.engaged[leader]) {
-        match->agents.heading[leader] = sw_scale(match->agents.heading[leader], squad->unit->leader_pace);
+static void steer_squad(sw_match *match, sw_squad *squad) {
+    flock(match, squad);
+    float leader_pace = squad->follows ? sw_follow_leader(match, squad) : 1;
+    if (squad->unit->wander > 0) {
+        wander(match, squad);
+    }
+    if (squad->unit->dodge > 0) {
+        sw_dodge(match, squad);
+    }
+    blend(match, squad);
+    if (squad->follows) {
+        sw_vec *heading = &match->agents.heading[squad->state->leader];
+        *heading = sw_scale(*heading, leader_pace);
+    }
+    if (squad->unit->smoothing > 1) {
+        smooth(match, squad);
     }
 }
 
 void sw_steer(sw_match *match) {
+    const sw_agents *agents = &match->agents;
     SW_EACH_SQUAD(match, squad) {
-        if (squad->state->alive == 0 || squad->plan->strategy->stands) {
+        if (!sw_steers_now(squad)) {
             continue;
         }
-        flock(match, squad);
-        if (squad->follows) {
-            sw_follow_leader(match, squad);
-        }
-        if (squad->unit->wander > 0) {
-            wander(match, squad);
-        }
-        if (squad->unit->dodge > 0) {
-            sw_dodge(match, squad);
-        }
-        blend(match, squad);
-        if (squad->follows) {
-            hold_leader_back(match, squad);
-        }
-        if (squad->unit->smoothing > 1) {
-            smooth(match, squad);
+        if (squad->plan->control.steering) {
+            steer_squad(match, squad);
+        } else {
+            memcpy(agents->heading + squad->first, agents->intent + squad->first,
+                   squad->plan->count * sizeof(sw_vec));
         }
     }
 }

@@ -1,36 +1,25 @@
-/* Routes for a strategy that is not built in, which may ask for any number of them, to anywhere.
+/* What a user's strategy may ask of its match. Interpreted and compiled ones call the same functions, and
+ * none needs the GIL.
  *
- * It keeps the distance fields that were asked for lately, and no answer depends on which. It allocates as it
- * goes, so it is for use between ticks. Positions are pairs of doubles, and need not be on floor or on the
- * map: the nearest floor stands in. One that is not finite gives SW_INVALID. */
+ * Positions are pairs of doubles. Those that return an sw_status give SW_INVALID for a wrong shape, or a
+ * position that is not finite, and also note any other failure in the view. */
 #pragma once
 
-#include "match/world/state.h"
-
-#define SW_NAVIGATOR_FIELDS 32
-
-typedef struct sw_kept_field {
-    sw_search *search;
-    int32_t goal;    /* a cell, or 0 if the field is of no further use */
-    int64_t used_in; /* a round */
-} sw_kept_field;
-
-/* It starts as zeros, with a grid. */
-typedef struct sw_navigator {
-    const sw_grid *grid;
-    const sw_interrupt *interrupt;
-    int64_t round; /* counts the calls of the strategy */
-    int32_t count;
-    sw_kept_field fields[SW_NAVIGATOR_FIELDS];
-} sw_navigator;
-
-void sw_navigator_clear(sw_navigator *navigator);
+#include "match/perception/view.h"
 
 /* Writes a direction for each living agent, along the best route to the one goal or to its own. An agent with
  * no route there goes as near as it can. */
-sw_status sw_navigator_toward(sw_navigator *navigator, const sw_squad *squad, const double *goals,
-                              int64_t count, double *directions);
+int32_t sw_request_toward(sw_view *view, const double *goals, int64_t count, double *directions);
 
-/* Writes the cost of the best route to the nearest position, as a row-major array of height × width. */
-sw_status sw_navigator_distances(sw_navigator *navigator, const double *positions, int64_t count,
-                                 double *costs);
+/* Writes the cost of the best route to the nearest position, as a row-major array of height × width. For a
+ * position that is not on floor, the nearest floor stands in. */
+int32_t sw_request_distances(sw_view *view, const double *positions, int64_t count, double *costs);
+
+int32_t sw_request_visible(sw_view *view, const double *a, const double *b); /* 1, 0, or -1 if invalid */
+double sw_request_random(sw_view *view);
+int32_t sw_request_is_recording(sw_view *view);
+int32_t sw_request_draw_line(sw_view *view, const double *points, int64_t count);
+int32_t sw_request_draw_field(sw_view *view, const double *values, int64_t rows, int64_t columns);
+
+/* Gives each living agent its direction as an order. */
+int32_t sw_request_submit(sw_view *view, const double *directions, int64_t rows, int64_t columns);

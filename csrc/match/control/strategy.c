@@ -1,7 +1,6 @@
 #include "match/control/strategy.h"
 
 #include "base/memory.h"
-#include "match/match.h"
 
 /* clang-format off */
 #define STRATEGIES(X) \
@@ -20,9 +19,16 @@
 STRATEGIES(DECLARE)
 const sw_strategy *const sw_strategies[] = {STRATEGIES(ADDRESS) NULL};
 
-const sw_strategy sw_external_strategy = {.name = "external"};
+static size_t size_of_state(const sw_squad *squad) {
+    return (size_t)squad->plan->count * squad->plan->control.state_columns * sizeof(double);
+}
 
-sw_status sw_plan_set_parameters(sw_squad_plan *plan, const double *values, size_t count) {
+const sw_strategy sw_external_strategy = {.name = "external", .memory_size = size_of_state};
+
+sw_status sw_plan_set_strategy(sw_squad_plan *plan, const sw_strategy *strategy, const double *values,
+                               size_t count) {
+    plan->strategy = strategy;
+    plan->control = (sw_control){.every = 1, .steering = strategy->steering, .tactics = strategy->tactics};
     size_t of_unit = sw_parameter_count(sw_unit_parameters);
     size_t of_strategy = sw_parameter_count(plan->strategy->parameters);
     if (count != of_unit + of_strategy) {
@@ -34,14 +40,4 @@ sw_status sw_plan_set_parameters(sw_squad_plan *plan, const double *values, size
     }
     SW_TRY(sw_store_parameters(sw_unit_parameters, values, &plan->unit));
     return sw_store_parameters(plan->strategy->parameters, values + of_unit, plan->settings);
-}
-
-sw_status sw_match_set_goal(sw_match *match, int32_t id, double x, double y) {
-    if (!isfinite(x) || !isfinite(y)) {
-        return SW_INVALID;
-    }
-    /* Scaled first, so that a huge direction does not overflow when it is squared. */
-    double longer = fabs(x) > fabs(y) ? fabs(x) : fabs(y), scale = longer > 1 ? longer : 1;
-    match->agents.goal[id] = sw_truncate((sw_vec){(float)(x / scale), (float)(y / scale)});
-    return SW_OK;
 }

@@ -1,26 +1,24 @@
-/* The way to the nearest of some goals, exactly as a distance field gives it.
+/* The distance between every two cells of a small map without costs, filled in as it is needed and shared by
+ * the matches of a process.
  *
- * Goals that move would make the field grow again in most ticks. So for a few goals on a small map without
- * costs, the answer comes from the cached distances to each goal's cell. */
+ * Observations follow goals that move, so their field would have to grow again in most ticks. For a few
+ * goals, this gives the same answers several times as fast. */
 #pragma once
 
 #include "match/perception/knowledge.h"
 
-/* It serves the matches of one scenario, which must outlive it, and belongs to one thread at a time. */
-typedef struct sw_compass sw_compass;
+typedef struct sw_distance_table sw_distance_table;
 
-typedef struct sw_bearing {
-    double cost;   /* INFINITY where there is no route */
-    int direction; /* of the first step; -1 on a goal, and where there is no route */
-} sw_bearing;
+typedef struct sw_route_start {
+    double cost;    /* INFINITY where there is no route */
+    unsigned steps; /* see sw_distance_steps */
+} sw_route_start;
 
-/* `match` gives the sizes, and is not kept. `caches` pays only if its map is played again and again, since
- * each row costs a whole field. */
-sw_status sw_compass_create(const sw_match *match, bool caches, sw_compass **compass);
-void sw_compass_destroy(sw_compass *compass);
+/* The match owns it. It is NULL if the map does not suit. */
+sw_status sw_distance_table_create(sw_match *match, sw_distance_table **table);
 
-/* Nothing is kept of `goals`. Readings ask `interrupt`, which must last as long as they are taken. */
-void sw_compass_aim(sw_compass *compass, sw_places goals, const sw_interrupt *interrupt);
+/* Sets the goals. False if the table cannot serve them, or is NULL. */
+bool sw_distance_table_aim(sw_distance_table *table, sw_places goals);
 
-/* For the agent `id` on a passable cell. After SW_INTERRUPTED the compass must be aimed again. */
-sw_status sw_compass_read(sw_compass *compass, int32_t id, int32_t cell, sw_bearing *bearing);
+/* For the agent `id` on a passable cell. */
+sw_route_start sw_distance_table_read(sw_distance_table *table, int32_t id, int32_t cell);

@@ -1,26 +1,34 @@
-/* Distance fields that are kept for as long as their goals stay in the same cells. */
+/* A squad's cache of distance fields, which serves built-in strategies, users' strategies and observations.
+ *
+ * A field is known by its goals' cells and the terrain's revision, and grows only as far as sw_distance_at
+ * asks. No result depends on what the cache holds. */
 #pragma once
 
+#include "match/navigation/steps.h"
 #include "match/perception/knowledge.h"
-#include "match/world/terrain.h"
 
-/* The bytes of an sw_distance_goals in this match. */
-size_t sw_distance_goals_size(const sw_match *match);
+/* How many fields the squad keeps. */
+int32_t sw_distance_capacity(const sw_squad *squad);
+sw_status sw_distances_create(sw_squad *squad);
 
-/* The field of route costs to the nearest goal. It grows only as far as sw_distance_at asks. */
-sw_search *sw_distances_to(sw_distances *distances, sw_places goals);
+/* For a built-in strategy: the field of route costs to the nearest goal. It lasts until the next call. */
+sw_search *sw_distances_to(sw_squad *squad, sw_places goals);
 
-/* Makes the next sw_distances_to start afresh, and so count its nodes again. */
-static inline void sw_forget_distances(sw_distances *distances) {
-    distances->goals->count = -1;
+/* The same for any other squad, outside the phases. Its fields are allocated as they are first needed. */
+sw_status sw_request_field(sw_squad *squad, const int32_t *cells, int32_t count,
+                           const sw_interrupt *interrupt, sw_search **field);
+
+/* Call it after each use of the cache, such as a call of the controller. It adds a built-in strategy's
+ * expansions to the tally, and the fields that a whole round leaves unused are the first to be replaced. */
+void sw_end_round(sw_squad *squad);
+
+/* An agent's heading along a best route, or zero. */
+static inline sw_vec sw_downhill(const sw_squad *squad, sw_search *field, int32_t id) {
+    return sw_take_step(squad, id, sw_distance_steps(field, squad->match->agents.cell[id]));
 }
 
-/* The nodes expanded since the last call. A copied match grows its field again, which does not count. */
-int64_t sw_take_expansions(sw_distances *distances);
-
-/* An agent's heading along the best route, or zero on a goal and where there is no route. */
-static inline sw_vec sw_downhill(const sw_match *match, sw_search *field, int32_t id) {
-    int32_t cell = match->agents.cell[id];
-    bool reached = sw_distance_at(field, cell, INFINITY) < INFINITY;
-    return sw_towards_neighbor(sw_position(match, id), reached ? sw_distance_direction(field, cell) : -1);
+/* The next cell of a best route, or 0. */
+static inline int32_t sw_next_cell(const sw_squad *squad, sw_search *field, int32_t cell) {
+    unsigned steps = sw_distance_steps(field, cell);
+    return steps == 0 ? 0 : cell + squad->match->grid->step[sw_choose_step(squad, cell, steps)];
 }

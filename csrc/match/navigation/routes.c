@@ -18,6 +18,8 @@ void sw_plan_route(sw_match *match, sw_squad *squad, int32_t id, int32_t goal_ce
     if (goal_cell == 0) {
         return;
     }
+    /* Any fixed way to choose among equal routes would favour one side of a mirrored map. */
+    sw_search_orient(match->search, (int)(match->now->seed % SW_ORIENTATIONS));
     double cost = sw_astar_search(match->search, match->agents.cell[id], goal_cell, true);
     squad->state->tally.nodes_expanded += sw_search_expanded(match->search);
     if (cost < INFINITY) {
@@ -62,9 +64,4 @@ bool sw_advance_route(sw_match *match, const sw_squad *squad, int32_t id) {
         return false;
     }
     return true;
-}
-
-sw_vec sw_along_route(sw_match *match, sw_squad *squad, int32_t id) {
-    sw_follow_route(match, squad, id);
-    return match->agents.goal[id];
 }

@@ -4,7 +4,7 @@
 #include "match/world/state.h"
 
 /* Route cells enough for `ticks` ticks, with some to spare for cheap ground. */
-static inline float sw_route_reach(const sw_unit *unit, int32_t ticks) {
+static inline float sw_route_length_for(const sw_unit *unit, int32_t ticks) {
     return 2 * unit->speed * (float)ticks * SW_TICK_SECONDS + 4;
 }
 
@@ -30,15 +30,10 @@ void sw_plan_route_to_goal(sw_match *match, sw_squad *squad, int32_t id, int32_t
 /* Picks the waypoint for an agent that has entered another cell. False if the route has ended or is lost. */
 bool sw_advance_route(sw_match *match, const sw_squad *squad, int32_t id);
 
-/* An sw_strategy's `onward`, for one whose agents follow routes. */
-sw_vec sw_along_route(sw_match *match, sw_squad *squad, int32_t id);
-
-/* Sets the agent's goal along its route. Returns false, with a goal of zero, if it has none to follow. */
-static inline bool sw_follow_route(sw_match *match, const sw_squad *squad, int32_t id) {
+/* The agent's heading along its route. Zero if it has none, or none any longer. */
+static inline sw_vec sw_follow_route(sw_match *match, const sw_squad *squad, int32_t id) {
     const sw_route *route = &match->agents.route[id];
     bool follows = sw_has_route(match, id) &&
                    (route->from_cell == match->agents.cell[id] || sw_advance_route(match, squad, id));
-    match->agents.goal[id] =
-        follows ? sw_normalize(sw_subtract(route->waypoint, sw_position(match, id))) : (sw_vec){0, 0};
-    return follows;
+    return follows ? sw_normalize(sw_subtract(route->waypoint, sw_position(match, id))) : (sw_vec){0, 0};
 }

@@ -2,13 +2,12 @@
 
 #include "base/atomic.h"
 #include "base/memory.h"
-#include "base/random.h"
-#include "match/world/blocks.h"
+#include "match/world/resources.h"
 
 #include <string.h>
 
 /* So that a large map leaves room for others. */
-#define MAX_STORE_SIZE (SW_CACHE_BUDGET / 4)
+#define MAX_STORE_SIZE (SW_ROW_CACHE_BUDGET / 4)
 /* The list of stores is never waited on for long: a forked child may find it locked for ever. */
 #define LOCK_TRIES 100000
 
@@ -26,11 +25,13 @@ typedef struct store {
 
 typedef struct own_row {
     int32_t cell;
-    uint64_t used_at;
+    uint64_t revision, used_at;
 } own_row;
 
-struct sw_cache {
-    store *shared; /* or NULL */
+struct sw_row_cache {
+    store *shared;            /* or NULL */
+    const uint64_t *revision; /* the match's */
+    uint64_t shared_revision;
     size_t row_size;
     int32_t kept;
     uint64_t clock;
@@ -59,14 +60,6 @@ static void destroy_stores(store *first) {
         sw_free(first);
         first = next;
     }
-}
-
-static uint64_t key_of(const sw_grid *grid, const char *kind, size_t row_size) {
-    uint64_t key = sw_hash_bytes(sw_hash_word(row_size, (uint64_t)grid->stride), kind, strlen(kind));
-    size_t cells = (size_t)grid->cell_count;
-    sw_block_hash(&key, grid->terrain, cells, NULL);
-    sw_block_hash(&key, grid->cost, grid->cost == NULL ? 0 : cells * sizeof *grid->cost, NULL);
-    return key;
 }
 
 static store *make_store(const sw_grid *grid, uint64_t key, size_t row_size) {
@@ -109,8 +102,8 @@ static bool make_room(size_t size, store **dropped) {
             total += (*link)->size;
             oldest_idle = sw_atomic_load(&(*link)->users) == 0 ? link : oldest_idle;
         }
-        if (total <= SW_CACHE_BUDGET || oldest_idle == NULL) {
-            return total <= SW_CACHE_BUDGET;
+        if (total <= SW_ROW_CACHE_BUDGET || oldest_idle == NULL) {
+            return total <= SW_ROW_CACHE_BUDGET;
         }
         *dropped = unlink_store(oldest_idle);
         dropped = &(*dropped)->next;
@@ -143,75 +136,70 @@ static store *take_store(uint64_t key, store *spare) {
     return taken;
 }
 
-static store *share(const sw_grid *grid, const char *kind, size_t row_size) {
+static store *share(const sw_grid *grid, uint64_t revision, const char *kind, size_t row_size) {
     if ((size_t)grid->cell_count * sizeof(sw_atomic) > MAX_STORE_SIZE / 2) {
         return NULL;
     }
-    uint64_t key = key_of(grid, kind, row_size);
+    uint64_t key = sw_hash_bytes(sw_hash_word(revision, row_size), kind, strlen(kind));
     store *found = take_store(key, NULL);
     return found != NULL ? found : take_store(key, make_store(grid, key, row_size));
 }
 
-sw_status sw_cache_open(const sw_grid *grid, const char *kind, size_t row_size, int32_t kept,
-                        sw_cache **cache) {
-    sw_cache *made = sw_allocate(1, sizeof *made + kept * sizeof *made->own);
-    if (made == NULL) {
-        return SW_NO_MEMORY;
-    }
-    made->row_size = (row_size + 7) / 8 * 8;
-    made->kept = kept;
-    made->rows = sw_allocate(kept, made->row_size);
-    if (made->rows == NULL) {
-        sw_cache_close(made);
-        return SW_NO_MEMORY;
-    }
-    made->shared = share(grid, kind, made->row_size);
-    *cache = made;
-    return SW_OK;
-}
-
-void sw_cache_close(sw_cache *cache) {
-    if (cache == NULL) {
-        return;
-    }
-    if (cache->shared != NULL) {
+/* The shared rows stay, until another map needs their room. */
+static void close_cache(void *object) {
+    sw_row_cache *cache = object;
+    if (cache != NULL && cache->shared != NULL) {
         sw_atomic_add(&cache->shared->users, -1);
     }
-    sw_free(cache->rows);
     sw_free(cache);
 }
 
-bool sw_cache_keeps_every_row(const sw_cache *cache) {
-    return cache->shared != NULL && cache->shared->fits_every_row;
+sw_row_cache *sw_row_cache_open(sw_match *match, const char *kind, size_t row_size, int32_t kept) {
+    sw_row_cache *cache = sw_own(match, sw_allocate(1, sizeof *cache + kept * sizeof(own_row)), close_cache);
+    if (cache != NULL) {
+        cache->row_size = (row_size + 7) / 8 * 8;
+        cache->kept = kept;
+        cache->rows = sw_new_array(match, kept, cache->row_size);
+        cache->revision = &match->now->revision;
+        cache->shared_revision = match->scenario->revision;
+        cache->shared = share(match->scenario->grid, cache->shared_revision, kind, cache->row_size);
+    }
+    return cache;
 }
 
-static void publish(const sw_cache *cache, int32_t cell, const void *row) {
-    store *shared = cache->shared;
+static store *present_store(const sw_row_cache *cache) {
+    return *cache->revision == cache->shared_revision ? cache->shared : NULL;
+}
+
+bool sw_keeps_every_row(const sw_row_cache *cache) {
+    return present_store(cache) != NULL && cache->shared->fits_every_row;
+}
+
+static void publish(store *shared, int32_t cell, const void *row, size_t row_size) {
     if (shared != NULL && sw_atomic_load(&shared->taken) < shared->capacity) {
         int32_t number = sw_atomic_add(&shared->taken, 1);
         if (number < shared->capacity) {
-            memcpy(shared->rows + number * cache->row_size, row, cache->row_size);
+            memcpy(shared->rows + number * row_size, row, row_size);
             sw_atomic_exchange(&shared->slots[cell], number + 1);
         }
     }
 }
 
-const void *sw_cache_row(sw_cache *cache, int32_t cell, sw_cache_fill fill, void *context) {
-    int32_t slot = cache->shared == NULL ? 0 : sw_atomic_load(&cache->shared->slots[cell]);
+const void *sw_cached_row(sw_row_cache *cache, int32_t cell, sw_row_filler fill, void *context) {
+    store *shared = present_store(cache);
+    int32_t slot = shared == NULL ? 0 : sw_atomic_load(&shared->slots[cell]);
     if (slot > 0) {
-        return cache->shared->rows + (slot - 1) * cache->row_size;
+        return shared->rows + (slot - 1) * cache->row_size;
     }
     own_row *own = cache->own;
     for (own_row *other = own + 1; other < cache->own + cache->kept && own->cell != cell; other++) {
         own = other->cell == cell || other->used_at < own->used_at ? other : own;
     }
-    own->used_at = ++cache->clock;
     void *row = cache->rows + (own - cache->own) * cache->row_size;
-    if (own->cell != cell) {
-        own->cell = fill(context, cell, row) ? cell : 0;
-        if (own->cell == cell) {
-            publish(cache, cell, row);
-        }
+    if (own->cell != cell || own->revision != *cache->revision) {
+        fill(context, cell, row);
+        publish(shared, cell, row, cache->row_size);
     }
+    *own = (own_row){cell, *cache->revision, ++cache->clock};
     return row;
 }

@@ -9,7 +9,7 @@ static int32_t add_ground(const sw_grid *grid, sw_vec position, int32_t *cells, 
     return count + sw_is_passable(grid, cells[count]);
 }
 
-const sw_field *sw_spread_scent(sw_squad *squad, int32_t index, sw_places sources) {
+void sw_spread_scent(sw_squad *squad, sw_places sources) {
     sw_match *match = squad->match;
     const sw_grid *grid = match->grid;
     int32_t *source_cells = match->place_cells, source_count = 0;
@@ -20,16 +20,13 @@ const sw_field *sw_spread_scent(sw_squad *squad, int32_t index, sw_places source
     SW_EACH_LIVING(squad, i, id) {
         blocker_count = add_ground(grid, sw_position(match, id), blockers, blocker_count);
     }
-    if (index == 0) {
-        sw_record_scent(match, squad, source_cells, source_count, blockers, blocker_count);
-    }
+    sw_record_scent(match, squad, source_cells, source_count, blockers, blocker_count);
 
     static const float strength = SW_SCENT_STRENGTH;
-    sw_diffusion diffusion = squad->plan->strategy->diffusion(squad->plan->settings);
-    sw_field *field = squad->fields[index];
+    const sw_diffusion *diffusion = squad->plan->settings;
+    sw_field *field = squad->scent;
     sw_field_set_sources(field, source_cells, source_count, &strength, 0);
-    sw_field_set_blockers(field, blockers, blocker_count, &diffusion.transmit, 0);
-    sw_field_step(field, diffusion.iterations, &match->interrupt);
-    squad->state->tally.cells_updated += (int64_t)grid->width * grid->height * diffusion.iterations;
-    return field;
+    sw_field_set_blockers(field, blockers, blocker_count, &diffusion->transmit, 0);
+    sw_field_step(field, diffusion->iterations, &match->interrupt);
+    squad->state->tally.cells_updated += (int64_t)grid->width * grid->height * diffusion->iterations;
 }

@@ -1,6 +1,7 @@
 #include "match/navigation/travel_times.h"
 
 #include "base/memory.h"
+#include "match/world/resources.h"
 #include "match/world/terrain.h"
 
 #include <string.h>
@@ -22,17 +23,11 @@ static size_t window_area(const sw_grid *grid) {
     return (size_t)window.width * window.height;
 }
 
-sw_status sw_reaches_open(sw_reaches *reaches, const sw_grid *grid, int32_t kept) {
-    reaches->grid = grid;
-    reaches->full_tree = sw_route_tree_create(grid);
+sw_travel_cache sw_travel_cache_open(sw_match *match, int32_t kept) {
+    const sw_grid *grid = match->grid;
     size_t size = sizeof(row) + window_area(grid) * (sizeof(sw_branch) + sizeof(uint16_t) + sizeof(uint8_t));
-    return reaches->full_tree == NULL ? SW_NO_MEMORY
-                                      : sw_cache_open(grid, "reach", size, kept, &reaches->cache);
-}
-
-void sw_reaches_close(sw_reaches *reaches) {
-    sw_cache_close(reaches->cache);
-    sw_free(reaches->full_tree);
+    sw_route_tree *tree = sw_own(match, sw_route_tree_create(grid), sw_free);
+    return (sw_travel_cache){grid, tree, sw_row_cache_open(match, "travel times", size, kept)};
 }
 
 static void thin_tree(const sw_tree_node *nodes, row *filled, uint8_t *shares) {
@@ -58,45 +53,44 @@ static void thin_tree(const sw_tree_node *nodes, row *filled, uint8_t *shares) {
     filled->count = kept;
 }
 
-static bool fill(void *context, int32_t cell, void *bytes) {
-    const sw_reaches *reaches = context;
-    size_t area = window_area(reaches->grid);
-    int32_t width = sw_window_around(reaches->grid, cell).width;
+static void fill(void *context, int32_t cell, void *bytes) {
+    const sw_travel_cache *travel = context;
+    size_t area = window_area(travel->grid);
+    int32_t width = sw_window_around(travel->grid, cell).width;
     row *filled = bytes;
     uint16_t *ways = (uint16_t *)(filled->tree + area);
     memset(ways, 0xff, area * sizeof *ways);
     const sw_tree_node *nodes;
-    filled->cell_count = sw_route_tree_grow(reaches->full_tree, cell, SW_TREE_MAX_COST, &nodes);
+    filled->cell_count = sw_route_tree_grow(travel->full_tree, cell, SW_TREE_MAX_COST, &nodes);
     for (const sw_tree_node *node = nodes; node < nodes + filled->cell_count; node++) {
         int32_t sixteenths = (node->cost * 16 + SW_TREE_UNIT / 2) / SW_TREE_UNIT;
         ways[node->y * width + node->x] = (uint16_t)(sixteenths * SW_HEADING_COUNT + node->heading);
     }
     thin_tree(nodes, filled, (uint8_t *)(ways + area));
-    return true;
 }
 
-void sw_reach_from(sw_reaches *reaches, const sw_squad *squad, int32_t cell, sw_vec position,
-                   sw_reach *reach) {
-    const row *found = sw_cache_row(reaches->cache, cell, fill, reaches);
-    reach->window = sw_window_around(reaches->grid, cell);
-    reach->count = found->count;
-    reach->cell_count = found->cell_count;
-    reach->tree = found->tree;
-    reach->ways = (const uint16_t *)(found->tree + window_area(reaches->grid));
-    reach->shares = (const uint8_t *)(reach->ways + window_area(reaches->grid));
-    sw_vec to_centre = sw_subtract(sw_cell_centre(reaches->grid, cell), position);
+void sw_travel_from(sw_travel_cache *travel, const sw_squad *squad, int32_t cell, sw_vec position,
+                    sw_travel_times *times) {
+    const row *found = sw_cached_row(travel->rows, cell, fill, travel);
+    times->window = sw_window_around(travel->grid, cell);
+    times->count = found->count;
+    times->cell_count = found->cell_count;
+    times->tree = found->tree;
+    times->ways = (const uint16_t *)(found->tree + window_area(travel->grid));
+    times->shares = (const uint8_t *)(times->ways + window_area(travel->grid));
+    sw_vec to_centre = sw_subtract(sw_cell_centre(travel->grid, cell), position);
     /* An agent in a leap is far from its cell, and an unreachable cell must stay out of reach. */
     to_centre = sw_scale(sw_truncate(sw_scale(to_centre, 1 / 0.9F)), 0.9F);
     for (int32_t heading = 0; heading < SW_HEADING_COUNT; heading++) {
-        reach->starts[heading] = sw_way_from_distance(sw_dot(to_centre, SW_HEADINGS[heading])) + heading;
+        times->starts[heading] = sw_way_from_distance(sw_dot(to_centre, SW_HEADINGS[heading])) + heading;
     }
     squad->state->tally.nodes_expanded += found->cell_count;
 }
 
-int32_t sw_ways_out(const sw_reach *reach, float horizon, int32_t *restrict ways) {
+int32_t sw_ways_out(const sw_travel_times *times, float horizon, int32_t *restrict ways) {
     int32_t count = 0, limit = sw_way_from_distance(horizon);
-    for (; count < reach->count; count++) {
-        ways[count] = sw_way_within(reach, reach->tree[count].y * reach->window.width + reach->tree[count].x);
+    for (; count < times->count; count++) {
+        ways[count] = sw_way_within(times, times->tree[count].y * times->window.width + times->tree[count].x);
         if (ways[count] > limit) {
             break;
         }
@@ -104,17 +98,18 @@ int32_t sw_ways_out(const sw_reach *reach, float horizon, int32_t *restrict ways
     return count;
 }
 
-void sw_ways_over(const sw_reach *reach, const sw_reach *other, int32_t count, int32_t *restrict ways) {
+void sw_ways_over(const sw_travel_times *times, const sw_travel_times *other, int32_t count,
+                  int32_t *restrict ways) {
     const sw_branch *tree = other->tree;
     const sw_window window = other->window;
-    if (window.x == reach->window.x && window.y == reach->window.y) {
+    if (window.x == times->window.x && window.y == times->window.y) {
         for (int32_t i = 0; i < count; i++) {
-            ways[i] = sw_way_within(reach, tree[i].y * window.width + tree[i].x);
+            ways[i] = sw_way_within(times, tree[i].y * window.width + tree[i].x);
         }
         return;
     }
     for (int32_t i = 0; i < count; i++) {
-        ways[i] = sw_way_to(reach, window.x + tree[i].x, window.y + tree[i].y);
+        ways[i] = sw_way_to(times, window.x + tree[i].x, window.y + tree[i].y);
     }
 }
 

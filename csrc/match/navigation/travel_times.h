@@ -7,15 +7,14 @@
 #include "match/world/state.h"
 
 /* Where a strategy gets them. */
-typedef struct sw_reaches {
+typedef struct sw_travel_cache {
     const sw_grid *grid;
-    sw_route_tree *full_tree; /* free for other use between calls of sw_reach_from */
-    sw_cache *cache;
-} sw_reaches;
+    sw_route_tree *full_tree; /* free for other use between calls of sw_travel_from */
+    sw_row_cache *rows;
+} sw_travel_cache;
 
-/* `reaches` starts as zeros, and is closed even after a failure. The last `kept` reaches stay valid. */
-sw_status sw_reaches_open(sw_reaches *reaches, const sw_grid *grid, int32_t kept);
-void sw_reaches_close(sw_reaches *reaches);
+/* Its parts are the match's resources. The last `kept` travel times stay valid. */
+sw_travel_cache sw_travel_cache_open(sw_match *match, int32_t kept);
 
 /* A way is a distance and a heading in one integer, so that the least of several brings its heading along.
  * The heading is SW_STAY for the agent's own cell. */
@@ -44,44 +43,44 @@ typedef struct sw_branch {
 /* The tree of best routes is thinned with distance, where a cell more or less matters little. Its first
  * `count` cells, from the nearest on, each stand for themselves and for some that follow them on a route. The
  * others come after, each with the cell that stands for it as its parent. */
-typedef struct sw_reach {
+typedef struct sw_travel_times {
     sw_window window;
     int32_t count, cell_count;
     const sw_branch *tree;
     const uint8_t *shares;            /* how many cells each of the first stands for */
     const uint16_t *ways;             /* over the window: sixteenths of a cell, times 32, plus the heading */
     int32_t starts[SW_HEADING_COUNT]; /* the way from the agent's position to its cell's centre, along each */
-} sw_reach;
+} sw_travel_times;
 
 /* For an agent in `cell`, as if it stood at `position`. It counts as a search in the squad's nodes_expanded.
  */
-void sw_reach_from(sw_reaches *reaches, const sw_squad *squad, int32_t cell, sw_vec position,
-                   sw_reach *reach);
+void sw_travel_from(sw_travel_cache *travel, const sw_squad *squad, int32_t cell, sw_vec position,
+                    sw_travel_times *times);
 
 /* To a cell of the window, by its index there. */
-static inline int32_t sw_way_within(const sw_reach *reach, int32_t index) {
-    int32_t packed = reach->ways[index];
-    int32_t way = packed / SW_HEADING_COUNT * (SW_WAY_UNIT / 16) + reach->starts[packed % SW_HEADING_COUNT];
+static inline int32_t sw_way_within(const sw_travel_times *times, int32_t index) {
+    int32_t packed = times->ways[index];
+    int32_t way = packed / SW_HEADING_COUNT * (SW_WAY_UNIT / 16) + times->starts[packed % SW_HEADING_COUNT];
     return packed == 0 ? SW_STAY : way;
 }
 
 /* To any (x, y) of the map. At least SW_NO_WAY if it is out of reach. */
-static inline int32_t sw_way_to(const sw_reach *reach, int32_t x, int32_t y) {
-    uint32_t column = (uint32_t)(x - reach->window.x), row = (uint32_t)(y - reach->window.y);
-    bool inside = column < (uint32_t)reach->window.width && row < (uint32_t)reach->window.height;
-    return inside ? sw_way_within(reach, (int32_t)row * reach->window.width + (int32_t)column) : SW_NO_WAY;
+static inline int32_t sw_way_to(const sw_travel_times *times, int32_t x, int32_t y) {
+    uint32_t column = (uint32_t)(x - times->window.x), row = (uint32_t)(y - times->window.y);
+    bool inside = column < (uint32_t)times->window.width && row < (uint32_t)times->window.height;
+    return inside ? sw_way_within(times, (int32_t)row * times->window.width + (int32_t)column) : SW_NO_WAY;
 }
 
 /* The cell of the map at an index of the tree. */
-static inline int32_t sw_branch_cell(const sw_grid *grid, const sw_reach *reach, int32_t index) {
-    return sw_grid_cell(grid, reach->window.x + reach->tree[index].x, reach->window.y + reach->tree[index].y);
+static inline int32_t sw_branch_cell(const sw_grid *grid, const sw_travel_times *times, int32_t index) {
+    return sw_grid_cell(grid, times->window.x + times->tree[index].x, times->window.y + times->tree[index].y);
 }
 
 /* Writes the agent's ways to the cells of its own tree, as far as `horizon`. Returns their number. */
-int32_t sw_ways_out(const sw_reach *reach, float horizon, int32_t *ways);
+int32_t sw_ways_out(const sw_travel_times *times, float horizon, int32_t *ways);
 
 /* Writes its ways to the first `count` cells of another's tree. */
-void sw_ways_over(const sw_reach *reach, const sw_reach *other, int32_t count, int32_t *ways);
+void sw_ways_over(const sw_travel_times *times, const sw_travel_times *other, int32_t count, int32_t *ways);
 
 /* The cells that one agent covers while another covers one. Beyond 4, the other might as well stand. */
 static inline float sw_speed_ratio(float speed, float other) {

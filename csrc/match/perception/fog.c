@@ -1,81 +1,62 @@
 #include "match/perception/fog.h"
 
+#include "base/memory.h"
 #include "match/record/recording.h"
+#include "match/world/resources.h"
 #include "match/world/terrain.h"
 
-static sw_status create_outlook(sw_match *match, sw_outlook *outlook) {
-    const sw_grid *grid = match->grid;
-    outlook->known.groups = sw_allocate(match->squad_count, sizeof(sw_group));
-    outlook->squads = sw_allocate((size_t)match->squad_count + 1, sizeof(sw_squad *));
-    outlook->indexes = sw_allocate(match->squad_count, sizeof(sw_neighbors *));
-    outlook->ids = sw_allocate(match->agent_count, sizeof(int32_t));
-    if (!outlook->known.groups || !outlook->squads || !outlook->indexes || !outlook->ids) {
-        return SW_NO_MEMORY;
-    }
-    const sw_squad **own = outlook->squads;
+static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
+    fog->known.groups = sw_new_array(match, match->squad_count, sizeof(sw_group));
+    fog->squads = sw_new_array(match, (size_t)match->squad_count + 1, sizeof(sw_squad *));
+    fog->indexes = sw_new_array(match, match->squad_count, sizeof(sw_neighbors *));
+    fog->ids = sw_new_array(match, match->agent_count, sizeof(int32_t));
+    SW_TRY(sw_memory_status(match));
+    const sw_squad **own = fog->squads;
     bool searches = false;
     SW_EACH_SQUAD(match, squad) {
-        if (squad->plan->team == outlook->team) {
-            squad->known = &outlook->known;
+        if (squad->plan->team == fog->team) {
+            squad->known = &fog->known;
             searches |= sw_would_search(squad);
             *own++ = squad;
         } else {
-            SW_TRY(sw_neighbors_create(squad->plan->count, (float)grid->width, (float)grid->height,
-                                       squad->unit->flock_radius, false,
-                                       &outlook->indexes[squad - match->squads]));
+            fog->indexes[squad - match->squads] =
+                sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
         }
     }
-    return searches ? sw_occupancy_create(grid, match->caller_interrupt, &outlook->whereabouts) : SW_OK;
+    if (!searches) {
+        return sw_memory_status(match);
+    }
+    sw_status status = sw_occupancy_create(match->grid, match->caller_interrupt, &fog->occupancy);
+    return sw_own_field(match, status, &fog->occupancy);
 }
 
 sw_status sw_fog_create(sw_match *match) {
     size_t teams = (size_t)match->scenario->team_count, room = (size_t)match->agent_count + 8;
-    sw_fog *fog = match->fog = sw_allocate(1, sizeof *fog + teams * sizeof(sw_outlook));
-    if (fog == NULL || (fog->found = sw_allocate(room, sizeof(int32_t))) == NULL ||
-        (fog->found_distances = sw_allocate(room, sizeof(float))) == NULL ||
-        (fog->leads = sw_leads_create(match->grid, match->agent_count)) == NULL) {
-        return SW_NO_MEMORY;
-    }
+    sw_fog *fog = match->fog = sw_new_array(match, 1, sizeof *fog + teams * sizeof(sw_team_fog));
+    SW_TRY(sw_memory_status(match));
+    fog->found = sw_new_array(match, room, sizeof(int32_t));
+    fog->found_distances = sw_new_array(match, room, sizeof(float));
+    fog->leads = sw_own(match, sw_leads_create(match->grid, match->agent_count), sw_free);
     for (int32_t team = 0; team < match->scenario->team_count; team++) {
         fog->teams[team].team = team;
         SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED
-                                                       : create_outlook(match, &fog->teams[team]));
+                                                       : create_team_fog(match, &fog->teams[team]));
     }
     return SW_OK;
 }
 
 void sw_fog_lay_out(sw_match *match, sw_arena *from) {
-    SW_EACH_OUTLOOK(match, outlook) {
-        sw_knowledge *known = &outlook->known;
-        float **columns[] = {&known->motion.x, &known->motion.y, &known->motion.vx, &known->motion.vy,
-                             &known->health};
+    SW_EACH_TEAM_FOG(match, fog) {
+        sw_knowledge *known = &fog->known;
+        float **columns[] = {&known->motion.x, &known->motion.y, &known->motion.vx, &known->motion.vy};
         for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
             *columns[i] = sw_take(from, match->agent_count, sizeof(float));
         }
+        known->health = sw_take(from, match->agent_count, sizeof(double));
         known->cell = sw_take(from, match->agent_count, sizeof(int32_t));
         known->seen_at = sw_take(from, match->agent_count, sizeof(int32_t));
-        outlook->searching = sw_take(from, 1, sizeof(sw_searching) + match->agent_count * sizeof(int32_t));
+        fog->searching = sw_take(from, 1, sizeof(sw_searching) + match->agent_count * sizeof(int32_t));
     }
-}
-
-void sw_fog_destroy(sw_match *match) {
-    if (match->fog == NULL) {
-        return;
-    }
-    SW_EACH_OUTLOOK(match, outlook) {
-        for (int32_t i = 0; outlook->indexes != NULL && i < match->squad_count; i++) {
-            sw_neighbors_destroy(outlook->indexes[i]);
-        }
-        sw_field_destroy(outlook->whereabouts);
-        sw_free(outlook->ids);
-        sw_free((void *)outlook->indexes);
-        sw_free((void *)outlook->squads);
-        sw_free(outlook->known.groups);
-    }
-    sw_free(match->fog->leads);
-    sw_free(match->fog->found_distances);
-    sw_free(match->fog->found);
-    sw_free(match->fog);
 }
 
 static bool squad_sees(const sw_squad *squad, sw_vec point, float radius) {
@@ -122,27 +103,29 @@ static void note(const sw_match *match, const sw_knowledge *known, int32_t id) {
     known->seen_at[id] = match->now->tick;
 }
 
-static void look_at(sw_match *match, sw_outlook *outlook, const sw_squad *squad) {
-    const sw_knowledge *known = &outlook->known;
+static void look_at(sw_match *match, sw_team_fog *fog, const sw_squad *squad) {
+    const sw_knowledge *known = &fog->known;
     int32_t tick = match->now->tick;
-    bool own = squad->plan->team == outlook->team;
+    bool own = squad->plan->team == fog->team;
     if (!own && tick == squad->plan->enter && squad->state->alive > 0) {
-        sw_suspect(outlook, squad->plan->spawn_cells, squad->plan->spawn_cell_count);
+        sw_suspect(fog, squad->plan->spawn_cells, squad->plan->spawn_cell_count);
     }
     /* Every team learns of a death. */
     for (int32_t i = 0; squad->state->alive < squad->plan->count && i < squad->plan->count; i++) {
-        known->health[squad->first + i] *= (float)sw_is_alive(match, squad->first + i);
+        known->health[squad->first + i] *= sw_is_alive(match, squad->first + i);
     }
     SW_EACH_LIVING(squad, i, id) {
-        bool was_seen = tick > 0 && known->seen_at[id] == tick - 1;
-        bool seen = own || sw_team_sees(match, outlook->team, sw_position(match, id), squad->unit->radius);
+        bool was_seen = tick > 0 && known->seen_at[id] >= tick - 1;
+        bool seen = own || known->seen_at[id] == tick ||
+                    sw_team_sees(match, fog->team, sw_position(match, id), squad->unit->radius);
+        bool lost = was_seen && !seen && match->substep.last;
         if (seen) {
             note(match, known, id);
-        } else if (was_seen) {
-            sw_suspect(outlook, &known->cell[id], 1);
+        } else if (lost) {
+            sw_suspect(fog, &known->cell[id], 1);
         }
-        if (!own && seen != was_seen) {
-            sw_record_sighting(match, outlook->team, id, seen);
+        if (!own && (lost || (seen && !was_seen))) {
+            sw_record_sighting(match, fog->team, id, seen);
         }
     }
 }
@@ -151,42 +134,42 @@ void sw_look(sw_match *match) {
     if (match->fog == NULL) {
         return;
     }
-    SW_EACH_OUTLOOK(match, outlook) {
+    SW_EACH_TEAM_FOG(match, fog) {
         for (int32_t id = 0; match->now->tick == 0 && id < match->agent_count; id++) {
-            outlook->known.seen_at[id] = SW_NEVER;
+            fog->known.seen_at[id] = SW_NEVER;
         }
         SW_EACH_SQUAD(match, squad) {
-            look_at(match, outlook, squad);
+            look_at(match, fog, squad);
         }
-        if (outlook->whereabouts != NULL) {
-            sw_update_search(match, outlook);
+        if (fog->occupancy != NULL && match->substep.last) {
+            sw_update_search(match, fog);
         }
     }
     sw_list_known(match);
 }
 
-static sw_group known_of_enemy(sw_match *match, const sw_outlook *outlook, const sw_squad *squad) {
-    const sw_knowledge *known = &outlook->known;
-    int32_t *ids = outlook->ids + squad->first, *seen = match->fog->found, count = 0, seen_count = 0;
+static sw_group known_of_enemy(sw_match *match, const sw_team_fog *fog, const sw_squad *squad) {
+    const sw_knowledge *known = &fog->known;
+    int32_t *ids = fog->ids + squad->first, *seen = match->fog->found, count = 0, seen_count = 0;
     SW_EACH_LIVING(squad, i, id) {
         ids[count] = seen[seen_count] = id;
         count += known->seen_at[id] != SW_NEVER;
         seen_count += known->seen_at[id] == match->now->tick;
     }
-    sw_neighbors *index = outlook->indexes[squad - match->squads];
+    sw_neighbors *index = fog->indexes[squad - match->squads];
     sw_neighbors_build(index, &known->motion, seen, seen_count);
     return (sw_group){squad->unit, squad->plan->team, count, ids, index};
 }
 
 void sw_list_known(sw_match *match) {
-    SW_EACH_OUTLOOK(match, outlook) {
-        sw_knowledge *known = &outlook->known;
+    SW_EACH_TEAM_FOG(match, fog) {
+        sw_knowledge *known = &fog->known;
         known->tick = match->now->tick;
         known->end = known->groups;
         for (const sw_group *group = match->world.groups; group < match->world.end; group++) {
-            *known->end = group->team == outlook->team
+            *known->end = group->team == fog->team
                               ? *group
-                              : known_of_enemy(match, outlook, sw_squad_of(match, group->ids[0]));
+                              : known_of_enemy(match, fog, sw_squad_of(match, group->ids[0]));
             known->end += known->end->count > 0;
         }
     }

@@ -17,36 +17,36 @@ typedef struct sw_searching {
 } sw_searching;
 
 /* One team's. */
-typedef struct sw_outlook {
+typedef struct sw_team_fog {
     sw_knowledge known;
     int32_t team;
     const sw_squad **squads; /* its own, and then NULL */
     sw_neighbors **indexes;  /* for each enemy squad, of the agents now seen */
     int32_t *ids;            /* behind the enemies' groups */
-    sw_field *whereabouts;   /* of the enemies out of sight; NULL if nobody of the team would search */
+    sw_field *occupancy;     /* of the enemies out of sight; NULL if nobody of the team would search */
     sw_searching *searching; /* in the arena, as the bodies in `known` are */
-} sw_outlook;
+} sw_team_fog;
 
 struct sw_fog {
     int32_t *found; /* scratch of its own, so that a caller may ask while it uses the match's */
     float *found_distances;
     sw_leads *leads;
-    sw_outlook teams[];
+    sw_team_fog teams[];
 };
 
 /* There are none without fog. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): `outlook` is a name to declare */
-#define SW_EACH_OUTLOOK(match, outlook)                                                                      \
-    for (sw_outlook *outlook = (match)->fog == NULL ? NULL : (match)->fog->teams;                            \
-         outlook != NULL && outlook < (match)->fog->teams + (match)->scenario->team_count; outlook++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `fog` is a name to declare */
+#define SW_EACH_TEAM_FOG(match, fog)                                                                         \
+    for (sw_team_fog *fog = (match)->fog == NULL ? NULL : (match)->fog->teams;                               \
+         fog != NULL && fog < (match)->fog->teams + (match)->scenario->team_count; fog++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Creating comes before the arena is laid out. After a failure, destroying frees what was made. */
+/* Creating comes before the arena is laid out. */
 sw_status sw_fog_create(sw_match *match);
 void sw_fog_lay_out(sw_match *match, sw_arena *from);
-void sw_fog_destroy(sw_match *match);
 
-/* A phase: every team looks round, and brings its knowledge and its search up to date. */
+/* A phase: every team looks round, and brings its knowledge and its search up to date. An enemy that is seen
+ * in any substep counts as seen for the rest of that tick. */
 void sw_look(sw_match *match);
 
 /* Lists what each team knows, from the arena alone. */
@@ -57,5 +57,5 @@ bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, float radiu
 
 /* These are in searching.c. A team suspects cells when an enemy slips out of sight, or a squad enters. */
 bool sw_would_search(const sw_squad *squad);
-void sw_suspect(sw_outlook *outlook, const int32_t *cells, int32_t count);
-void sw_update_search(sw_match *match, sw_outlook *outlook);
+void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count);
+void sw_update_search(sw_match *match, sw_team_fog *fog);

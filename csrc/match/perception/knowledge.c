@@ -1,6 +1,5 @@
 #include "match/perception/knowledge.h"
 
-#include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/perception/fog.h"
 #include "match/perception/nearby.h"
@@ -78,11 +77,11 @@ sw_places sw_threats_to(const sw_squad *squad) {
     return places_of_agents(squad, &(filter){.max_age = SW_FEARED_FOR});
 }
 
-bool sw_knows_shot(const sw_squad *squad, const sw_shot *shot) {
+bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot) {
     const sw_match *match = squad->match;
     int32_t team = squad->plan->team;
-    return match->fog == NULL || sw_squad_of(match, shot->shooter)->plan->team == team ||
-           sw_team_sees(match, team, shot->position, 0);
+    return sw_squad_of(match, shot->shooter)->plan->team != team &&
+           (match->fog == NULL || sw_team_sees(match, team, shot->position, 0));
 }
 
 bool sw_has_destination(const sw_squad *squad) {
@@ -104,7 +103,7 @@ static goals goals_in_zone(const sw_squad *squad, const sw_zone *zone) {
     const sw_match *match = squad->match;
     goals whole = {.kind = SW_GOAL_ZONE, .cells = zone->cells, .count = zone->cell_count};
     bool armed = squad->unit->melee_damage > 0 || squad->unit->shot_damage > 0;
-    if (zone->hold == 0 || !armed || !squad->plan->strategy->hunts || squad->state->alive == 0) {
+    if (zone->hold == 0 || !armed || !squad->plan->control.tactics || squad->state->alive == 0) {
         return whole;
     }
     goals intruders = {.kind = SW_GOAL_ENEMIES, .agents = {.max_age = CHASED_FOR, .zone = zone}};
@@ -115,8 +114,8 @@ static goals goals_in_zone(const sw_squad *squad, const sw_zone *zone) {
         return whole;
     }
     int32_t corner =
-        sw_occupancy_likeliest(match->fog->teams[squad->plan->team].whereabouts, zone->cells,
-                               zone->cell_count, match->grid->region[match->agents.cell[squad->living[0]]]);
+        sw_occupancy_likeliest(match->fog->teams[squad->plan->team].occupancy, zone->cells, zone->cell_count,
+                               match->grid->region[match->agents.cell[squad->living[0]]]);
     return corner == 0 ? whole : (goals){.kind = SW_GOAL_SEARCH, .cell = corner};
 }
 
@@ -155,7 +154,7 @@ sw_places sw_goals_of(const sw_squad *squad) {
 }
 
 sw_search *sw_distances_to_destination(sw_squad *squad) {
-    return sw_has_destination(squad) ? sw_distances_to(squad->to_goals, sw_goals_of(squad)) : NULL;
+    return sw_has_destination(squad) ? sw_distances_to(squad, sw_goals_of(squad)) : NULL;
 }
 
 bool sw_leader_has_arrived(const sw_squad *squad) {
@@ -195,18 +194,18 @@ static int32_t nearest_quarry(const sw_squad *squad, const filter *wanted, int32
 }
 
 /* By route, since an agent that made for the nearest in a straight line could swing between two for ever. */
-static int32_t nearest_goal_cell(const sw_squad *squad, int32_t cell) {
-    sw_search *field = sw_distances_to(squad->to_goals, sw_goals_of(squad));
+static int32_t nearest_goal_cell(sw_squad *squad, int32_t cell) {
+    sw_search *field = sw_distances_to(squad, sw_goals_of(squad));
     if (sw_distance_at(field, cell, INFINITY) == INFINITY) {
         return 0;
     }
-    for (int direction; (direction = sw_distance_direction(field, cell)) >= 0;) {
-        cell += squad->match->grid->step[direction];
+    for (int32_t next; (next = sw_next_cell(squad, field, cell)) != 0;) {
+        cell = next;
     }
     return cell;
 }
 
-int32_t sw_goal_cell_for(const sw_squad *squad, int32_t id) {
+int32_t sw_goal_cell_for(sw_squad *squad, int32_t id) {
     const sw_grid *grid = squad->match->grid;
     goals chosen = choose_goals(squad);
     if (chosen.kind != SW_GOAL_ENEMIES) {
@@ -226,6 +225,16 @@ int32_t sw_goal_cell_for(const sw_squad *squad, int32_t id) {
         }
     }
     return squad->known->cell[enemy];
+}
+
+bool sw_has_enemy_within(const sw_squad *squad, sw_vec position, float range) {
+    float squared = range * range;
+    SW_EACH_ENEMY(squad->known, squad, group) {
+        if (sw_neighbors_nearest(group->index, position.x, position.y, &squared) != SW_NOBODY) {
+            return true;
+        }
+    }
+    return false;
 }
 
 float sw_fastest_enemy(const sw_squad *squad) {

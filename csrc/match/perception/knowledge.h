@@ -29,8 +29,8 @@ static inline float sw_age_of(const sw_squad *squad, int32_t id) {
     return known->seen_at == NULL ? 0 : (float)(known->tick - known->seen_at[id]) / SW_TICKS_PER_SECOND;
 }
 
-/* Whether the squad's team fired a shot or sees it. Always true without fog. */
-bool sw_knows_shot(const sw_squad *squad, const sw_shot *shot);
+/* Whether a shot is an enemy's and, under fog, the squad's team sees it. */
+bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot);
 
 typedef enum sw_goal_kind {
     SW_GOAL_ENEMIES, /* in the order of their ids; there may be none */
@@ -43,24 +43,27 @@ typedef enum sw_goal_kind {
  * asking for it leaves earlier places as they are.
  *
  * With no `goal` in the scenario, or while that squad is not on the map, they are every enemy. Under fog an
- * enemy is a goal until a second after it was seen, and with none left the squad searches. Armed hunters
- * whose goal is a zone to hold go for the enemies in it, while there are any, and search the parts of it that
- * they cannot see. */
+ * enemy is a goal until a second after it was seen, and with none left the squad searches. Armed squads with
+ * tactics whose goal is a zone to hold go for the enemies in it, while there are any, and search the parts of
+ * it that they cannot see. */
 sw_places sw_goals_of(const sw_squad *squad);
 sw_goal_kind sw_goal_kind_of(const sw_squad *squad);
 
 /* Whether the scenario gives the squad a zone, or a squad that is on the map, as its goal. An evader heads
- * for nothing otherwise. safety.h finds it a safe way. */
+ * for nothing otherwise. */
 bool sw_has_destination(const sw_squad *squad);
 
 /* The field of route costs to sw_goals_of, or NULL unless sw_has_destination. */
 sw_search *sw_distances_to_destination(sw_squad *squad);
 
 /* The cell that one agent should head for, or 0 if no route leads to any goal. */
-int32_t sw_goal_cell_for(const sw_squad *squad, int32_t id);
+int32_t sw_goal_cell_for(sw_squad *squad, int32_t id);
 
 /* Whether the squad's leader stands in the zone that is its goal. The others then come in by themselves. */
 bool sw_leader_has_arrived(const sw_squad *squad);
+
+/* Whether the team sees an enemy this near a position, walls or no walls. */
+bool sw_has_enemy_within(const sw_squad *squad, sw_vec position, float range);
 
 /* The full speed of the fastest known enemy, or 0. */
 float sw_fastest_enemy(const sw_squad *squad);

@@ -1,7 +1,7 @@
 #include "match/perception/nearby.h"
 
 #include "base/compiler.h"
-#include "base/memory.h"
+#include "match/world/resources.h"
 
 #define WORDS ((SW_MAX_SQUADS + 63) / 64)
 #define TOP_WORDS ((WORDS + 63) / 64)
@@ -21,34 +21,18 @@ struct sw_nearby {
 
 sw_status sw_nearby_create(sw_match *match) {
     size_t room = (size_t)match->agent_count + 8;
-    sw_nearby *nearby = match->nearby = sw_allocate(1, sizeof *nearby);
-    if (nearby == NULL) {
-        return SW_NO_MEMORY;
-    }
+    sw_nearby *nearby = match->nearby = sw_new_array(match, 1, sizeof *nearby);
+    SW_TRY(sw_memory_status(match));
     SW_EACH_SQUAD(match, squad) {
         nearby->largest_radius = sw_max(nearby->largest_radius, squad->unit->radius);
     }
-    nearby->ids = sw_allocate(room, sizeof(int32_t));
-    nearby->group_of = sw_allocate(room, sizeof(int32_t));
-    nearby->distances = sw_allocate(room, sizeof(float));
+    nearby->ids = sw_new_array(match, room, sizeof(int32_t));
+    nearby->group_of = sw_new_array(match, room, sizeof(int32_t));
+    nearby->distances = sw_new_array(match, room, sizeof(float));
     nearby->chosen = match->world;
-    nearby->chosen.groups = sw_allocate(match->squad_count, sizeof(sw_group));
-    if (!nearby->ids || !nearby->group_of || !nearby->distances || !nearby->chosen.groups) {
-        return SW_NO_MEMORY;
-    }
-    return sw_neighbors_create(match->agent_count, (float)match->grid->width, (float)match->grid->height,
-                               USUAL_RANGE, false, &nearby->everyone);
-}
-
-void sw_nearby_destroy(sw_nearby *nearby) {
-    if (nearby != NULL) {
-        sw_neighbors_destroy(nearby->everyone);
-        sw_free(nearby->chosen.groups);
-        sw_free(nearby->distances);
-        sw_free(nearby->group_of);
-        sw_free(nearby->ids);
-        sw_free(nearby);
-    }
+    nearby->chosen.groups = sw_new_array(match, match->squad_count, sizeof(sw_group));
+    nearby->everyone = sw_new_index(match, match->agent_count, USUAL_RANGE);
+    return sw_memory_status(match);
 }
 
 void sw_nearby_update(sw_match *match) {

@@ -8,7 +8,6 @@
 #define SW_FEW_SQUADS 32
 
 sw_status sw_nearby_create(sw_match *match);
-void sw_nearby_destroy(sw_nearby *nearby);
 
 /* Indexes everyone in match->world. */
 void sw_nearby_update(sw_match *match);

@@ -1,8 +1,9 @@
 #include "match/perception/observation.h"
 
 #include "base/bits.h"
-#include "base/memory.h"
 #include "match/navigation/distance_table.h"
+#include "match/navigation/distances.h"
+#include "match/world/resources.h"
 #include "match/world/terrain.h"
 
 #include <string.h>
@@ -21,6 +22,7 @@ enum {
 /* The terrain around a cell, kept for as long as an agent stays there. */
 typedef struct surroundings {
     int32_t cell;
+    uint64_t revision;
     int8_t halves[TERRAIN_ENTRIES]; /* twice the entries, on a map without costs */
     uint64_t opaque;                /* a bit for each cell, and eight for a row */
 } surroundings;
@@ -39,7 +41,8 @@ struct sw_observer {
     surroundings *around; /* by id */
     traits *traits;       /* by id */
 
-    sw_compass *compass;
+    sw_distance_table *table; /* or NULL */
+    sw_search *field;         /* to the present squad's goals; NULL if the table serves them */
 
     sw_neighbors *shots;
     sw_motion shot_motion;
@@ -51,61 +54,29 @@ int32_t sw_observation_size(int32_t neighbors) {
     return OWN_ENTRIES + ROUTE_ENTRIES + SHOT_ENTRIES + TERRAIN_ENTRIES + 2 * neighbors * NEIGHBOR_ENTRIES;
 }
 
-static sw_status allocate(sw_observer *observer, const sw_match *match, bool caches) {
+static sw_status create_observer(sw_match *match, bool caches) {
     size_t agents = (size_t)match->agent_count + 8, shots = (size_t)match->shot_capacity + 1;
-    observer->found = sw_allocate(agents, sizeof(int32_t));
-    observer->found_distances = sw_allocate(agents, sizeof(float));
-    observer->keys = sw_allocate(agents, sizeof(double));
-    observer->around = sw_allocate(agents, sizeof(surroundings));
-    observer->traits = sw_allocate(agents, sizeof(traits));
-    observer->shot_ids = sw_allocate(shots, sizeof(int32_t));
-    float *motion = observer->shot_motion.x = sw_allocate(4 * shots, sizeof(float));
-    if (!observer->found || !observer->found_distances || !observer->keys || !observer->around ||
-        !observer->traits || !observer->shot_ids || !motion) {
-        return SW_NO_MEMORY;
-    }
-    observer->shot_motion = (sw_motion){motion, motion + shots, motion + 2 * shots, motion + 3 * shots};
-    SW_TRY(sw_neighbors_create((int32_t)shots, (float)match->grid->width, (float)match->grid->height, 1,
-                               false, &observer->shots));
-    return sw_compass_create(match, caches, &observer->compass);
-}
-
-sw_status sw_observer_create(const sw_match *match, sw_observing options, sw_observer **observer) {
-    int32_t neighbors = options.neighbors;
-    if (neighbors < 0 || neighbors > SW_MAX_OBSERVED_NEIGHBORS) {
-        return SW_INVALID;
-    }
-    sw_observer *made = sw_allocate(1, sizeof *made);
-    if (made == NULL) {
-        return SW_NO_MEMORY;
-    }
-    *made = (sw_observer){.neighbors = neighbors, .top_speed = 1e-3F};
+    sw_observer *made = sw_new_array(match, 1, sizeof *made);
+    float *motion = sw_new_array(match, 4 * shots, sizeof(float));
+    SW_TRY(sw_memory_status(match));
+    *made = (sw_observer){
+        .top_speed = 1e-3F,
+        .found = sw_new_array(match, agents, sizeof(int32_t)),
+        .found_distances = sw_new_array(match, agents, sizeof(float)),
+        .keys = sw_new_array(match, agents, sizeof(double)),
+        .around = sw_new_array(match, agents, sizeof(surroundings)),
+        .traits = sw_new_array(match, agents, sizeof(traits)),
+        .shots = sw_new_index(match, (int32_t)shots, 1),
+        .shot_motion = {motion, motion + shots, motion + 2 * shots, motion + 3 * shots},
+        .shot_ids = sw_new_array(match, shots, sizeof(int32_t)),
+    };
     SW_EACH_SQUAD(match, squad) {
         made->top_speed = sw_max(made->top_speed, squad->unit->speed);
     }
-    sw_status status = allocate(made, match, options.caches);
-    if (status != SW_OK) {
-        sw_observer_destroy(made);
-        made = NULL;
-    }
-    *observer = made;
-    return status;
-}
-
-void sw_observer_destroy(sw_observer *observer) {
-    if (observer == NULL) {
-        return;
-    }
-    sw_compass_destroy(observer->compass);
-    sw_neighbors_destroy(observer->shots);
-    sw_free(observer->shot_motion.x);
-    sw_free(observer->shot_ids);
-    sw_free(observer->traits);
-    sw_free(observer->around);
-    sw_free(observer->keys);
-    sw_free(observer->found_distances);
-    sw_free(observer->found);
-    sw_free(observer);
+    SW_TRY(sw_memory_status(match));
+    SW_TRY(caches ? sw_distance_table_create(match, &made->table) : SW_OK);
+    match->observer = made;
+    return SW_OK;
 }
 
 /* Indexes the shots of other teams that this squad's team knows of. */
@@ -113,8 +84,7 @@ static void index_shots(sw_observer *observer, const sw_match *match, const sw_s
     int32_t hostile = 0;
     for (int32_t i = 0; i < match->now->shot_count; i++) {
         const sw_shot *shot = &match->shots[i];
-        if (sw_squad_of(match, shot->shooter)->plan->team != squad->plan->team &&
-            sw_knows_shot(squad, shot)) {
+        if (sw_knows_enemy_shot(squad, shot)) {
             observer->shot_ids[hostile++] = i;
             observer->shot_motion.x[i] = shot->position.x;
             observer->shot_motion.y[i] = shot->position.y;
@@ -141,7 +111,7 @@ static void list_traits(const sw_observer *observer, const sw_squad *squad) {
             traits *listed = &observer->traits[id];
             listed->presence = 1 / (1 + sw_age_of(squad, id));
             put_pair(listed->velocity, sw_known_velocity(squad, id), observer->top_speed);
-            listed->health = squad->known->health[id] / group->unit->health;
+            listed->health = (float)squad->known->health[id] / group->unit->health;
         }
     }
 }
@@ -160,12 +130,15 @@ static void put_own(const sw_observer *observer, const sw_match *match, int32_t 
     entries[8] = (float)(unit->shot_damage > 0 && next_tick >= match->agents.loaded_at[id]);
 }
 
-static void put_route(const sw_match *match, int32_t id, sw_bearing bearing, float *entries) {
-    entries[2] = 1;
-    if (bearing.cost < INFINITY) {
-        put_pair(entries, sw_towards_neighbor(sw_position(match, id), bearing.direction), 1);
-        entries[2] = (float)(bearing.cost / (bearing.cost + match->grid->width + match->grid->height));
-    }
+static void put_route(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
+    int32_t cell = match->agents.cell[id];
+    sw_route_start route = observer->field == NULL
+                               ? sw_distance_table_read(observer->table, id, cell)
+                               : (sw_route_start){sw_distance_at(observer->field, cell, INFINITY),
+                                                  sw_distance_steps(observer->field, cell)};
+    put_pair(entries, sw_take_step(sw_squad_of(match, id), id, route.steps), 1);
+    double span = match->grid->width + match->grid->height;
+    entries[2] = route.cost < INFINITY ? (float)(route.cost / (route.cost + span)) : 1;
 }
 
 static void put_shot(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
@@ -197,9 +170,12 @@ static void survey(const sw_grid *grid, int32_t own_x, int32_t own_y, surroundin
     around->opaque = opaque;
 }
 
-static void put_terrain(const sw_grid *grid, sw_vec position, surroundings *around, float *restrict entries) {
+static void put_terrain(const sw_match *match, sw_vec position, surroundings *around,
+                        float *restrict entries) {
+    const sw_grid *grid = match->grid;
     int32_t x = (int32_t)position.x, y = (int32_t)position.y;
-    if (around->cell != sw_grid_cell(grid, x, y)) {
+    if (around->cell != sw_grid_cell(grid, x, y) || around->revision != match->now->revision) {
+        around->revision = match->now->revision;
         around->cell = sw_grid_cell(grid, x, y);
         survey(grid, x, y, around);
     }
@@ -311,43 +287,55 @@ static void put_neighbors(const sw_observer *observer, const sw_match *match, in
     }
 }
 
-static sw_status put_row(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
-    sw_bearing bearing;
-    SW_TRY(sw_compass_read(observer->compass, id, match->agents.cell[id], &bearing));
+static void put_row(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
     put_own(observer, match, id, entries);
     entries += OWN_ENTRIES;
-    put_route(match, id, bearing, entries);
+    put_route(observer, match, id, entries);
     entries += ROUTE_ENTRIES;
     if (observer->shot_count > 0) {
         put_shot(observer, match, id, entries);
     }
     entries += SHOT_ENTRIES;
-    put_terrain(match->grid, sw_position(match, id), &observer->around[id], entries);
+    put_terrain(match, sw_position(match, id), &observer->around[id], entries);
     entries += TERRAIN_ENTRIES;
     put_neighbors(observer, match, id, false, entries);
     put_neighbors(observer, match, id, true, entries + (size_t)observer->neighbors * NEIGHBOR_ENTRIES);
-    return SW_OK;
 }
 
-sw_status sw_observe(sw_observer *observer, const sw_match *match, const int32_t *ids, int32_t count,
-                     float *rows, const sw_interrupt *interrupt) {
-    size_t size = (size_t)sw_observation_size(observer->neighbors);
+/* Gets ready for the rows of a squad. `last` is the one before it, or NULL. */
+static sw_status turn_to(sw_observer *observer, sw_squad *squad, const sw_squad *last,
+                         const sw_interrupt *interrupt) {
+    if (last == NULL || last->known != squad->known) {
+        list_traits(observer, squad);
+    }
+    if (last == NULL || last->plan->team != squad->plan->team) {
+        index_shots(observer, squad->match, squad);
+    }
+    sw_places goals = sw_goals_of(squad);
+    observer->field = NULL;
+    if (sw_distance_table_aim(observer->table, goals)) {
+        return SW_OK;
+    }
+    sw_end_round(squad);
+    return sw_request_field(squad, goals.cells, goals.count, interrupt, &observer->field);
+}
+
+sw_status sw_observe(sw_match *match, sw_observing options, const int32_t *ids, int32_t count, float *rows,
+                     const sw_interrupt *interrupt) {
+    SW_TRY(match->observer == NULL ? create_observer(match, options.caches) : SW_OK);
+    sw_observer *observer = match->observer;
+    observer->neighbors = options.neighbors;
+    size_t size = (size_t)sw_observation_size(options.neighbors);
     const sw_squad *last = NULL;
     for (int32_t i = 0; i < count; i++, rows += size) {
         memset(rows, 0, size * sizeof *rows);
         if (sw_is_alive(match, ids[i])) {
-            const sw_squad *squad = sw_squad_of(match, ids[i]);
-            if (squad != last) {
-                sw_compass_aim(observer->compass, sw_goals_of(squad), interrupt);
-                if (last == NULL || last->known != squad->known) {
-                    list_traits(observer, squad);
-                }
-                if (last == NULL || last->plan->team != squad->plan->team) {
-                    index_shots(observer, match, squad);
-                }
-                last = squad;
-            }
-            SW_TRY(put_row(observer, match, ids[i], rows));
+            sw_squad *squad = sw_squad_of(match, ids[i]);
+            SW_TRY(squad == last ? SW_OK : turn_to(observer, squad, last, interrupt));
+            last = squad;
+            put_row(observer, match, ids[i], rows);
+            SW_TRY(observer->field != NULL && sw_search_was_interrupted(observer->field) ? SW_INTERRUPTED
+                                                                                         : SW_OK);
         }
         SW_TRY(sw_poll_row(i, interrupt));
     }

@@ -12,24 +12,22 @@
 
 /* An evader searches only for a squad that is its goal. */
 bool sw_would_search(const sw_squad *squad) {
-    const sw_strategy *strategy = squad->plan->strategy;
-    return strategy->hunts || strategy->direct == NULL || squad->plan->goal_squad != NULL;
+    return squad->plan->control.tactics || sw_is_external(squad) || squad->plan->goal_squad != NULL;
 }
 
-void sw_suspect(sw_outlook *outlook, const int32_t *cells, int32_t count) {
-    if (outlook->whereabouts != NULL) {
-        sw_occupancy_raise(outlook->whereabouts, cells, count, 1 / (float)count);
-        outlook->searching->active = outlook->searching->news = true;
+void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count) {
+    if (fog->occupancy != NULL) {
+        sw_occupancy_raise(fog->occupancy, cells, count, 1 / (float)count);
+        fog->searching->active = fog->searching->news = true;
     }
 }
 
 /* The full speed of the fastest enemy that is out of sight, or -1 if there is none. */
-static float fastest_hidden(const sw_match *match, const sw_outlook *outlook) {
+static float fastest_hidden(const sw_match *match, const sw_team_fog *fog) {
     float fastest = -1;
     SW_EACH_SQUAD(match, squad) {
         for (int32_t i = 0; i < squad->state->alive && squad->unit->speed > fastest; i++) {
-            fastest =
-                outlook->known.seen_at[squad->living[i]] < match->now->tick ? squad->unit->speed : fastest;
+            fastest = fog->known.seen_at[squad->living[i]] < match->now->tick ? squad->unit->speed : fastest;
         }
     }
     return fastest;
@@ -37,12 +35,12 @@ static float fastest_hidden(const sw_match *match, const sw_outlook *outlook) {
 
 /* Clears what the team sees, and picks places for its searchers. Returns false if they have nowhere to look.
  */
-static bool choose_places(sw_match *match, const sw_outlook *outlook) {
-    sw_searching *searching = outlook->searching;
+static bool choose_places(sw_match *match, const sw_team_fog *fog) {
+    sw_searching *searching = fog->searching;
     int32_t searchers = 0;
-    for (const sw_squad *const *own = outlook->squads; *own != NULL; own++) {
+    for (const sw_squad *const *own = fog->squads; *own != NULL; own++) {
         SW_EACH_LIVING(*own, i, id) {
-            sw_occupancy_look(outlook->whereabouts, sw_position(match, id), (*own)->plan->vision,
+            sw_occupancy_look(fog->occupancy, sw_position(match, id), (*own)->plan->vision,
                               &match->interrupt);
             match->fog->found[searchers] = match->agents.cell[id];
             bool follows = (*own)->follows && id != (*own)->state->leader;
@@ -50,30 +48,30 @@ static bool choose_places(sw_match *match, const sw_outlook *outlook) {
         }
     }
     searching->count =
-        sw_occupancy_places(outlook->whereabouts, match->fog->leads, match->fog->found, searchers,
+        sw_occupancy_places(fog->occupancy, match->fog->leads, match->fog->found, searchers,
                             searching->places, searching->news ? 0 : searching->count, &match->interrupt);
     searching->news = false;
     return searching->count > 0 || searchers == 0;
 }
 
-void sw_update_search(sw_match *match, sw_outlook *outlook) {
-    sw_searching *searching = outlook->searching;
+void sw_update_search(sw_match *match, sw_team_fog *fog) {
+    sw_searching *searching = fog->searching;
     if (!searching->active || match->now->tick % INTERVAL != 0) {
         return;
     }
-    float speed = fastest_hidden(match, outlook);
+    float speed = fastest_hidden(match, fog);
     if (speed < 0) {
-        sw_occupancy_fill(outlook->whereabouts, 0, &match->interrupt);
+        sw_occupancy_fill(fog->occupancy, 0, &match->interrupt);
         *searching = (sw_searching){0};
         return;
     }
     searching->due = sw_min(searching->due + SPREAD * speed * INTERVAL * SW_TICK_SECONDS, MAX_ITERATIONS);
     int32_t iterations = (int32_t)searching->due;
     searching->due -= (float)iterations;
-    sw_field_step(outlook->whereabouts, iterations, &match->interrupt);
-    if (!choose_places(match, outlook)) {
+    sw_field_step(fog->occupancy, iterations, &match->interrupt);
+    if (!choose_places(match, fog)) {
         /* It has looked wherever they could be, and missed them, so they may be anywhere. */
-        sw_occupancy_fill(outlook->whereabouts, 1e-3F, &match->interrupt);
-        choose_places(match, outlook);
+        sw_occupancy_fill(fog->occupancy, 1e-3F, &match->interrupt);
+        choose_places(match, fog);
     }
 }

@@ -1,4 +1,5 @@
-/* Finds each agent's nearest enemy, and the one that it touches. */
+/* Finds each agent's nearest enemy, and the one that it touches. A touch lasts until the next strikes.
+ */
 #include "match/perception/nearby.h"
 #include "match/phases.h"
 #include "match/record/metrics.h"
@@ -33,7 +34,10 @@ static void sense_group(sw_match *match, sw_squad *squad, const sw_group *enemy)
 
 void sw_sense(sw_match *match) {
     for (int32_t id = 0, count = match->agent_count; id < count; id++) {
-        match->agents.nearest[id] = match->agents.touching[id] = SW_NOBODY;
+        match->agents.nearest[id] = SW_NOBODY;
+    }
+    for (int32_t id = 0, count = match->substep.last ? match->agent_count : 0; id < count; id++) {
+        match->agents.touching[id] = SW_NOBODY;
     }
     float largest = sw_nearby_largest_radius(match);
     SW_EACH_SQUAD(match, squad) {

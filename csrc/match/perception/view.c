@@ -2,21 +2,34 @@
 
 #include "base/memory.h"
 #include "match/perception/knowledge.h"
+#include "match/world/resources.h"
 
 #include <string.h>
 
 #define CROWD_SIZE (SW_ENEMY_IDS - SW_OWN_IDS)
+
+static void destroy_view(void *view) {
+    sw_free(view == NULL ? NULL : ((sw_view *)view)->block);
+    sw_free(view);
+}
+
+sw_view *sw_view_of(sw_squad *squad) {
+    sw_match *match = squad->match;
+    if (match->view == NULL) {
+        match->view = sw_own(match, sw_allocate(1, sizeof *match->view), destroy_view);
+        if (sw_memory_status(match) != SW_OK) {
+            return NULL;
+        }
+    }
+    match->view->squad = squad;
+    return match->view;
+}
 
 /* The first of the arrays in which the squad sees this group. */
 static int crowd_of(const sw_squad *squad, const sw_group *group) {
     return group->team != squad->plan->team ? SW_ENEMY_IDS
            : group->unit == squad->unit     ? SW_OWN_IDS
                                             : SW_ALLY_IDS;
-}
-
-static bool sees_enemy_shot(const sw_squad *squad, const sw_shot *shot) {
-    return sw_squad_of(squad->match, shot->shooter)->plan->team != squad->plan->team &&
-           sw_knows_shot(squad, shot);
 }
 
 /* Gives each array room for the most rows that it can have, and leaves it empty. */
@@ -37,12 +50,10 @@ static sw_status make_room(sw_view *view, const sw_squad *squad, int32_t goals, 
         size += (size_t)(rows[i] * columns[i]);
     }
     if (size >= view->capacity) {
-        sw_view_clear(view);
+        sw_free(view->block);
         view->block = sw_allocate(size + size / 4 + 1, sizeof *view->block);
-        if (view->block == NULL) {
-            return SW_NO_MEMORY;
-        }
-        view->capacity = size + size / 4 + 1;
+        view->capacity = view->block == NULL ? 0 : size + size / 4 + 1;
+        SW_TRY(view->block == NULL ? SW_NO_MEMORY : SW_OK);
     }
     double *next = view->block;
     for (int i = 0; i < SW_FILLED_COUNT; i++) {
@@ -71,7 +82,7 @@ static double seconds_until_ready(const sw_match *match, const sw_unit *unit, in
     }
     int32_t melee = unit->melee_damage > 0 ? match->agents.rested_at[id] : INT32_MAX;
     int32_t shot = unit->shot_damage > 0 ? match->agents.loaded_at[id] : INT32_MAX;
-    int32_t ticks = (melee < shot ? melee : shot) - (match->now->tick + 1);
+    int32_t ticks = (melee < shot ? melee : shot) - (sw_ticks_played(match) + 1);
     return seen && ticks > 0 ? ticks / (double)SW_TICKS_PER_SECOND : 0;
 }
 
@@ -98,7 +109,15 @@ static void add_group(sw_array *crowd, const sw_squad *squad, const sw_group *gr
     }
 }
 
-sw_status sw_view_fill(sw_view *view, const sw_squad *squad, const double *state, int32_t width) {
+/* That of the squad's i-th living agent. */
+static double *state_row(const sw_squad *squad, ptrdiff_t i) {
+    return (double *)squad->memory +
+           (ptrdiff_t)(squad->living[i] - squad->first) * squad->plan->control.state_columns;
+}
+
+sw_status sw_view_fill(sw_view *view) {
+    const sw_squad *squad = view->squad;
+    int32_t width = squad->plan->control.state_columns;
     const sw_match *match = squad->match;
     sw_array *arrays = view->arrays;
     sw_places goals = sw_goals_of(squad);
@@ -107,7 +126,7 @@ sw_status sw_view_fill(sw_view *view, const sw_squad *squad, const double *state
         add_group(&arrays[crowd_of(squad, group)], squad, group);
     }
     for (const sw_shot *shot = match->shots; shot < match->shots + match->now->shot_count; shot++) {
-        if (sees_enemy_shot(squad, shot)) {
+        if (sw_knows_enemy_shot(squad, shot)) {
             put_pair(add_rows(&arrays[SW_SHOT_POSITIONS], 1), 0, shot->position);
             put_pair(add_rows(&arrays[SW_SHOT_VELOCITIES], 1), 0, sw_scale(shot->step, SW_TICKS_PER_SECOND));
         }
@@ -118,14 +137,17 @@ sw_status sw_view_fill(sw_view *view, const sw_squad *squad, const double *state
     }
     double *rows = add_rows(&arrays[SW_VIEW_STATE], squad->state->alive);
     for (ptrdiff_t i = 0; width > 0 && i < squad->state->alive; i++) {
-        memcpy(rows + i * width, state + (ptrdiff_t)(squad->living[i] - squad->first) * width,
-               width * sizeof *rows);
+        memcpy(rows + i * width, state_row(squad, i), width * sizeof *rows);
     }
+    view->tick = sw_ticks_played(match);
+    arrays[SW_VIEW_TICK] = (sw_array){&view->tick, 1, 1};
     return SW_OK;
 }
 
-void sw_view_clear(sw_view *view) {
-    sw_free(view->block);
-    view->block = NULL;
-    view->capacity = 0;
+void sw_view_keep_state(const sw_view *view) {
+    const sw_array *state = &view->arrays[SW_VIEW_STATE];
+    for (ptrdiff_t i = 0; state->columns > 0 && i < state->rows; i++) {
+        memcpy(state_row(view->squad, i), (double *)state->data + i * state->columns,
+               state->columns * sizeof(double));
+    }
 }

@@ -24,7 +24,7 @@
     X("",       SW_VIEW_GOALS,      "goals",      'd', 2) \
     X("",       SW_VIEW_STATE,      "state",      'd', 2)
 
-/* Only a compiled strategy reads these here, and whoever owns the view sets them. */
+/* Only a compiled strategy reads these here. Whoever calls it sets all but the tick. */
 #define SW_COMPILED_ARRAYS(X) \
     X("",      SW_VIEW_TICK,        "tick",        'q', 0) \
     X("",      SW_VIEW_PARAMETERS,  "_parameters", 'd', 1) \
@@ -43,15 +43,25 @@ typedef struct sw_array {
     int64_t rows, columns;
 } sw_array;
 
-/* It starts as zeros. */
-typedef struct sw_view {
-    sw_array arrays[SW_ARRAY_COUNT];
-    double *block; /* behind the arrays that are filled */
+/* One call of a user's strategy. */
+struct sw_view {
+    sw_array arrays[SW_ARRAY_COUNT]; /* first, since a compiled strategy has one pointer for both */
+    double *block;                   /* behind the arrays that are filled */
     size_t capacity;
-} sw_view;
+    int64_t tick;
 
-/* `state` has a row of `width` for each member of the squad, living or dead. The arrays last until the next
- * call. It may allocate, so it is for use between ticks. */
-sw_status sw_view_fill(sw_view *view, const sw_squad *squad, const double *state, int32_t width);
+    sw_squad *squad;
+    sw_random random;              /* the squad's, which takes it back if the call succeeds */
+    const sw_interrupt *interrupt; /* what requests ask */
+    sw_status failure;             /* no fault of the strategy's: an interrupt, or a lack of memory */
+    bool submitted;
+};
 
-void sw_view_clear(sw_view *view);
+/* The match's one view, turned to this squad. NULL for want of memory. */
+sw_view *sw_view_of(sw_squad *squad);
+
+/* The arrays last until the next call. It may allocate. */
+sw_status sw_view_fill(sw_view *view);
+
+/* Stores the view's state with the squad. */
+void sw_view_keep_state(const sw_view *view);

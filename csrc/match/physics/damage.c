@@ -3,10 +3,10 @@
 #include "match/record/metrics.h"
 #include "match/record/recording.h"
 
-/* In float32, a health of 1 is a hair more than five hits of 0.2. Life below this share of the whole is such
- * a hair, unless it is enough to have been meant. */
-#define HAIR 0x1p-23
-#define MAX_HAIR 0.0625
+/* Parameters are float32, in which a health of 1 is a little more than five hits of 0.2. Life below this
+ * share of the whole is such a rounding error, unless it is enough to have been meant. */
+#define ROUNDING_SHARE 0x1p-23
+#define MAX_ROUNDING 0.0625
 
 /* Breaks ties between equal hits at random, and not by id. */
 static uint64_t tie_breaker(const sw_match *match, int32_t id) {
@@ -45,33 +45,22 @@ static void credit(sw_match *match, int32_t index) {
         return;
     }
     sw_squad *squad = sw_squad_of(match, hit->attacker);
-    double dealt = hit->damage * fmin((double)agents->health[hit->victim] / agents->incoming[hit->victim], 1);
+    double dealt = hit->damage * fmin(agents->health[hit->victim] / agents->incoming[hit->victim], 1);
     squad->state->tally.damage_dealt += dealt;
-    agents->taken[hit->victim] += hit->damage;
     sw_count_contact(match, squad);
     sw_note_grudge(match, hit);
     sw_record_event(match, SW_EVENT_HIT, hit->attacker, hit->victim, (float)dealt);
-}
-
-/* Health loses each tick's damage in float32, whose rounding builds up. So the sum decides when it runs out.
- */
-static float health_left(const sw_match *match, int32_t victim) {
-    const sw_agents *agents = &match->agents;
-    double whole = sw_squad_of(match, victim)->unit->health, left = whole - agents->taken[victim];
-    if (left <= fmin(whole * HAIR, MAX_HAIR)) {
-        return 0;
-    }
-    float health = agents->health[victim] - agents->incoming[victim];
-    return health > 0 ? health : (float)left;
 }
 
 /* Returns whether the victim died. */
 static bool wound(sw_match *match, const sw_hit *hardest) {
     sw_agents *agents = &match->agents;
     int32_t victim = hardest->victim;
-    agents->health[victim] = health_left(match, victim);
+    const sw_unit *unit = sw_squad_of(match, victim)->unit;
+    double left = agents->health[victim] - agents->incoming[victim];
+    agents->health[victim] = left > fmin(unit->health * ROUNDING_SHARE, MAX_ROUNDING) ? left : 0;
     agents->incoming[victim] = 0;
-    agents->safe_until[victim] = match->now->tick + sw_squad_of(match, victim)->unit->invulnerable;
+    agents->safe_until[victim] = match->now->tick + unit->invulnerable;
     if (agents->health[victim] == 0) {
         sw_record_event(match, SW_EVENT_KILL, hardest->attacker, victim, 0);
     }

@@ -1,7 +1,6 @@
 #include "match/record/recording.h"
 
 #include "base/memory.h"
-#include "match/control/strategy.h"
 #include "match/world/blocks.h"
 #include "match/world/terrain.h"
 
@@ -13,7 +12,7 @@
 /* A struct for each log's row, such as events_row. */
 #define MEMBER(type, name) type name;
 #define PLUS_SIZE(type, name) +sizeof(type) /* NOLINT(bugprone-macro-parentheses) */
-#define X(enumerator, name, ROW, counts)                                                                     \
+#define X(enumerator, name, ROW)                                                                             \
     typedef struct name##_row {                                                                              \
         ROW(MEMBER)                                                                                          \
     } name##_row;                                                                                            \
@@ -21,18 +20,11 @@
 SW_LOGS(X)
 #undef X
 
-static const struct {
-    size_t row_size;
-    bool counts;
-} LOGS[SW_LOG_COUNT] = {
-#define X(enumerator, name, ROW, counts) {sizeof(name##_row), counts},
+static const size_t ROW_SIZES[SW_LOG_COUNT] = {
+#define X(enumerator, name, ROW) sizeof(name##_row),
     SW_LOGS(X)
 #undef X
 };
-
-bool sw_log_counts_towards_limit(sw_log_kind kind) {
-    return LOGS[kind].counts;
-}
 
 void sw_recording_clear(sw_recording *recording) {
     for (int i = 0; i < SW_LOG_COUNT; i++) {
@@ -81,7 +73,7 @@ sw_status sw_record_reserve(sw_match *match) {
     size_t agents = (size_t)match->agent_count, route_cells = 0, fields = 0;
     SW_EACH_SQUAD(match, squad) {
         route_cells += (size_t)squad->plan->count * squad->route_capacity;
-        fields += squad->plan->strategy->field_count > 0;
+        fields += squad->scent != NULL;
     }
     const size_t max_rows[SW_LOG_COUNT] = {
         [SW_LOG_POSITIONS] = agents,
@@ -97,7 +89,7 @@ sw_status sw_record_reserve(sw_match *match) {
         [SW_LOG_DRAW_CALLS] = 2 * (size_t)match->squad_count,
     };
     for (int i = 0; i < SW_LOG_COUNT; i++) {
-        SW_TRY(make_room(&recording->logs[i], max_rows[i] * LOGS[i].row_size, match->caller_interrupt));
+        SW_TRY(make_room(&recording->logs[i], max_rows[i] * ROW_SIZES[i], match->caller_interrupt));
     }
     return SW_OK;
 }
@@ -105,14 +97,14 @@ sw_status sw_record_reserve(sw_match *match) {
 static inline void append(sw_match *match, sw_log_kind kind, const void *row) {
     sw_recording *recording = match->recording;
     sw_log *log = &recording->logs[kind];
-    size_t size = LOGS[kind].row_size;
+    size_t size = ROW_SIZES[kind];
     if (log->capacity - log->size < size && make_room(log, size, NULL) != SW_OK) {
         recording->incomplete = true;
         return;
     }
     memcpy(log->bytes + log->size, row, size);
     log->size += size;
-    recording->written += LOGS[kind].counts ? size : 0;
+    recording->written += size;
 }
 
 static void append_cells(sw_match *match, sw_log_kind kind, const int32_t *cells, int32_t first,
@@ -180,7 +172,7 @@ void sw_record_scent(sw_match *match, const sw_squad *squad, const int32_t *sour
 }
 
 static void append_call(sw_match *match, const sw_squad *squad, draw_calls_row row) {
-    row.tick = match->torn ? match->now->tick - 1 : match->now->tick;
+    row.tick = sw_ticks_played(match);
     row.squad = (int32_t)(squad - match->squads);
     sw_log *log = &match->recording->logs[SW_LOG_DRAW_CALLS];
     draw_calls_row *last = log->size > 0 ? (draw_calls_row *)(void *)(log->bytes + log->size) - 1 : NULL;
@@ -257,7 +249,7 @@ static void record_agent(sw_match *match, int32_t id) {
     uint8_t state = SW_IDLE;
     if (sw_is_alive(match, id)) {
         position = (positions_row){match->agents.x[id], match->agents.y[id]};
-        health = match->agents.health[id];
+        health = (float)match->agents.health[id];
         state = state_of(match, id);
         if (state != match->agents.shown[id]) {
             match->agents.shown[id] = state;

@@ -27,27 +27,25 @@ enum { SW_SOURCE_BIT = 1, SW_BLOCKER_BIT = 2 };
 #define SW_EVENT_ROW(X) \
     X(int32_t, tick) X(int32_t, kind) X(int32_t, agent) X(int32_t, other) X(float, value) SW_POSITION_ROW(X)
 
-/* Each log is rows of one layout, and docs/reference/replay-files.md says what they mean. Two do not
- * count towards the limit, so that whatever release 1.0 could record still fits. Their size is a fixed share
- * of the frames'.
+/* Each log is rows of one layout, and docs/reference/replay-files.md says what they mean.
  *
- *    enumerator           name          row              counts */
+ *    enumerator           name          row */
 #define SW_LOGS(X) \
-    X(SW_LOG_POSITIONS,    positions,    SW_POSITION_ROW, true) \
-    X(SW_LOG_HEALTH,       health,       SW_HEALTH_ROW,   true) \
-    X(SW_LOG_STATES,       states,       SW_BYTE_ROW,     true) \
-    X(SW_LOG_EVENTS,       events,       SW_EVENT_ROW,    true) \
-    X(SW_LOG_SHOTS,        shots,        SW_SHOT_ROW,     true) \
-    X(SW_LOG_ROUTES,       routes,       SW_ROUTE_ROW,    true) \
-    X(SW_LOG_ROUTE_CELLS,  route_cells,  SW_CELL_ROW,     true) \
-    X(SW_LOG_SCENTS,       scents,       SW_SCENT_ROW,    false) \
-    X(SW_LOG_SCENT_AGENTS, scent_agents, SW_BYTE_ROW,     false) \
-    X(SW_LOG_SCENT_CELLS,  scent_cells,  SW_CELL_ROW,     true) \
-    X(SW_LOG_DRAW_CALLS,   draw_calls,   SW_DRAW_ROW,     true) \
-    X(SW_LOG_LINE_POINTS,  line_points,  SW_POSITION_ROW, true) \
-    X(SW_LOG_FIELD_CELLS,  field_cells,  SW_VALUE_ROW,    true) \
-    X(SW_LOG_SCORES,       scores,       SW_SCORE_ROW,    true) \
-    X(SW_LOG_SIGHTINGS,    sightings,    SW_SIGHTING_ROW, true)
+    X(SW_LOG_POSITIONS,    positions,    SW_POSITION_ROW) \
+    X(SW_LOG_HEALTH,       health,       SW_HEALTH_ROW) \
+    X(SW_LOG_STATES,       states,       SW_BYTE_ROW) \
+    X(SW_LOG_EVENTS,       events,       SW_EVENT_ROW) \
+    X(SW_LOG_SHOTS,        shots,        SW_SHOT_ROW) \
+    X(SW_LOG_ROUTES,       routes,       SW_ROUTE_ROW) \
+    X(SW_LOG_ROUTE_CELLS,  route_cells,  SW_CELL_ROW) \
+    X(SW_LOG_SCENTS,       scents,       SW_SCENT_ROW) \
+    X(SW_LOG_SCENT_AGENTS, scent_agents, SW_BYTE_ROW) \
+    X(SW_LOG_SCENT_CELLS,  scent_cells,  SW_CELL_ROW) \
+    X(SW_LOG_DRAW_CALLS,   draw_calls,   SW_DRAW_ROW) \
+    X(SW_LOG_LINE_POINTS,  line_points,  SW_POSITION_ROW) \
+    X(SW_LOG_FIELD_CELLS,  field_cells,  SW_VALUE_ROW) \
+    X(SW_LOG_SCORES,       scores,       SW_SCORE_ROW) \
+    X(SW_LOG_SIGHTINGS,    sightings,    SW_SIGHTING_ROW)
 /* clang-format on */
 
 typedef enum sw_log_kind { SW_LOGS(SW_ENUMERATOR) SW_LOG_COUNT } sw_log_kind;
@@ -60,11 +58,9 @@ typedef struct sw_log {
 /* It starts as zeros, with a limit. */
 struct sw_recording {
     sw_log logs[SW_LOG_COUNT];
-    uint64_t limit, written; /* bytes that count, since the match began */
+    uint64_t limit, written; /* bytes, since the match began */
     bool incomplete;         /* a row was lost for want of room, so the logs must not be read */
 };
-
-bool sw_log_counts_towards_limit(sw_log_kind kind);
 
 /* Frees the logs, and leaves the recording ready for more. */
 void sw_recording_clear(sw_recording *recording);
@@ -82,7 +78,7 @@ void sw_record_score(sw_match *match, int32_t zone, int32_t team, sw_score score
 /* An enemy has come into a team's sight, or has left it. */
 void sw_record_sighting(sw_match *match, int32_t team, int32_t id, bool seen);
 
-/* The passable cells with which a squad's first field is about to be stepped, at most place_capacity of each.
+/* The passable cells with which a squad's scent is about to be stepped, at most place_capacity of each.
  * Call it at most once a tick for a squad, before anyone has moved. Cells that agents stand on take the least
  * room if they come first, in the order of the agents' ids. */
 void sw_record_scent(sw_match *match, const sw_squad *squad, const int32_t *sources, int32_t source_count,

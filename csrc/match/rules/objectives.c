@@ -24,22 +24,7 @@ static void end_match(sw_match *match, sw_outcome outcome, int32_t winner, sw_re
     match->now->reason = reason;
 }
 
-static void judge_survival(sw_match *match) {
-    int32_t team = SW_NOBODY;
-    /* A scenario of one team has nobody to beat, and runs to its limit. */
-    bool contested = match->scenario->team_count == 1;
-    SW_EACH_SQUAD(match, squad) {
-        if (squad->state->alive > 0) {
-            contested |= team != SW_NOBODY && team != squad->plan->team;
-            team = squad->plan->team;
-        }
-    }
-    if (!contested) {
-        end_match(match, team == SW_NOBODY ? SW_DRAW : SW_WIN, team, SW_BY_SURVIVAL);
-    }
-}
-
-/* The same, with vital squads and with those that have yet to enter. */
+/* A scenario of one team has nobody to beat, and runs to its limit. */
 static void judge_standing(sw_match *match) {
     sw_team_state *teams = match->teams;
     int32_t team_count = match->scenario->team_count, standing = 0, last = SW_NOBODY;
@@ -60,7 +45,7 @@ static void judge_standing(sw_match *match) {
         standing += !teams[team].out;
         last = teams[team].out ? last : team;
     }
-    if (standing == 0 || (standing == 1 && team_count > 1)) {
+    if (standing <= 1 && team_count > 1) {
         end_match(match, standing == 0 ? SW_DRAW : SW_WIN, last, reason);
     }
 }
@@ -83,42 +68,61 @@ static bool may_score(const sw_zone *zone, const sw_squad *squad) {
            (zone->squad == SW_NOBODY || zone->squad == squad - squad->match->squads);
 }
 
-/* Returns whether any agent of the squad is in the zone. */
-static bool count_arrivals(sw_match *match, int32_t index, const sw_squad *squad) {
+static void count_arrivals(sw_match *match, int32_t index, const sw_squad *squad) {
     const sw_zone *zone = &match->scenario->zones[index];
     uint8_t *arrived = match->arrived + (size_t)index * match->agent_count;
-    bool counts = zone->arrivals > 0 && may_score(zone, squad), present = false;
     int32_t newcomers = 0, team = squad->plan->team;
     SW_EACH_LIVING(squad, i, id) {
-        if (sw_zone_has(zone, match->agents.cell[id])) {
-            present = true;
-            newcomers += counts && !arrived[id];
+        if (!arrived[id] && sw_zone_has(zone, match->agents.cell[id])) {
             arrived[id] = true;
+            newcomers++;
         }
     }
     if (newcomers > 0) {
         sw_score *score = sw_score_of(match, index, team);
         score->arrivals += newcomers;
         sw_record_score(match, index, team, *score);
-        if (score->arrivals >= zone->arrivals) {
-            claim_win(match, team, SW_BY_ARRIVALS);
+    }
+}
+
+void sw_count_arrivals(sw_match *match) {
+    const sw_scenario *scenario = match->scenario;
+    for (int32_t i = 0; i < scenario->zone_count; i++) {
+        SW_EACH_SQUAD(match, squad) {
+            if (scenario->zones[i].arrivals > 0 && may_score(&scenario->zones[i], squad)) {
+                count_arrivals(match, i, squad);
+            }
         }
     }
-    return present;
+}
+
+/* The team that has the zone to itself and may score there, or SW_NOBODY. */
+static int32_t holder_of(const sw_match *match, const sw_zone *zone) {
+    int32_t holder = SW_NOBODY;
+    bool scores = false;
+    SW_EACH_SQUAD(match, squad) {
+        bool present = false;
+        for (int32_t i = 0; i < squad->state->alive && !present; i++) {
+            present = sw_zone_has(zone, match->agents.cell[squad->living[i]]);
+        }
+        if (present && holder != SW_NOBODY && holder != squad->plan->team) {
+            return SW_NOBODY;
+        }
+        holder = present ? squad->plan->team : holder;
+        scores |= present && may_score(zone, squad);
+    }
+    return scores ? holder : SW_NOBODY;
 }
 
 static void judge_zone(sw_match *match, int32_t index) {
     const sw_zone *zone = &match->scenario->zones[index];
-    int32_t holder = SW_NOBODY;
-    bool opposed = false, scores = false;
-    SW_EACH_SQUAD(match, squad) {
-        if (count_arrivals(match, index, squad)) {
-            opposed |= holder != SW_NOBODY && holder != squad->plan->team;
-            scores |= may_score(zone, squad);
-            holder = squad->plan->team;
+    for (int32_t team = 0; zone->arrivals > 0 && team < match->scenario->team_count; team++) {
+        if (!match->teams[team].out && sw_score_of(match, index, team)->arrivals >= zone->arrivals) {
+            claim_win(match, team, SW_BY_ARRIVALS);
         }
     }
-    if (zone->hold > 0 && scores && !opposed && match->now->tick > 0) {
+    int32_t holder = zone->hold > 0 && match->now->tick > 0 ? holder_of(match, zone) : SW_NOBODY;
+    if (holder != SW_NOBODY) {
         sw_score *score = sw_score_of(match, index, holder);
         score->held++;
         sw_record_score(match, index, holder, *score);
@@ -130,16 +134,12 @@ static void judge_zone(sw_match *match, int32_t index) {
 
 void sw_judge(sw_match *match) {
     const sw_scenario *scenario = match->scenario;
-    if (scenario->has_objectives) {
-        judge_standing(match);
-    } else {
-        judge_survival(match);
-    }
+    judge_standing(match);
     for (int32_t zone = 0; zone < scenario->zone_count; zone++) {
         judge_zone(match, zone);
     }
     if (match->now->outcome == SW_PLAYING && match->now->tick >= scenario->tick_limit) {
-        bool wins = scenario->has_timeout_winner && !match->teams[scenario->timeout_winner].out;
+        bool wins = scenario->timeout_winner != SW_NOBODY && !match->teams[scenario->timeout_winner].out;
         end_match(match, wins ? SW_WIN : SW_TIMEOUT, wins ? scenario->timeout_winner : SW_NOBODY, SW_BY_TIME);
     }
 }
@@ -170,6 +170,6 @@ float sw_objective_progress(const sw_match *match, int32_t team) {
             vital = sw_max(vital, share_of_life_lost(squad));
         }
     }
-    bool waits = scenario->has_timeout_winner && scenario->timeout_winner == team;
+    bool waits = scenario->timeout_winner == team;
     return zones + vital + (waits ? share(match->now->tick, scenario->tick_limit) : 0);
 }

@@ -10,7 +10,8 @@ static inline sw_score *sw_score_of(const sw_match *match, int32_t zone, int32_t
     return &match->scores[(size_t)zone * match->scenario->team_count + team];
 }
 
-/* A phase: counts what the zones have seen, and ends the match if it is decided. */
+/* Phases. The first counts the agents that reach a zone, and the second ends the match if it is decided. */
+void sw_count_arrivals(sw_match *match);
 void sw_judge(sw_match *match);
 
 /* How far a team has come towards winning by objectives. It is the sum of a share from 0 to 1 for each way:

@@ -1,8 +1,9 @@
 #include "match/rules/rewards.h"
 
-#include "base/memory.h"
+#include "match/control/strategy.h"
 #include "match/match.h"
 #include "match/rules/objectives.h"
+#include "match/world/arena.h"
 
 #include <string.h>
 
@@ -13,85 +14,64 @@ typedef struct standing {
 /* What is kept of a learner from the last report. */
 typedef struct account {
     sw_learner who;
-    int32_t team, enter;
-    float health;
+    sw_squad *squad;
+    double health;
     bool gone;
 } account;
 
 struct sw_learners {
     sw_match *match;
-    sw_observer *observer;
+    sw_observing options;
     int32_t count;
     int32_t *ids;
     account *accounts;
-    int32_t *first_rows;      /* by squad; -1 for one that does not learn */
     standing *before, *after; /* by team */
-
-    /* During a step. */
-    const double *directions;
-    const sw_controller *others;
 };
 
-static sw_status allocate(sw_learners *learners, const sw_learner *members, sw_observing options) {
-    const sw_match *match = learners->match;
-    learners->ids = sw_allocate(learners->count, sizeof *learners->ids);
-    learners->accounts = sw_allocate(learners->count, sizeof *learners->accounts);
-    learners->first_rows = sw_allocate(match->squad_count, sizeof *learners->first_rows);
-    learners->before = sw_allocate(match->scenario->team_count, 2 * sizeof(standing));
-    if (!learners->ids || !learners->accounts || !learners->first_rows || !learners->before) {
-        return SW_NO_MEMORY;
+/* It comes first in a block that has its arrays too. */
+static sw_learners *lay_out(sw_learners learners, sw_arena *from) {
+    sw_learners *first = sw_take(from, 1, sizeof learners);
+    learners.ids = sw_take(from, learners.count, sizeof(int32_t));
+    learners.accounts = sw_take(from, learners.count, sizeof(account));
+    learners.before = sw_take(from, learners.match->scenario->team_count, sizeof(standing));
+    learners.after = sw_take(from, learners.match->scenario->team_count, sizeof(standing));
+    if (first != NULL) {
+        *first = learners;
     }
-    learners->after = learners->before + match->scenario->team_count;
-    int32_t row = 0;
-    SW_EACH_SQUAD(match, squad) {
-        bool learns = row < learners->count && members[row].id == squad->first;
-        learners->first_rows[squad - match->squads] = learns ? row : -1;
-        for (int32_t i = 0; learns && i < squad->plan->count; i++, row++) {
-            if (row == learners->count || members[row].id != squad->first + i) {
-                return SW_INVALID;
-            }
-            learners->ids[row] = members[row].id;
-            learners->accounts[row] =
-                (account){.who = members[row], .team = squad->plan->team, .enter = squad->plan->enter};
-        }
-    }
-    return row == learners->count ? sw_observer_create(match, options, &learners->observer) : SW_INVALID;
+    return first;
 }
 
 sw_status sw_learners_create(sw_match *match, const sw_learner *members, int32_t count, sw_observing options,
                              sw_learners **learners) {
-    sw_learners *made = sw_allocate(1, sizeof *made);
+    const sw_learners empty = {.match = match, .options = options, .count = count};
+    sw_arena sizes = {0};
+    lay_out(empty, &sizes);
+    sw_learners *made = *learners = lay_out(empty, &(sw_arena){.block = sw_allocate(sizes.used, 1)});
     if (made == NULL) {
         return SW_NO_MEMORY;
     }
-    *made = (sw_learners){.match = match, .count = count};
-    sw_status status = allocate(made, members, options);
-    if (status != SW_OK) {
-        sw_learners_destroy(made);
-        made = NULL;
+    for (int32_t row = 0; row < count; row++) {
+        int32_t id = made->ids[row] = members[row].id;
+        if (id < 0 || id >= match->agent_count || !sw_is_external(sw_squad_of(match, id))) {
+            return SW_INVALID;
+        }
+        made->accounts[row] = (account){.who = members[row], .squad = sw_squad_of(match, id)};
     }
-    *learners = made;
-    return status;
+    return options.neighbors < 0 || options.neighbors > SW_MAX_OBSERVED_NEIGHBORS ? SW_INVALID : SW_OK;
 }
 
-void sw_learners_destroy(sw_learners *learners) {
-    if (learners != NULL) {
-        sw_observer_destroy(learners->observer);
-        sw_free(learners->before);
-        sw_free(learners->first_rows);
-        sw_free(learners->accounts);
-        sw_free(learners->ids);
-        sw_free(learners);
-    }
-}
-
-static void measure_teams(const sw_match *match, standing *teams) {
+static void measure_teams(const sw_learners *learners, standing *teams) {
+    const sw_match *match = learners->match;
     memset(teams, 0, match->scenario->team_count * sizeof *teams);
     SW_EACH_SQUAD(match, squad) {
         teams[squad->plan->team].damage_dealt += squad->state->tally.damage_dealt;
     }
-    for (int32_t team = 0; match->scenario->has_objectives && team < match->scenario->team_count; team++) {
-        teams[team].progress = sw_objective_progress(match, team);
+    for (int32_t row = 0, last = SW_NOBODY; row < learners->count; row++) {
+        int32_t team = learners->accounts[row].squad->plan->team;
+        if (team != last) {
+            teams[team].progress = sw_objective_progress(match, team);
+        }
+        last = team;
     }
 }
 
@@ -99,14 +79,15 @@ static void measure_teams(const sw_match *match, standing *teams) {
  * would spare it those. */
 static void pay(const sw_learners *learners, int32_t row, const sw_report *report) {
     const account *own = &learners->accounts[row];
-    const standing *before = &learners->before[own->team], *after = &learners->after[own->team];
+    int32_t team = own->squad->plan->team;
+    const standing *before = &learners->before[team], *after = &learners->after[team];
     double dealt = 0, taken = 0, progress = 0;
     bool won = false;
     if (own->health > 0) {
         dealt = (after->damage_dealt - before->damage_dealt) / own->who.enemy_life;
-        taken = ((double)own->health - learners->match->agents.health[own->who.id]) / own->who.team_life;
+        taken = (own->health - learners->match->agents.health[own->who.id]) / own->who.team_life;
         progress = after->progress - before->progress;
-        won = learners->match->now->winner == own->team;
+        won = learners->match->now->winner == team;
     }
     report->numbers[SW_REWARD][row] = dealt - taken + won + progress;
     report->numbers[SW_DAMAGE_DEALT][row] = dealt;
@@ -116,16 +97,16 @@ static void pay(const sw_learners *learners, int32_t row, const sw_report *repor
 }
 
 static sw_status write_report(sw_learners *learners, const sw_report *report, const sw_interrupt *interrupt) {
-    const sw_match *match = learners->match;
-    SW_TRY(sw_observe(learners->observer, match, learners->ids, learners->count, report->observations,
+    sw_match *match = learners->match;
+    SW_TRY(sw_observe(match, learners->options, learners->ids, learners->count, report->observations,
                       interrupt));
-    measure_teams(match, learners->after);
+    measure_teams(learners, learners->after);
     bool anyone_left = false;
     for (int32_t row = 0; row < learners->count; row++) {
         pay(learners, row, report);
         account *own = &learners->accounts[row];
         own->health = match->agents.health[own->who.id];
-        bool gone = own->health == 0 && match->now->tick >= own->enter;
+        bool gone = own->health == 0 && match->now->tick >= own->squad->plan->enter;
         report->flags[SW_ALIVE][row] = own->health > 0;
         report->flags[SW_DIED][row] = gone && !own->gone;
         own->gone = gone;
@@ -148,26 +129,19 @@ sw_status sw_learners_look(sw_learners *learners, const sw_report *report, const
     return write_report(learners, report, interrupt);
 }
 
-static sw_status direct(void *context, sw_match *match, sw_squad *squad) {
-    const sw_learners *learners = context;
-    int32_t first_row = learners->first_rows[squad - match->squads];
-    if (first_row < 0) {
-        return learners->others->direct(learners->others->context, match, squad);
-    }
-    SW_EACH_LIVING(squad, i, id) {
-        int32_t row = first_row + id - squad->first;
-        const double *direction = learners->directions + 2 * (size_t)row;
-        bool acts = learners->accounts[row].health > 0; /* one that enters within a step waits for the next */
-        SW_TRY(sw_match_set_goal(match, id, acts ? direction[0] : 0, acts ? direction[1] : 0));
-    }
-    return SW_OK;
-}
-
 sw_status sw_learners_step(sw_learners *learners, const double *directions, int64_t ticks,
                            const sw_controller *others, const sw_report *report,
                            const sw_interrupt *interrupt) {
-    learners->directions = directions;
-    learners->others = others;
-    SW_TRY(sw_match_step(learners->match, ticks, &(sw_controller){direct, learners}, interrupt));
+    sw_match *match = learners->match;
+    int32_t due = ticks < INT32_MAX - match->now->tick ? match->now->tick + (int32_t)ticks : INT32_MAX;
+    for (ptrdiff_t row = 0; row < learners->count; row++) {
+        const account *own = &learners->accounts[row];
+        own->squad->state->due = due;
+        /* One that enters within a step stands until the next. */
+        if (own->health > 0) {
+            SW_TRY(sw_give_order(match, own->who.id, directions + 2 * row));
+        }
+    }
+    SW_TRY(sw_match_step(match, ticks, others, interrupt));
     return write_report(learners, report, interrupt);
 }

@@ -1,7 +1,8 @@
-/* The agents of one match that take their directions from outside, and what each step earns them.
+/* The agents of one match that learn, and what each step earns them.
  * docs/reference/environments.md gives the rules. */
 #pragma once
 
+#include "match/control/controller.h"
 #include "match/perception/observation.h"
 
 /* The columns of a report, in the order in which the bindings hand them out. */
@@ -22,16 +23,17 @@ typedef struct sw_learner {
 
 typedef struct sw_learners sw_learners;
 
-/* Copies `members`, which are whole external squads in the order of their ids. The match must outlive it. */
+/* Copies `members`, which are whole external squads in the order of their ids. The match must outlive it.
+ * Free it with sw_free, also after a failure. */
 sw_status sw_learners_create(sw_match *match, const sw_learner *members, int32_t count, sw_observing options,
                              sw_learners **learners);
-void sw_learners_destroy(sw_learners *learners);
 
 /* Reports on the match as it stands, with no reward, and counts the next step's rewards from here. */
 sw_status sw_learners_look(sw_learners *learners, const sw_report *report, const sw_interrupt *interrupt);
 
-/* Holds a direction (x, y) for each learner for `ticks` ticks, and reports. `others` directs any other
- * external squads. After a failure, the next step also pays for the ticks that this one played. */
+/* Orders each living learner along its direction (x, y), plays `ticks` ticks, and reports. `others`
+ * directs any other external squads. After a failure, the next step also pays for the ticks that this one
+ * played. */
 sw_status sw_learners_step(sw_learners *learners, const double *directions, int64_t ticks,
                            const sw_controller *others, const sw_report *report,
                            const sw_interrupt *interrupt);

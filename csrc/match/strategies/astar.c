@@ -34,7 +34,7 @@ static size_t memory_size(const sw_squad *squad) {
 
 static float route_length(const sw_squad_plan *plan) {
     const settings *own = plan->settings;
-    return sw_route_reach(&plan->unit, own->route_lifetime);
+    return sw_route_length_for(&plan->unit, own->route_lifetime);
 }
 
 static void search_in_turn(sw_match *match, sw_squad *squad) {
@@ -79,15 +79,18 @@ static void swarm(sw_match *match, sw_squad *squad, int32_t id) {
     }
     int32_t guide = guides[member] - 1;
     if (sw_is_alive(match, guide) && sw_has_route(match, guide)) {
-        match->agents.goal[id] = sw_normalize(sw_subtract(match->agents.route[guide].waypoint, position));
+        match->agents.order[id] = sw_normalize(sw_subtract(match->agents.route[guide].waypoint, position));
     }
 }
 
 static void direct(sw_match *match, sw_squad *squad) {
-    search_in_turn(match, squad);
+    if (match->substep.first) {
+        search_in_turn(match, squad);
+    }
     bool all_hunt = true;
     SW_EACH_LIVING(squad, i, id) {
-        all_hunt &= sw_follow_route(match, squad, id);
+        match->agents.order[id] = sw_follow_route(match, squad, id);
+        all_hunt &= sw_has_route(match, id);
     }
     if (!all_hunt) {
         SW_EACH_LIVING(squad, i, id) {
@@ -100,11 +103,10 @@ static void direct(sw_match *match, sw_squad *squad) {
 
 const sw_strategy sw_astar_strategy = {
     .name = "astar",
-    .reserved = true,
     .parameters = parameters,
-    .hunts = true,
+    .steering = true,
+    .tactics = true,
     .route_length = route_length,
     .memory_size = memory_size,
     .direct = direct,
-    .onward = sw_along_route,
 };

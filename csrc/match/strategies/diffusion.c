@@ -19,28 +19,20 @@ static const sw_parameter parameters[] = {
 };
 /* clang-format on */
 
-static sw_diffusion diffusion(const void *own) {
-    return *(const settings *)own;
-}
-
 static void direct(sw_match *match, sw_squad *squad) {
-    const sw_field *scent = sw_spread_scent(squad, 0, sw_goals_of(squad));
-    SW_EACH_LIVING(squad, i, id) {
-        match->agents.goal[id] = sw_uphill(match, scent, id);
+    if (match->substep.first) {
+        sw_spread_scent(squad, sw_goals_of(squad));
     }
-}
-
-static sw_vec onward(sw_match *match, sw_squad *squad, int32_t id) {
-    return sw_uphill(match, squad->fields[0], id);
+    SW_EACH_LIVING(squad, i, id) {
+        match->agents.order[id] = sw_uphill(squad, id);
+    }
 }
 
 const sw_strategy sw_diffusion_strategy = {
     .name = "diffusion",
-    .reserved = true,
     .parameters = parameters,
-    .hunts = true,
-    .field_count = 1,
-    .diffusion = diffusion,
+    .steering = true,
+    .tactics = true,
+    .has_scent = true,
     .direct = direct,
-    .onward = onward,
 };

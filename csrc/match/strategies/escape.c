@@ -17,7 +17,7 @@ typedef struct cover {
 /* The arrays are in the order of the prey's tree. */
 struct sw_escape {
     const sw_grid *grid;
-    const sw_reach *prey;
+    const sw_travel_times *prey;
     float margin;
     int32_t count, hunter_count;
     int32_t dues[SW_WINDOW_CELLS]; /* how far a hunter gets before the prey is there, as a way */
@@ -33,7 +33,7 @@ sw_escape *sw_escape_create(const sw_grid *grid, int32_t pack) {
     return escape;
 }
 
-void sw_escape_begin(sw_escape *escape, const sw_reach *prey, const sw_escape_rules *rules) {
+void sw_escape_begin(sw_escape *escape, const sw_travel_times *prey, const sw_escape_rules *rules) {
     const int32_t count = sw_ways_out(prey, rules->horizon, escape->dues);
     const uint8_t *restrict shares = prey->shares;
     const sw_escape_rules own = *rules;
@@ -52,7 +52,7 @@ void sw_escape_begin(sw_escape *escape, const sw_reach *prey, const sw_escape_ru
 }
 
 /* The prey is caught at the worst place on its way, so the least lateness is carried down the tree. */
-static void find_lateness(const sw_escape *escape, const sw_reach *hunter, int32_t *restrict ways) {
+static void find_lateness(const sw_escape *escape, const sw_travel_times *hunter, int32_t *restrict ways) {
     const sw_branch *tree = escape->prey->tree;
     sw_ways_over(hunter, escape->prey, escape->count, ways);
     for (int32_t i = 0, count = escape->count; i < count; i++) {
@@ -61,7 +61,7 @@ static void find_lateness(const sw_escape *escape, const sw_reach *hunter, int32
     }
 }
 
-void sw_escape_add_hunter(sw_escape *escape, const sw_reach *hunter) {
+void sw_escape_add_hunter(sw_escape *escape, const sw_travel_times *hunter) {
     cover *covered = &escape->covers[escape->hunter_count++];
     find_lateness(escape, hunter, covered->ways);
     const int32_t *restrict ways = covered->ways;
@@ -101,7 +101,7 @@ void sw_escape_draw(const sw_escape *escape, sw_match *match, const sw_squad *sq
     if (!sw_is_recording(match)) {
         return;
     }
-    const sw_reach *prey = escape->prey;
+    const sw_travel_times *prey = escape->prey;
     int32_t cells[SW_WINDOW_CELLS], count = 0;
     float chances[SW_WINDOW_CELLS];
     for (int32_t i = 0; i < prey->cell_count; i++) {

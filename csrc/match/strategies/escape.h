@@ -24,10 +24,10 @@ typedef struct sw_escape sw_escape;
 sw_escape *sw_escape_create(const sw_grid *grid, int32_t pack);
 
 /* Starts with no hunter. `prey` must stay valid for as long as the escape is used. */
-void sw_escape_begin(sw_escape *escape, const sw_reach *prey, const sw_escape_rules *rules);
+void sw_escape_begin(sw_escape *escape, const sw_travel_times *prey, const sw_escape_rules *rules);
 
 /* Adds the next hunter of the pack. */
-void sw_escape_add_hunter(sw_escape *escape, const sw_reach *hunter);
+void sw_escape_add_hunter(sw_escape *escape, const sw_travel_times *hunter);
 
 /* With all of them added: the area, and how much of it one hunter would gain by a cell along each heading. */
 float sw_escape_area(const sw_escape *escape);

@@ -9,6 +9,9 @@
 #include "match/navigation/distances.h"
 #include "match/navigation/routes.h"
 #include "match/strategies/safe_routes.h"
+#include "match/world/resources.h"
+
+#include <string.h>
 
 /* A lead of this many cells over the enemies is safe. Each cell less costs a refuge RISK cells of distance.
  */
@@ -44,20 +47,26 @@ typedef struct refuge {
     float lead;   /* the least along the way */
 } refuge;
 
-/* Then come the refuges, and for each cell of the map a stamp, and a byte for `exits`. */
-typedef struct memory {
-    uint32_t stamp;
-    refuge refuges[];
-} memory;
+typedef struct workspace {
+    refuge *refuges;
+    uint32_t stamp, *stamps; /* by cell: the last flood that reached it */
+    uint8_t *open_cells;     /* by cell: what count_open_cells gives, or 0 until that is needed */
+    uint64_t revision;       /* of the terrain that they were counted on */
+    sw_safe_routes safe;
+} workspace;
 
-static size_t refuge_count(const settings *own) {
+static sw_status make_workspace(sw_squad *squad) {
+    const settings *own = squad->plan->settings;
+    sw_match *match = squad->match;
     size_t side = 2 * (size_t)own->horizon + 3;
-    return side * side;
-}
-
-static size_t memory_size(const sw_squad *squad) {
-    return sizeof(memory) + refuge_count(squad->plan->settings) * sizeof(refuge) +
-           squad->match->grid->cell_count * (sizeof(uint32_t) + 1);
+    workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
+    SW_TRY(sw_memory_status(match));
+    work->refuges = sw_new_array(match, side * side, sizeof(refuge));
+    work->stamps = sw_new_array(match, match->grid->cell_count, sizeof(uint32_t));
+    work->open_cells = sw_new_array(match, match->grid->cell_count, 1);
+    work->revision = match->scenario->revision;
+    sw_safe_routes_open(&work->safe, squad);
+    return sw_memory_status(match);
 }
 
 static float route_length(const sw_squad_plan *plan) {
@@ -88,9 +97,13 @@ static float exits(const sw_grid *grid, uint8_t *counted, int32_t cell) {
 static int32_t find_refuge(sw_squad *squad, sw_search *danger, int32_t start, float chase) {
     const sw_grid *grid = squad->match->grid;
     const settings *own = squad->plan->settings;
-    memory *flood = squad->memory;
-    refuge *refuges = flood->refuges;
-    uint32_t *stamps = (uint32_t *)(refuges + refuge_count(own)), stamp = ++flood->stamp;
+    workspace *work = squad->workspace;
+    refuge *refuges = work->refuges;
+    if (++work->stamp == 0) {
+        memset(work->stamps, 0, grid->cell_count * sizeof *work->stamps);
+        work->stamp = 1;
+    }
+    uint32_t *stamps = work->stamps, stamp = work->stamp;
     refuges[0] = (refuge){.cell = start, .previous = -1, .lead = SAFE_LEAD};
     stamps[start] = stamp;
     int32_t best = 0;
@@ -101,7 +114,7 @@ static int32_t find_refuge(sw_squad *squad, sw_search *danger, int32_t start, fl
         float lead = sw_min(here.lead, distance - chase * here.travel);
         float value = sw_min(distance, own->distance) + RISK * lead - EFFORT * here.travel;
         if (value + 4 * own->exits > best_value) {
-            value += own->exits * exits(grid, (uint8_t *)(stamps + grid->cell_count), here.cell);
+            value += own->exits * exits(grid, work->open_cells, here.cell);
             best = value > best_value ? i : best;
             best_value = sw_max(value, best_value);
         }
@@ -125,7 +138,7 @@ static int32_t find_refuge(sw_squad *squad, sw_search *danger, int32_t start, fl
 
 static void head_for_refuge(sw_match *match, sw_squad *squad, sw_search *danger, int32_t id, float chase) {
     const settings *own = squad->plan->settings;
-    const refuge *refuges = ((memory *)squad->memory)->refuges;
+    const refuge *refuges = ((workspace *)squad->workspace)->refuges;
     int32_t best = find_refuge(squad, danger, match->agents.cell[id], chase), length = 0;
     for (int32_t i = best; i >= 0; i = refuges[i].previous) {
         length++;
@@ -138,12 +151,15 @@ static void head_for_refuge(sw_match *match, sw_squad *squad, sw_search *danger,
 }
 
 static void choose_refuges(sw_match *match, sw_squad *squad) {
-    /* Each choice counts as a search of its own in nodes_expanded. */
-    sw_forget_distances(&squad->distances[0]);
-    sw_search *danger = sw_distances_to(&squad->distances[0], sw_threats_to(squad));
+    workspace *work = squad->workspace;
+    if (work->revision != match->now->revision) {
+        work->revision = match->now->revision;
+        memset(work->open_cells, 0, (size_t)match->grid->cell_count);
+    }
+    sw_search *danger = sw_distances_to(squad, sw_threats_to(squad));
     float chase = sw_fastest_enemy(squad) / sw_max(squad->unit->speed, 1e-3F);
     const settings *own = squad->plan->settings;
-    sw_search *ways = sw_safe_ways(squad, danger, own->distance);
+    sw_search *ways = sw_safe_ways(&work->safe, squad, danger, own->distance);
     SW_EACH_LIVING(squad, i, id) {
         if (ways == NULL || !sw_take_safe_way(squad, ways, danger, id, chase, own->interval)) {
             head_for_refuge(match, squad, danger, id, chase);
@@ -153,20 +169,21 @@ static void choose_refuges(sw_match *match, sw_squad *squad) {
 
 static void direct(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
-    if (own->interval <= 1 || (match->now->tick - squad->plan->enter) % own->interval == 1) {
+    bool is_time = own->interval <= 1 || (match->now->tick - squad->plan->enter) % own->interval == 1;
+    if (is_time && match->substep.first) {
         choose_refuges(match, squad);
     }
     SW_EACH_LIVING(squad, i, id) {
-        sw_follow_route(match, squad, id);
+        match->agents.order[id] = sw_follow_route(match, squad, id);
     }
 }
 
 const sw_strategy sw_evade_strategy = {
     .name = "evade",
-    .reserved = true,
     .parameters = parameters,
+    .steering = true,
     .distance_count = 1,
     .route_length = route_length,
-    .memory_size = memory_size,
+    .make_workspace = make_workspace,
     .direct = direct,
 };

@@ -1,5 +1,5 @@
-/* One agent uses A*. The others have no goal of their own, and steer after it (following.c), as the squads of
- * Magicka do (Isaksson, 2010). */
+/* One agent uses A*. The others have no order of their own, and steer after it (following.c), as the squads
+ * of Magicka do (Isaksson, 2010). */
 #include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/navigation/routes.h"
@@ -30,7 +30,7 @@ static size_t memory_size(const sw_squad *squad) {
 
 static float route_length(const sw_squad_plan *plan) {
     const settings *own = plan->settings;
-    return sw_route_reach(&plan->unit, own->interval);
+    return sw_route_length_for(&plan->unit, own->interval);
 }
 
 static void direct(sw_match *match, sw_squad *squad) {
@@ -43,20 +43,19 @@ static void direct(sw_match *match, sw_squad *squad) {
     }
     sw_search *zone = sw_leader_has_arrived(squad) ? sw_distances_to_destination(squad) : NULL;
     SW_EACH_LIVING(squad, i, id) {
-        match->agents.goal[id] = zone == NULL ? (sw_vec){0, 0} : sw_downhill(match, zone, id);
+        match->agents.order[id] = zone == NULL ? (sw_vec){0, 0} : sw_downhill(squad, zone, id);
     }
-    sw_follow_route(match, squad, leader);
+    match->agents.order[leader] = sw_follow_route(match, squad, leader);
 }
 
 const sw_strategy sw_leader_strategy = {
     .name = "leader",
-    .reserved = true,
     .parameters = parameters,
     .defaults = defaults,
-    .hunts = true,
+    .steering = true,
+    .tactics = true,
     .needs_leader = true,
     .route_length = route_length,
     .memory_size = memory_size,
     .direct = direct,
-    .onward = sw_along_route,
 };

@@ -8,6 +8,7 @@
 #include "match/record/recording.h"
 #include "match/strategies/escape.h"
 #include "match/strategies/nearest.h"
+#include "match/world/resources.h"
 
 /* Only this many hunters plan, the nearest to the prey. */
 #define MAX_PLANNERS SW_NEAREST_ROOM
@@ -62,11 +63,9 @@ typedef struct memory {
 } memory;
 
 typedef struct workspace {
-    sw_reaches reaches;
+    sw_travel_cache travel;
     sw_escape *escape;
 } workspace;
-
-enum { TO_QUARRY, TO_ANY_GOAL, FIELD_COUNT };
 
 static size_t memory_size(const sw_squad *squad) {
     return sizeof(memory) + squad->plan->count * sizeof(course);
@@ -76,18 +75,15 @@ static int32_t at_most(int32_t count, int32_t limit) {
     return count < limit ? count : limit;
 }
 
-static sw_status open_workspace(sw_squad *squad) {
+static sw_status make_workspace(sw_squad *squad) {
     const settings *own = squad->plan->settings;
-    workspace *work = squad->workspace;
-    work->escape = sw_escape_create(squad->match->grid, at_most(squad->plan->count, own->pack));
-    int32_t kept = at_most(squad->plan->count, MAX_PLANNERS) + 2;
-    return work->escape == NULL ? SW_NO_MEMORY : sw_reaches_open(&work->reaches, squad->match->grid, kept);
-}
-
-static void close_workspace(sw_squad *squad) {
-    workspace *work = squad->workspace;
-    sw_reaches_close(&work->reaches);
-    sw_free(work->escape);
+    sw_match *match = squad->match;
+    workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
+    SW_TRY(sw_memory_status(match));
+    work->escape =
+        sw_own(match, sw_escape_create(match->grid, at_most(squad->plan->count, own->pack)), sw_free);
+    work->travel = sw_travel_cache_open(match, at_most(squad->plan->count, MAX_PLANNERS) + 2);
+    return sw_memory_status(match);
 }
 
 static course *course_of(const sw_squad *squad, int32_t id) {
@@ -129,7 +125,7 @@ static int32_t choose_quarry(const sw_squad *squad, int32_t last) {
 }
 
 /* Lists the hunters within the prey's reach, the nearest first, and takes the others' headings away. */
-static sw_nearest find_planners(const sw_squad *squad, const sw_reach *prey) {
+static sw_nearest find_planners(const sw_squad *squad, const sw_travel_times *prey) {
     const sw_match *match = squad->match;
     sw_nearest nearest = {.capacity = MAX_PLANNERS};
     SW_EACH_LIVING(squad, i, id) {
@@ -182,7 +178,8 @@ static int32_t elect_heading(float votes[SW_STAY + 1], int32_t to_prey, float pr
 }
 
 /* Only the pack nearest the prey draws its area, and keeps the time of a stand-off. */
-static void plan_packs(sw_match *match, sw_squad *squad, const sw_reach *prey, const sw_escape_rules *rules) {
+static void plan_packs(sw_match *match, sw_squad *squad, const sw_travel_times *prey,
+                       const sw_escape_rules *rules) {
     const settings *own = squad->plan->settings;
     workspace *work = squad->workspace;
     sw_nearest planners = find_planners(squad, prey);
@@ -193,9 +190,9 @@ static void plan_packs(sw_match *match, sw_squad *squad, const sw_reach *prey, c
         int32_t size = at_most(count - first, own->pack), *pack = planners.ids + first;
         sw_escape_begin(work->escape, prey, rules);
         for (int32_t i = 0; i < size; i++) {
-            sw_reach hunter;
-            sw_reach_from(&work->reaches, squad, match->agents.cell[pack[i]], sw_position(match, pack[i]),
-                          &hunter);
+            sw_travel_times hunter;
+            sw_travel_from(&work->travel, squad, match->agents.cell[pack[i]], sw_position(match, pack[i]),
+                           &hunter);
             sw_escape_add_hunter(work->escape, &hunter);
             int32_t way = sw_way_to(&hunter, x, y);
             to_prey[i] = way < SW_NO_WAY ? sw_way_heading(way) : SW_STAY;
@@ -214,20 +211,25 @@ static void plan_packs(sw_match *match, sw_squad *squad, const sw_reach *prey, c
     }
 }
 
+static void drop_headings(const sw_squad *squad) {
+    SW_EACH_LIVING(squad, i, id) {
+        course_of(squad, id)->heading = NO_HEADING;
+    }
+}
+
 static void plan(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
     memory *last = squad->memory;
     if (last->next_plan == 0) {
         last->quarry = SW_NOBODY;
-        for (int32_t i = 0; i < squad->plan->count; i++) {
-            last->courses[i].heading = NO_HEADING;
-        }
+        drop_headings(squad);
     }
     last->next_plan = match->now->tick + own->interval;
     last->quarry = sw_goal_kind_of(squad) == SW_GOAL_ENEMIES ? choose_quarry(squad, last->quarry) : SW_NOBODY;
     sw_record_erase(match, squad);
     /* A lone hunter has nobody to close a net with, and could guard two exits in turn for ever. */
     if (last->quarry == SW_NOBODY || squad->state->alive == 1) {
+        drop_headings(squad);
         return;
     }
     float speed = sw_squad_of(match, last->quarry)->unit->speed;
@@ -239,9 +241,9 @@ static void plan(sw_match *match, sw_squad *squad) {
                              .falloff = own->falloff};
     sw_vec soon = sw_add_scaled(sw_known_position(squad, last->quarry),
                                 sw_known_velocity(squad, last->quarry), FORESIGHT);
-    sw_reach prey;
-    sw_reach_from(&((workspace *)squad->workspace)->reaches, squad, squad->known->cell[last->quarry], soon,
-                  &prey);
+    sw_travel_times prey;
+    sw_travel_from(&((workspace *)squad->workspace)->travel, squad, squad->known->cell[last->quarry], soon,
+                   &prey);
     plan_packs(match, squad, &prey, &rules);
 }
 
@@ -272,7 +274,7 @@ static sw_vec approach(sw_match *match, sw_squad *squad, int32_t id) {
     memory *last = squad->memory;
     int32_t cell = last->quarry == SW_NOBODY ? 0 : squad->known->cell[last->quarry];
     if (grid->region[cell] != grid->region[match->agents.cell[id]]) {
-        return sw_downhill(match, sw_distances_to(&squad->distances[TO_ANY_GOAL], sw_goals_of(squad)), id);
+        return sw_downhill(squad, sw_distances_to(squad, sw_goals_of(squad)), id);
     }
     sw_vec centre = sw_cell_centre(grid, cell);
     float lag = sw_length(sw_subtract(centre, sw_cell_centre(grid, last->route_goal)));
@@ -281,7 +283,7 @@ static sw_vec approach(sw_match *match, sw_squad *squad, int32_t id) {
         last->route_goal = cell;
     }
     sw_places goal = {1, &centre, &last->route_goal};
-    return sw_downhill(match, sw_distances_to(&squad->distances[TO_QUARRY], goal), id);
+    return sw_downhill(squad, sw_distances_to(squad, goal), id);
 }
 
 static void direct(sw_match *match, sw_squad *squad) {
@@ -298,9 +300,9 @@ static void direct(sw_match *match, sw_squad *squad) {
         sw_vec offset = sw_subtract(prey, position);
         if (quarry != SW_NOBODY && sw_dot(offset, offset) < own->pounce * own->pounce &&
             sw_can_walk(match->grid, position, prey)) {
-            match->agents.goal[id] = intercept(offset, sw_known_velocity(squad, quarry), squad->unit->speed);
+            match->agents.order[id] = intercept(offset, sw_known_velocity(squad, quarry), squad->unit->speed);
         } else {
-            match->agents.goal[id] =
+            match->agents.order[id] =
                 heading == NO_HEADING ? approach(match, squad, id) : sw_take_heading(match, id, heading);
         }
     }
@@ -309,11 +311,10 @@ static void direct(sw_match *match, sw_squad *squad) {
 const sw_strategy sw_net_strategy = {
     .name = "net",
     .parameters = parameters,
-    .hunts = true,
-    .distance_count = FIELD_COUNT,
+    .steering = true,
+    .tactics = true,
+    .distance_count = 2, /* to the quarry, and for those who cannot reach it */
     .memory_size = memory_size,
-    .workspace_size = sizeof(workspace),
-    .open_workspace = open_workspace,
-    .close_workspace = close_workspace,
+    .make_workspace = make_workspace,
     .direct = direct,
 };

@@ -1,9 +1,8 @@
 #include "match/strategies/safe_routes.h"
 
-#include "base/memory.h"
-#include "match/control/strategy.h"
+#include "match/navigation/distances.h"
 #include "match/navigation/routes.h"
-#include "match/perception/knowledge.h"
+#include "match/world/resources.h"
 
 /* What the ground under an enemy costs, beside safe ground. */
 #define PENALTY 20.0
@@ -11,57 +10,25 @@
 #define STEPS 3
 #define LEAD 1.0F
 
-struct sw_safety {
-    sw_grid ground; /* the map, with costs of its own */
-    sw_search *ways;
-};
-
-static bool evades_to_a_goal(const sw_squad_plan *plan) {
-    const sw_strategy *strategy = plan->strategy;
-    return (plan->goal_zone != NULL || plan->goal_squad != NULL) && strategy->direct != NULL &&
-           !strategy->hunts && !strategy->stands;
-}
-
-sw_status sw_safety_create(sw_match *match) {
-    bool needed = false;
-    SW_EACH_SQUAD(match, squad) {
-        needed |= evades_to_a_goal(squad->plan);
-    }
-    if (!needed) {
-        return SW_OK;
-    }
-    sw_safety *safety = match->safety = sw_allocate(1, sizeof *safety);
-    if (safety == NULL) {
-        return SW_NO_MEMORY;
-    }
-    /* Costs are shares of the dearest ground's, so that no cost can pass the limit. */
-    safety->ground = *match->grid;
-    safety->ground.min_cost = fmax(match->grid->min_cost / match->grid->max_cost, 1e-100);
-    safety->ground.max_cost = PENALTY;
-    safety->ground.cost = sw_allocate(match->grid->cell_count, sizeof(double));
-    if (safety->ground.cost == NULL) {
-        return SW_NO_MEMORY;
-    }
-    SW_TRY(sw_search_create(&safety->ground, &safety->ways));
-    sw_search_set_interrupt(safety->ways, &match->interrupt);
-    return SW_OK;
-}
-
-void sw_safety_destroy(sw_safety *safety) {
-    if (safety != NULL) {
-        sw_search_destroy(safety->ways);
-        sw_free(safety->ground.cost);
-        sw_free(safety);
+void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
+    sw_match *match = squad->match;
+    if (squad->plan->goal_zone != NULL || squad->plan->goal_squad != NULL) {
+        /* Costs are shares of the dearest ground's, so that no cost can pass the limit. */
+        safe->ground = *match->grid;
+        safe->ground.min_cost = fmax(match->grid->min_cost / match->grid->max_cost, 1e-100);
+        safe->ground.max_cost = PENALTY;
+        safe->ground.cost = sw_new_array(match, match->grid->cell_count, sizeof(double));
+        safe->ways = sw_new_search(match, &safe->ground);
     }
 }
 
-sw_search *sw_safe_ways(sw_squad *squad, sw_search *danger, float margin) {
+sw_search *sw_safe_ways(sw_safe_routes *safe, sw_squad *squad, sw_search *danger, float margin) {
     if (!sw_has_destination(squad)) {
         return NULL;
     }
     const sw_match *match = squad->match;
     const sw_grid *grid = match->grid;
-    sw_grid *ground = &match->safety->ground;
+    sw_grid *ground = &safe->ground;
     for (int32_t cell = 0; cell < grid->cell_count; cell++) {
         if (grid->terrain[cell] & SW_PASSABLE) {
             double closeness = 1 - fmin(sw_distance_at(danger, cell, margin) / margin, 1);
@@ -73,8 +40,8 @@ sw_search *sw_safe_ways(sw_squad *squad, sw_search *danger, float margin) {
         }
     }
     sw_places goals = sw_goals_of(squad);
-    sw_distance_begin(match->safety->ways, goals.cells, goals.count, true);
-    return match->safety->ways;
+    sw_distance_begin(safe->ways, goals.cells, goals.count, true);
+    return safe->ways;
 }
 
 bool sw_take_safe_way(sw_squad *squad, sw_search *ways, sw_search *danger, int32_t id, float chase,
@@ -88,9 +55,8 @@ bool sw_take_safe_way(sw_squad *squad, sw_search *ways, sw_search *danger, int32
         return false;
     }
     cells[length++] = cell;
-    for (int direction;
-         length < squad->route_capacity && (direction = sw_distance_direction(ways, cell)) >= 0;) {
-        cells[length++] = cell += match->grid->step[direction];
+    while (length < squad->route_capacity && (cell = sw_next_cell(squad, ways, cell)) != 0) {
+        cells[length++] = cell;
     }
     /* One that is there already stays only while it could still get away. */
     for (int32_t step = 1; step <= STEPS && (step < length || length == 1); step++) {

@@ -6,6 +6,7 @@
 #include "match/navigation/travel_times.h"
 #include "match/perception/knowledge.h"
 #include "match/strategies/nearest.h"
+#include "match/world/resources.h"
 #include "match/world/terrain.h"
 
 /* It minds only this many enemies, the nearest. */
@@ -55,8 +56,8 @@ typedef struct course {
 
 /* The arrays have an entry for the trail to each cell of the agent's tree. */
 typedef struct workspace {
-    sw_reaches reaches;
-    sw_cache *rooms;
+    sw_travel_cache travel;
+    sw_row_cache *rooms;
     int32_t ways[SW_WINDOW_CELLS], enemy_ways[SW_WINDOW_CELLS];
     float distances[SW_WINDOW_CELLS]; /* from the enemies, as the fastest of them would run them */
     float leads[SW_WINDOW_CELLS];     /* the worst on the way */
@@ -67,22 +68,18 @@ static size_t memory_size(const sw_squad *squad) {
     return squad->plan->count * sizeof(course);
 }
 
-static sw_status open_workspace(sw_squad *squad) {
-    workspace *work = squad->workspace;
-    SW_TRY(sw_reaches_open(&work->reaches, squad->match->grid, MAX_THREATS + 2));
-    return sw_cache_open(squad->match->grid, "room", sizeof(float), 1, &work->rooms);
+static sw_status make_workspace(sw_squad *squad) {
+    sw_match *match = squad->match;
+    workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
+    SW_TRY(sw_memory_status(match));
+    work->travel = sw_travel_cache_open(match, MAX_THREATS + 2);
+    work->rooms = sw_row_cache_open(match, "room", sizeof(float), 1);
+    return sw_memory_status(match);
 }
 
-static void close_workspace(sw_squad *squad) {
-    workspace *work = squad->workspace;
-    sw_reaches_close(&work->reaches);
-    sw_cache_close(work->rooms);
-}
-
-static bool measure_room(void *tree, int32_t cell, void *row) {
+static void measure_room(void *tree, int32_t cell, void *row) {
     const sw_tree_node *nodes;
     *(float *)row = (float)sw_route_tree_grow(tree, cell, ROOM_CELLS, &nodes);
-    return true;
 }
 
 static sw_nearest find_threats(const sw_squad *squad, sw_vec position) {
@@ -99,7 +96,7 @@ static sw_nearest find_threats(const sw_squad *squad, sw_vec position) {
     return nearest;
 }
 
-static void measure_danger(const sw_squad *squad, int32_t id, const sw_reach *own, int32_t count,
+static void measure_danger(const sw_squad *squad, int32_t id, const sw_travel_times *own, int32_t count,
                            float fastest) {
     workspace *work = squad->workspace;
     for (int32_t i = 0; i < count; i++) {
@@ -107,10 +104,10 @@ static void measure_danger(const sw_squad *squad, int32_t id, const sw_reach *ow
     }
     sw_nearest threats = find_threats(squad, sw_position(squad->match, id));
     for (const int32_t *enemy = threats.ids; enemy < threats.ids + threats.count; enemy++) {
-        sw_reach reach;
-        sw_reach_from(&work->reaches, squad, squad->known->cell[*enemy], sw_known_position(squad, *enemy),
-                      &reach);
-        sw_ways_over(&reach, own, count, work->enemy_ways);
+        sw_travel_times times;
+        sw_travel_from(&work->travel, squad, squad->known->cell[*enemy], sw_known_position(squad, *enemy),
+                       &times);
+        sw_ways_over(&times, own, count, work->enemy_ways);
         float slowness = sw_speed_ratio(fastest, sw_squad_of(squad->match, *enemy)->unit->speed);
         for (int32_t i = 0; i < count; i++) {
             work->distances[i] = sw_min(sw_way_distance(work->enemy_ways[i]) * slowness, work->distances[i]);
@@ -119,19 +116,19 @@ static void measure_danger(const sw_squad *squad, int32_t id, const sw_reach *ow
 }
 
 /* Finds each trail's worst lead and, if it is worth trying, its room. Returns the most room. */
-static float measure_trails(const sw_squad *squad, const sw_reach *reach, int32_t count, float chase) {
+static float measure_trails(const sw_squad *squad, const sw_travel_times *times, int32_t count, float chase) {
     const settings *own = squad->plan->settings;
     workspace *work = squad->workspace;
     float most_room = 1;
     for (int32_t i = 0; i < count; i++) {
         /* Where it stands cannot be helped, and must not make every trail look alike. */
-        float before = reach->tree[i].parent == 0 ? own->lead : work->leads[reach->tree[i].parent];
+        float before = times->tree[i].parent == 0 ? own->lead : work->leads[times->tree[i].parent];
         work->leads[i] = sw_min(work->distances[i] - chase * sw_way_distance(work->ways[i]), before);
         work->room[i] = 0;
         if (before >= HOPELESS_LEAD) {
-            int32_t cell = sw_branch_cell(squad->match->grid, reach, i);
+            int32_t cell = sw_branch_cell(squad->match->grid, times, i);
             work->room[i] =
-                *(const float *)sw_cache_row(work->rooms, cell, measure_room, work->reaches.full_tree);
+                *(const float *)sw_cached_row(work->rooms, cell, measure_room, work->travel.full_tree);
             most_room = sw_max(work->room[i], most_room);
         }
     }
@@ -139,29 +136,29 @@ static float measure_trails(const sw_squad *squad, const sw_reach *reach, int32_
 }
 
 /* The index of the best trail. An agent with a goal cares for length and room only with an enemy near. */
-static int32_t best_trail(sw_squad *squad, const sw_reach *reach, int32_t count, float most_room,
+static int32_t best_trail(sw_squad *squad, const sw_travel_times *times, int32_t count, float most_room,
                           int32_t last_end) {
     const sw_grid *grid = squad->match->grid;
     const settings *own = squad->plan->settings;
     const workspace *work = squad->workspace;
     sw_search *to_goal = sw_distances_to_destination(squad);
-    if (to_goal != NULL && sw_distance_at(to_goal, sw_branch_cell(grid, reach, 0), INFINITY) == INFINITY) {
+    if (to_goal != NULL && sw_distance_at(to_goal, sw_branch_cell(grid, times, 0), INFINITY) == INFINITY) {
         to_goal = NULL;
     }
     float fear = to_goal == NULL ? 1 : sw_min(sw_max(2 - work->distances[0] / CALM_DISTANCE, 0), 1);
     float per_room = fear * own->room / most_room, per_length = fear * (own->length + EFFORT) - EFFORT,
           most = -INFINITY;
-    int32_t last_x = sw_grid_x(grid, last_end) - reach->window.x,
-            last_y = sw_grid_y(grid, last_end) - reach->window.y, best = 0;
+    int32_t last_x = sw_grid_x(grid, last_end) - times->window.x,
+            last_y = sw_grid_y(grid, last_end) - times->window.y, best = 0;
     for (int32_t i = 0; i < count; i++) {
-        int32_t x = reach->tree[i].x - last_x, y = reach->tree[i].y - last_y;
+        int32_t x = times->tree[i].x - last_x, y = times->tree[i].y - last_y;
         float worth = own->safety * work->leads[i] + per_room * work->room[i] +
                       per_length * sw_min(sw_way_distance(work->ways[i]), 0.8F * own->horizon) +
                       sw_min(work->distances[i], CALM_DISTANCE) +
                       (x * x + y * y <= LOYAL_CELLS * LOYAL_CELLS ? fear * LOYALTY : 0);
         if (to_goal != NULL) {
             worth -= own->haste *
-                     (float)fmin(sw_distance_at(to_goal, sw_branch_cell(grid, reach, i), INFINITY), 1e6);
+                     (float)fmin(sw_distance_at(to_goal, sw_branch_cell(grid, times, i), INFINITY), 1e6);
         }
         best = worth > most ? i : best;
         most = sw_max(worth, most);
@@ -172,15 +169,15 @@ static int32_t best_trail(sw_squad *squad, const sw_reach *reach, int32_t count,
 static course choose_course(sw_match *match, sw_squad *squad, int32_t id, int32_t last_end) {
     const settings *own = squad->plan->settings;
     workspace *work = squad->workspace;
-    sw_reach reach;
-    sw_reach_from(&work->reaches, squad, match->agents.cell[id], sw_position(match, id), &reach);
-    int32_t count = sw_ways_out(&reach, own->horizon, work->ways);
+    sw_travel_times times;
+    sw_travel_from(&work->travel, squad, match->agents.cell[id], sw_position(match, id), &times);
+    int32_t count = sw_ways_out(&times, own->horizon, work->ways);
     float fastest = sw_fastest_enemy(squad);
-    measure_danger(squad, id, &reach, count, fastest);
-    float most_room = measure_trails(squad, &reach, count, sw_speed_ratio(fastest, squad->unit->speed));
-    int32_t best = best_trail(squad, &reach, count, most_room, last_end);
+    measure_danger(squad, id, &times, count, fastest);
+    float most_room = measure_trails(squad, &times, count, sw_speed_ratio(fastest, squad->unit->speed));
+    int32_t best = best_trail(squad, &times, count, most_room, last_end);
     return (course){match->now->tick + own->interval, sw_way_heading(work->ways[best]),
-                    sw_branch_cell(match->grid, &reach, best), sw_position(match, id)};
+                    sw_branch_cell(match->grid, &times, best), sw_position(match, id)};
 }
 
 static void direct(sw_match *match, sw_squad *squad) {
@@ -190,16 +187,15 @@ static void direct(sw_match *match, sw_squad *squad) {
         if (match->now->tick >= taken->next_choice || sw_dot(gone, gone) > 1) {
             *taken = choose_course(match, squad, id, taken->end);
         }
-        match->agents.goal[id] = sw_take_heading(match, id, taken->heading);
+        match->agents.order[id] = sw_take_heading(match, id, taken->heading);
     }
 }
 
 const sw_strategy sw_trail_strategy = {
     .name = "trail",
     .parameters = parameters,
+    .steering = true,
     .memory_size = memory_size,
-    .workspace_size = sizeof(workspace),
-    .open_workspace = open_workspace,
-    .close_workspace = close_workspace,
+    .make_workspace = make_workspace,
     .direct = direct,
 };

@@ -12,6 +12,7 @@
 #define SW_MAX_ZONES 64
 #define SW_MAX_TEAMS_IN_FOG 32
 #define SW_MAX_SECONDS 10000000
+#define SW_MAX_STATE 65536
 
 typedef struct sw_decision {
     const sw_fuzzy_system *system; /* NULL for none */
@@ -27,8 +28,17 @@ typedef struct sw_zone {
     int32_t arrivals, hold; /* the agents and the ticks that win; 0 for no such rule */
 } sw_zone;
 
+/* How a squad's controller is called, and which services it asks for. */
+typedef struct sw_control {
+    int32_t every;         /* ticks from one call to the next */
+    int32_t state_columns; /* of the view's state */
+    bool steering;         /* the unit's flocking, wander, following, dodging, fear and smoothing apply */
+    bool tactics;          /* its agents charge a near enemy, and stand off to shoot */
+} sw_control;
+
 typedef struct sw_squad_plan {
     sw_unit unit;
+    sw_control control;
     const struct sw_strategy *strategy;
     void *settings; /* the strategy's own parameters */
     int32_t team, count;
@@ -46,14 +56,13 @@ typedef struct sw_squad_plan {
 
 typedef struct sw_scenario {
     const sw_grid *grid;
+    uint64_t revision; /* sw_terrain_revision of the grid */
     int32_t tick_limit;
     int32_t squad_count, team_count;
     sw_squad_plan *squads;
 
     bool fog;
-    bool has_objectives; /* any of those below, or a squad with a goal, that enters late or that is vital */
     int32_t zone_count;
     sw_zone *zones;
-    bool has_timeout_winner;
-    int32_t timeout_winner; /* a team */
+    int32_t timeout_winner; /* a team, or -1 */
 } sw_scenario;

@@ -1,4 +1,4 @@
-/* The state of a match as a hash, as bytes, and wiped for another seed. */
+/* The state of a match: as a hash, copied, as bytes, and wiped for another seed. */
 #include "match/match.h"
 
 #include "base/bits.h"
@@ -6,7 +6,7 @@
 #include "match/control/strategy.h"
 #include "match/perception/fog.h"
 #include "match/perception/knowledge.h"
-#include "match/tick.h"
+#include "match/phases.h"
 #include "match/world/blocks.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ uint64_t sw_match_hash(const sw_match *match) {
     for (int32_t id = 0; id < match->agent_count; id++) {
         hash = hash_floats(hash, agents->x[id], agents->y[id]);
         hash = hash_floats(hash, agents->vx[id], agents->vy[id]);
-        hash = hash_floats(hash, agents->health[id], agents->courage[id]);
+        hash = sw_hash_word(hash, sw_double_bits(agents->health[id]) ^ sw_float_bits(agents->courage[id]));
     }
     for (int32_t i = 0; i < match->now->shot_count; i++) {
         hash = hash_floats(hash, match->shots[i].position.x, match->shots[i].position.y);
@@ -33,12 +33,72 @@ uint64_t sw_match_hash(const sw_match *match) {
         hash =
             sw_hash_word(hash, (uint64_t)match->scores[i].arrivals << 32 | (uint64_t)match->scores[i].held);
     }
-    SW_EACH_OUTLOOK(match, outlook) {
+    SW_EACH_TEAM_FOG(match, fog) {
         for (int32_t id = 0; id < match->agent_count; id++) {
-            hash = sw_hash_word(hash, (uint64_t)outlook->known.seen_at[id]);
+            hash = sw_hash_word(hash, (uint64_t)fog->known.seen_at[id]);
         }
     }
     return hash;
+}
+
+/* The squads' scent fields, and then the teams' occupancy maps. Any may be NULL. */
+static int32_t field_count(const sw_match *match) {
+    return match->squad_count + (match->fog == NULL ? 0 : match->scenario->team_count);
+}
+
+static sw_field *field_at(const sw_match *match, int32_t index) {
+    return index < match->squad_count ? match->squads[index].scent
+                                      : match->fog->teams[index - match->squad_count].occupancy;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names to declare */
+#define EACH_FIELD(match, i, field)                                                                          \
+    for (int32_t i = 0; i < field_count(match); i++)                                                         \
+        for (sw_field *field = field_at(match, i); field != NULL; field = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Before the arena is overwritten. Until that is complete, the match is of no use. */
+static void begin_overwriting(sw_match *match) {
+    match->mid_tick = true;
+    match->stopped = false;
+    SW_ALLOW(match->arena, match->arena_size);
+    SW_EACH_SQUAD(match, squad) {
+        squad->distances.begun = 0;
+    }
+}
+
+/* Works out again what follows from the arena. */
+static void finish_overwriting(sw_match *match) {
+    match->mid_tick = false;
+    sw_update_knowledge(match);
+    sw_list_known(match);
+}
+
+sw_status sw_match_copy(sw_match *to, const sw_match *from, const sw_interrupt *interrupt) {
+    if (to == from || to->scenario != from->scenario) {
+        return SW_INVALID;
+    }
+    begin_overwriting(to);
+    SW_ALLOW(from->arena, from->arena_size);
+    SW_TRY(sw_block_copy(to->arena, from->arena, from->arena_size, interrupt));
+    EACH_FIELD(to, i, field) {
+        SW_TRY(sw_field_assign(field, field_at(from, i), interrupt));
+    }
+    finish_overwriting(to);
+    return SW_OK;
+}
+
+sw_status sw_match_restart(sw_match *match, uint64_t seed, const sw_interrupt *interrupt) {
+    if (match->recording != NULL) {
+        return SW_INVALID;
+    }
+    begin_overwriting(match);
+    memset(match->arena, 0, match->arena_size);
+    EACH_FIELD(match, i, field) {
+        SW_TRY(sw_field_clear(field, interrupt));
+    }
+    match->caller_interrupt = interrupt;
+    return sw_begin(match, seed);
 }
 
 /* Tells the arenas of two releases apart, which may play alike and still keep their state differently. */
@@ -55,47 +115,33 @@ static uint64_t hash_layout(void) {
 /* The arena holds indices that nothing checks again, so it is sealed together with what they index. */
 static sw_status seal(const sw_match *match, const unsigned char *bytes, size_t size,
                       const sw_interrupt *interrupt, uint64_t *hash) {
-    *hash = sw_hash_word(hash_layout(), (uint64_t)match->grid->stride);
-    SW_TRY(sw_block_hash(hash, match->grid->terrain, match->grid->cell_count, interrupt));
+    const sw_scenario *scenario = match->scenario;
+    *hash = sw_hash_word(hash_layout(), scenario->revision);
     SW_EACH_SQUAD(match, squad) {
         const sw_squad_plan *plan = squad->plan;
+        const sw_control *control = &plan->control;
+        const int32_t sizes[] = {plan->team,
+                                 plan->count,
+                                 plan->enter,
+                                 control->steering,
+                                 control->state_columns,
+                                 squad->distances.capacity,
+                                 scenario->fog,
+                                 scenario->zone_count,
+                                 match->place_capacity};
+        SW_TRY(sw_block_hash(hash, sizes, sizeof sizes, interrupt));
         SW_TRY(sw_block_hash(hash, &plan->unit, sizeof plan->unit, interrupt));
         size_t settings_size = sw_parameter_count(plan->strategy->parameters) * SW_PARAMETER_SIZE;
         *hash = sw_hash_bytes(*hash, plan->settings, settings_size);
         *hash = sw_hash_bytes(*hash, plan->strategy->name, strlen(plan->strategy->name));
-        *hash = sw_hash_word(*hash, (uint64_t)plan->team << 32 | (uint64_t)plan->count);
-        *hash = sw_hash_word(*hash, (uint64_t)plan->enter << 1 | (squad->to_goals != NULL));
     }
-    const sw_scenario *scenario = match->scenario;
-    *hash = sw_hash_word(*hash, (uint64_t)match->place_capacity << 32 | (uint64_t)scenario->zone_count << 2 |
-                                    (uint64_t)scenario->has_objectives << 1 | scenario->fog);
     return sw_block_hash(hash, bytes, size, interrupt);
-}
-
-typedef struct cursor {
-    int32_t squad, field, team;
-} cursor;
-
-/* The squads' scent fields, then the teams' occupancy maps, and then NULL. */
-static sw_field *next_field(const sw_match *match, cursor *at) {
-    for (; at->squad < match->squad_count; at->squad++, at->field = 0) {
-        const sw_squad *squad = &match->squads[at->squad];
-        if (at->field < squad->plan->strategy->field_count) {
-            return squad->fields[at->field++];
-        }
-    }
-    sw_field *field = NULL;
-    while (field == NULL && match->fog != NULL && at->team < match->scenario->team_count) {
-        field = match->fog->teams[at->team++].whereabouts;
-    }
-    return field;
 }
 
 /* The arena, then each field, then the seal. */
 size_t sw_match_snapshot_size(const sw_match *match) {
     size_t size = match->arena_size + sizeof(uint64_t);
-    cursor at = {0};
-    for (sw_field *field; (field = next_field(match, &at)) != NULL;) {
+    EACH_FIELD(match, i, field) {
         size += sw_field_state_size(field);
     }
     return size;
@@ -105,26 +151,14 @@ sw_status sw_match_save(const sw_match *match, unsigned char *bytes, const sw_in
     SW_ALLOW(match->arena, match->arena_size);
     SW_TRY(sw_block_copy(bytes, match->arena, match->arena_size, interrupt));
     size_t used = match->arena_size;
-    cursor at = {0};
-    for (sw_field *field; (field = next_field(match, &at)) != NULL; used += sw_field_state_size(field)) {
+    EACH_FIELD(match, i, field) {
         SW_TRY(sw_field_save(field, bytes + used, interrupt));
+        used += sw_field_state_size(field);
     }
     uint64_t sealed;
     SW_TRY(seal(match, bytes, used, interrupt, &sealed));
     memcpy(bytes + used, &sealed, sizeof sealed);
     return SW_OK;
-}
-
-/* After the arena has been overwritten, these fields are no longer those of the goals that it holds. */
-static void drop_distances(sw_match *match) {
-    SW_EACH_SQUAD(match, squad) {
-        for (int32_t i = 0; i < squad->plan->strategy->distance_count; i++) {
-            squad->distances[i].begun = false;
-        }
-        if (squad->to_goals != NULL) {
-            squad->to_goals->begun = false;
-        }
-    }
 }
 
 sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size,
@@ -137,36 +171,13 @@ sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size
     if (memcmp(&sealed, bytes + size - sizeof sealed, sizeof sealed) != 0) {
         return SW_INVALID;
     }
-    match->torn = true;
-    SW_ALLOW(match->arena, match->arena_size);
+    begin_overwriting(match);
     SW_TRY(sw_block_copy(match->arena, bytes, match->arena_size, interrupt));
     bytes += match->arena_size;
-    drop_distances(match);
-    cursor at = {0};
-    for (sw_field *field; (field = next_field(match, &at)) != NULL; bytes += sw_field_state_size(field)) {
+    EACH_FIELD(match, i, field) {
         SW_TRY(sw_field_load(field, bytes, sw_field_state_size(field), interrupt));
+        bytes += sw_field_state_size(field);
     }
-    match->torn = false;
-    sw_update_knowledge(match);
-    sw_list_known(match);
+    finish_overwriting(match);
     return SW_OK;
-}
-
-sw_status sw_match_restart(sw_match *match, uint64_t seed, const sw_interrupt *interrupt) {
-    if (match->recording != NULL) {
-        return SW_INVALID;
-    }
-    match->torn = true;
-    match->stopped = false;
-    match->caller_interrupt = interrupt;
-    match->tick_deadline = -INFINITY;
-    SW_ALLOW(match->arena, match->arena_size);
-    memset(match->arena, 0, match->arena_size);
-    drop_distances(match);
-    cursor at = {0};
-    for (sw_field *field; (field = next_field(match, &at)) != NULL;) {
-        SW_TRY(sw_field_clear(field, interrupt));
-    }
-    match->torn = false;
-    return sw_match_begin(match, seed);
 }

@@ -4,8 +4,6 @@
 #include "match/record/recording.h"
 #include "match/world/terrain.h"
 
-enum { SPAWN_STREAM = 1, BEHAVIOUR_STREAM };
-
 static void spawn_agent(sw_match *match, sw_squad *squad, int32_t id, sw_random *random) {
     const sw_squad_plan *plan = squad->plan;
     sw_agents *agents = &match->agents;
@@ -45,9 +43,6 @@ static void appear(sw_match *match, sw_squad *squad) {
 }
 
 void sw_enter(sw_match *match) {
-    if (!match->scenario->has_objectives) {
-        return;
-    }
     SW_EACH_SQUAD(match, squad) {
         if (squad->plan->enter == match->now->tick) {
             appear(match, squad);
@@ -55,19 +50,17 @@ void sw_enter(sw_match *match) {
     }
 }
 
-void sw_spawn(sw_match *match, uint64_t seed) {
+void sw_spawn(sw_match *match) {
     SW_EACH_SQUAD(match, squad) {
-        const sw_squad_plan *plan = squad->plan;
         sw_squad_state *state = squad->state;
-        state->random = sw_random_stream(seed, sw_hash_word(plan->key, BEHAVIOUR_STREAM));
+        state->random = sw_squad_stream(squad, SW_BEHAVIOUR_STREAM);
+        state->controller_random = sw_squad_stream(squad, SW_CONTROLLER_STREAM);
+        state->tie_key = sw_squad_stream(squad, SW_TIE_STREAM).state;
         state->leader = SW_NOBODY;
         state->tally.first_contact = -1;
-        sw_random random = sw_random_stream(seed, sw_hash_word(plan->key, SPAWN_STREAM));
-        for (int32_t i = 0; i < plan->count; i++) {
+        sw_random random = sw_squad_stream(squad, SW_SPAWN_STREAM);
+        for (int32_t i = 0; i < squad->plan->count; i++) {
             spawn_agent(match, squad, squad->first + i, &random);
-        }
-        if (plan->enter == 0) {
-            appear(match, squad);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* Everything that a match holds.
  *
- * Whatever lasts from tick to tick lives in one block, the arena, and holds no pointers, so a snapshot is a
- * copy of the arena and the scent fields. The structs sw_match and sw_squad only point into it. */
+ * Whatever lasts from tick to tick lives in one block, the arena, and holds no pointers, so a copy of a match
+ * is a copy of the arena and the scent fields. The structs sw_match and sw_squad only point into it. */
 #pragma once
 
 #include "base/compiler.h"
@@ -40,15 +40,17 @@ typedef struct sw_grudges {
     X(float, y)                                                                                              \
     X(float, vx) /* cells a second */                                                                        \
     X(float, vy)                                                                                             \
-    X(float, health) /* 0 once dead, and before it enters */                                                 \
+    X(sw_vec, rounding) /* what it has moved that x and y are too coarse to show */                          \
+    X(double, health)   /* 0 once dead, and before it enters */                                              \
     X(int32_t, squad)                                                                                        \
     X(int32_t, cell)  /* the ground under it or, in a jump, where it will land */                            \
-    X(sw_vec, goal)   /* where the strategy and the state send it; length 1 is full speed */                 \
+    X(sw_vec, order)  /* where its controller sends it, until the next order; length 1 is full speed */      \
+    X(sw_vec, intent) /* the order, or what tactics put in its place */                                      \
     X(float, steer_x) /* the sum of the steering forces */                                                   \
     X(float, steer_y)                                                                                        \
-    X(sw_vec, heading)   /* both together, smoothed */                                                       \
+    X(sw_vec, heading)   /* intent and steering together, smoothed */                                        \
     X(int32_t, nearest)  /* enemy, within the squad's awareness */                                           \
-    X(int32_t, touching) /* the nearest enemy in contact */                                                  \
+    X(int32_t, touching) /* the nearest enemy that it has touched since the last strikes */                  \
     X(int32_t, target)   /* the visible enemy that it has chosen */                                          \
     X(uint8_t, weapon)   /* an sw_weapon */                                                                  \
     X(int32_t, windup)   /* ticks of contact left before a strike, or -1 */                                  \
@@ -56,13 +58,11 @@ typedef struct sw_grudges {
     X(int32_t, loaded_at)                                                                                    \
     X(int32_t, moves_at)                                                                                     \
     X(int32_t, safe_until)                                                                                   \
-    X(double, taken)        /* all damage so far, free of the rounding that builds up in `health` */         \
-    X(float, incoming)      /* damage in this tick */                                                        \
+    X(double, incoming)     /* damage in this tick */                                                        \
     X(int32_t, hardest_hit) /* in this tick, as an index into hits */                                        \
     X(sw_route, route)                                                                                       \
     X(uint8_t, stance)  /* an sw_agent_state that tactics impose; SW_IDLE if they impose none */             \
-    X(uint8_t, engaged) /* an enemy, and not the strategy, has set its goal */                               \
-    X(float, charge)    /* cells to the end of a charge that a whole stride would overshoot, or 0 */         \
+    X(uint8_t, engaged) /* an enemy, and not its order, has set its intent */                                \
     X(uint8_t, jumping)                                                                                      \
     X(uint8_t, detouring) /* an sw_detour */                                                                 \
     X(uint8_t, shown)     /* the state last recorded */                                                      \
@@ -109,6 +109,13 @@ typedef struct sw_tally {
 typedef struct sw_squad_state {
     int32_t alive;
     sw_random random;
+    uint64_t tie_key; /* see sw_break_tie */
+
+    int32_t due;                 /* the ticks played when its controller is next called */
+    int64_t round;               /* counts those calls, for the cache of distance fields */
+    sw_random controller_random; /* behind view.random */
+    bool has_drawn;
+
     int32_t leader;
     sw_vec facing; /* the leader's smoothed heading */
     bool volley_ordered;
@@ -116,17 +123,19 @@ typedef struct sw_squad_state {
     sw_tally tally;
 } sw_squad_state;
 
-/* The goals of a distance field, which are all that a snapshot keeps of it. */
-typedef struct sw_distance_goals {
-    int64_t expansions_taken;
-    int32_t count;
-    int32_t cells[];
-} sw_distance_goals;
+/* An entry of a squad's cache of distance fields. Only this much is in the arena, so a copy of a match grows
+ * the field again. */
+typedef struct sw_field_entry {
+    uint64_t key;    /* of its goals and terrain; 0 until it is first used */
+    int64_t used_in; /* a round */
+    int64_t counted; /* the expansions that are in the squad's tally */
+} sw_field_entry;
 
 typedef struct sw_distances {
-    sw_search *search;
-    sw_distance_goals *goals;
-    bool begun; /* whether `search` holds the field of these goals */
+    int32_t capacity;
+    sw_field_entry *entries;
+    sw_search **fields; /* NULL until needed, for a user's strategy */
+    uint32_t begun;     /* a bit for each field that is the one that its entry describes */
 } sw_distances;
 
 /* Those agents of one squad that a team knows of. */
@@ -141,7 +150,7 @@ typedef struct sw_group {
 typedef struct sw_knowledge {
     sw_group *groups, *end;
     sw_motion motion;
-    float *health;
+    double *health;
     int32_t *cell;
     int32_t *seen_at; /* the tick at whose end each was last seen; NULL without fog */
     int32_t tick;     /* with fog: that of the last look */
@@ -157,6 +166,7 @@ typedef struct sw_squad {
     float awareness; /* how far off it needs to know its nearest enemy */
     /* What its parameters switch on. A phase skips the squads that do not use it. */
     bool flocks, follows, has_leader, chooses_targets, fears;
+    float stride; /* the most cells a tick that any of its agents can cover, where they are in this substep */
 
     sw_squad_state *state;
     int32_t *living;      /* ids in order; state->alive of them */
@@ -164,13 +174,12 @@ typedef struct sw_squad {
     int32_t *ranking;     /* ids in the random order in which they take formation places */
     int32_t *visitors;    /* for each cell: 0, its only visitor's id + 1, or -1 for several */
     sw_vec *history;      /* unit->smoothing headings for each member */
-    void *memory;         /* the strategy's own */
+    void *memory;         /* the controller's own: a strategy's, or the rows of a view's state */
 
     sw_neighbors *index;
-    sw_field **fields; /* as many as the strategy asks for */
-    sw_distances *distances;
-    sw_distances *to_goals; /* for knowledge.c; NULL unless it has a goal or there is fog */
-    void *workspace;        /* the strategy's scratch */
+    sw_field *scent; /* NULL unless its strategy has one */
+    sw_distances distances;
+    void *workspace; /* the strategy's scratch */
 } sw_squad;
 
 typedef struct sw_progress {
@@ -178,7 +187,15 @@ typedef struct sw_progress {
     int32_t outcome, winner, reason;
     int32_t shot_count, hit_count, message_count;
     int64_t messages_sent;
+    uint64_t seed;     /* the caller's, mixed with the map, so that no two maps share their luck */
+    uint64_t revision; /* of the terrain. Whatever is worked out from the terrain and kept is keyed on it. */
 } sw_progress;
+
+/* A tick is one substep, or as many as it takes for nobody to move further than sw_longest_step in one. */
+typedef struct sw_substep {
+    float length, left; /* shares of a tick: this substep's, and what remains after it */
+    bool first, last;
+} sw_substep;
 
 /* What one team has done in one zone. */
 typedef struct sw_score {
@@ -192,8 +209,10 @@ typedef struct sw_team_state {
 
 typedef struct sw_fog sw_fog;
 typedef struct sw_nearby sw_nearby;
+typedef struct sw_observer sw_observer;
 typedef struct sw_recording sw_recording;
-typedef struct sw_safety sw_safety;
+typedef struct sw_resource sw_resource;
+typedef struct sw_view sw_view;
 
 typedef struct sw_match {
     const sw_scenario *scenario;
@@ -205,7 +224,11 @@ typedef struct sw_match {
     /* Each is NULL in a match that has no use for it. */
     sw_fog *fog;
     sw_nearby *nearby;
-    sw_safety *safety;
+    sw_view *view;
+    sw_observer *observer;
+
+    sw_resource *resources; /* all that it must free; see resources.h */
+    bool out_of_memory;
 
     unsigned char *arena;
     size_t arena_size;
@@ -214,9 +237,9 @@ typedef struct sw_match {
     sw_shot *shots;
     sw_hit *hits;
     sw_message *messages; /* a heap */
-    sw_team_state *teams; /* these three only with objectives */
-    sw_score *scores;     /* by zone and team */
-    uint8_t *arrived;     /* by zone and agent */
+    sw_team_state *teams;
+    sw_score *scores; /* by zone and team */
+    uint8_t *arrived; /* by zone and agent */
 
     /* Scratch, which no phase leaves anything in. */
     sw_search *search;
@@ -226,19 +249,15 @@ typedef struct sw_match {
     int32_t *place_cells;
     void *fuzzy_scratch;
 
+    sw_substep substep;
     sw_recording *recording;
     sw_interrupt interrupt; /* what the loops and kernels of a tick ask */
     const sw_interrupt *caller_interrupt;
     double tick_deadline;
-    bool torn;    /* a tick is under way, or was never finished */
-    bool stopped; /* the interrupt has ended this tick */
+    bool mid_tick;  /* a tick is under way, or was never finished */
+    bool in_phases; /* and not in a caller's controller */
+    bool stopped;   /* the interrupt has ended this tick */
 } sw_match;
-
-/* Sets the goals of an external squad's living agents, each of length 1 at most. */
-typedef struct sw_controller {
-    sw_status (*direct)(void *context, sw_match *match, sw_squad *squad);
-    void *context;
-} sw_controller;
 
 /* The condition of a loop whose steps may each be long in a dense crowd. An interrupt ends the loop early,
  * and the tick is then given up, so whatever follows need only be safe. */
@@ -269,6 +288,10 @@ static inline bool sw_keep_going(const sw_match *match, ptrdiff_t step) {
 #define SW_EACH_BY_PLACE(squad, i, id)                                                                       \
     SW_EACH_ID((squad)->match, sw_neighbors_ids((squad)->index), (squad)->state->alive, i, id)
 
+static inline int32_t sw_ticks_played(const sw_match *match) {
+    return match->now->tick - match->mid_tick;
+}
+
 static inline sw_vec sw_position(const sw_match *match, int32_t id) {
     return (sw_vec){match->agents.x[id], match->agents.y[id]};
 }
@@ -292,6 +315,19 @@ static inline int32_t sw_survivors(const sw_squad *squad) {
 
 static inline sw_squad *sw_squad_of(const sw_match *match, int32_t id) {
     return &match->squads[match->agents.squad[id]];
+}
+
+typedef enum sw_stream {
+    SW_SPAWN_STREAM,
+    SW_BEHAVIOUR_STREAM,
+    SW_TIE_STREAM,
+    SW_CONTROLLER_STREAM,
+    SW_NUMPY_STREAM, /* seeds view.rng */
+} sw_stream;
+
+/* One of a squad's own streams, from its start. */
+static inline sw_random sw_squad_stream(const sw_squad *squad, sw_stream stream) {
+    return sw_random_stream(squad->match->now->seed, sw_hash_word(squad->plan->key, stream));
 }
 
 static inline sw_vec sw_known_position(const sw_squad *squad, int32_t id) {

@@ -7,6 +7,19 @@
 /* Bodies stop this short of a wall, which is more than rounding can cross on the largest map. */
 #define SW_WALL_MARGIN 0.004F
 
+/* Names a terrain by its content, alike on every platform. It is a sum over the cells, so a change of one
+ * cell can update it. */
+sw_status sw_terrain_revision(const sw_grid *grid, const sw_interrupt *interrupt, uint64_t *revision);
+
+/* However cheap the ground. */
+#define SW_MAX_STRIDE 64.0
+
+/* The cells that a unit covers in a tick on this ground. */
+static inline float sw_stride_on(const sw_grid *grid, const sw_unit *unit, int32_t cell) {
+    float stride = unit->speed * SW_TICK_SECONDS;
+    return grid->cost == NULL ? stride : (float)fmin(stride / grid->cost[cell], SW_MAX_STRIDE);
+}
+
 /* How far a body can stand from its cell's centre line without reaching the next cell. */
 static inline float sw_wall_play(const sw_unit *unit) {
     return 0.5F - sw_min(unit->radius, 0.45F) - SW_WALL_MARGIN;
@@ -31,16 +44,6 @@ static inline bool sw_can_walk(const sw_grid *grid, sw_vec from, sw_vec to) {
 
 static inline bool sw_can_see(const sw_grid *grid, sw_vec from, sw_vec to) {
     return sw_line_is_clear(grid, from.x, from.y, to.x, to.y, SW_TRANSPARENT);
-}
-
-/* The heading to the centre of the next cell in `direction`, or none for -1. */
-static inline sw_vec sw_towards_neighbor(sw_vec position, int direction) {
-    if (direction < 0) {
-        return (sw_vec){0, 0};
-    }
-    sw_vec centre = {(float)((int32_t)position.x + SW_STEP_X[direction]) + 0.5F,
-                     (float)((int32_t)position.y + SW_STEP_Y[direction]) + 0.5F};
-    return sw_normalize(sw_subtract(centre, position));
 }
 
 /* Whether a unit can go straight there, leaping the chasms that are narrow enough. */

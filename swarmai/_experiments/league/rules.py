@@ -41,8 +41,8 @@ def data(name: str) -> dict[str, Any]:
 
 def built_in_rivals(strategy: str) -> list[str]:
     """The built-in hunters or evaders, whichever this strategy is. A user's counts as a hunter."""
-    hunts = strategy not in STRATEGIES or STRATEGIES[strategy].hunts
-    return [name for name, other in STRATEGIES.items() if other.hunts == hunts and not other.stands]
+    hunts = strategy not in STRATEGIES or STRATEGIES[strategy].tactics
+    return [name for name, other in STRATEGIES.items() if other.tactics == hunts and other.steering]
 
 
 @dataclass(frozen=True)
@@ -94,14 +94,13 @@ class Rules:
     def variant(self, squad: str, strategy: str) -> dict[str, Any]:
         """The keys that put a built-in strategy on a squad, at its league settings."""
         tuned = data("tuned").get(self.kind or "", {}).get(squad, {}).get(strategy, {})
-        settings = data("rules")["strategies"].get(strategy, {}) | tuned
-        return {f"{squad}.{key}": value for key, value in ({"strategy": strategy} | settings).items()}
+        return {f"{squad}.{key}": value for key, value in ({"strategy": strategy} | tuned).items()}
 
     def entrants(self, entries: Entries, settings: Settings) -> dict[str, dict[str, Any]]:
         """The user's entries and then the built-in ones, each with the keys that put it on the squad."""
         entrants = {}
         for name, entry in entries.items():
-            if name in STRATEGIES and not STRATEGIES[name].reserved:
+            if name in STRATEGIES:
                 warn(f"your entry {show(name)} takes the place of the built-in strategy of that name")
             if isinstance(entry, str):
                 entrants[name] = self.variant(
@@ -143,7 +142,7 @@ class Rules:
             name: built_in_rivals(values["strategy"])
             for name, values in squad_values(self.scenario).items()
             if values["team"] != self.team
-            and not (values["strategy"] in STRATEGIES and STRATEGIES[values["strategy"]].stands)
+            and (values["strategy"] not in STRATEGIES or STRATEGIES[values["strategy"]].steering)
         }
         rivals = next(iter(moving.values()), [])
         squads = [name for name in moving if moving[name] == rivals]

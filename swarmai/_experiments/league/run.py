@@ -10,7 +10,6 @@ from swarmai._experiments.sweep import sweep
 from swarmai._experiments.sweep.measures import Measures
 from swarmai._kernels.maps import suite
 from swarmai._simulation.scenario import Scenario
-from swarmai._simulation.scenario.schema import STRATEGIES
 
 from .rules import Entries, Rules, Settings
 from .standings import League
@@ -111,6 +110,4 @@ def _checked(entries: object) -> Entries:
     for name, entry in entries.items():
         if not isinstance(name, str) or not (callable(entry) or isinstance(entry, str)):
             raise TypeError(f"entries must map names to strategies, not {show(name)} to {show(entry)}")
-        if name in STRATEGIES and STRATEGIES[name].reserved:
-            raise ValueError(f"{show(name)} is a built-in strategy; give your entry another name")
     return entries

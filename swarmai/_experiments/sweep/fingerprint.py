@@ -24,7 +24,7 @@ def fingerprint(function: object) -> str:
 
 def _description(function: object) -> object:
     if isinstance(function, DecoratedStrategy):
-        return _description(function.function), function.every, function.state, function.compiled
+        return _description(function.function), *function.options
     if isinstance(function, functools.partial):
         return _description(function.func), _constant(function.args), _keywords(function.keywords)
     if inspect.ismethod(function):

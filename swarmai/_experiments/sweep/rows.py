@@ -83,7 +83,7 @@ class Rows:
 
     def add(self, rows: NDArray[np.intp], columns: Columns, words: Mapping[str, Sequence[str]]) -> None:
         """A text column indexes its `words`, or is -1. The exception is `state_hash`, which is hex digits."""
-        for name in self._columns.keys() & columns.keys():
+        for name in self._columns:
             values = columns[name]
             if name in self._codes:
                 codes = self._codes[name]
@@ -107,7 +107,7 @@ class Rows:
             self.measured.add(measure, rows, columns)
         columns = columns | {"state_hash": digits}
         words = {"outcome": OUTCOMES, "winner": teams}
-        for name in (self._codes.keys() & columns.keys()) - words.keys():
+        for name in self._codes.keys() - words.keys():
             columns[name], distinct = pd.factorize(columns[name])
             words[name] = distinct.tolist()
         # Listed first, so that Ctrl-C cannot leave a row done and never saved. A store skips those not done.

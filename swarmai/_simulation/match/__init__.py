@@ -4,13 +4,14 @@ from swarmai._core import OUTCOMES
 
 from .batch import run_batch
 from .compiled import compile_strategy
-from .decorator import DecoratedStrategy, Strategy, is_compiled, strategy
+from .decorator import MAX_TICKS, DecoratedStrategy, Strategy, is_compiled, strategy
 from .match import Match, MatchResult, play
 from .parameters import strategy_parameters
 from .strategies import check_strategies, warn_if_none_is_used
 from .view import SquadView
 
 __all__ = [
+    "MAX_TICKS",
     "OUTCOMES",
     "DecoratedStrategy",
     "Match",

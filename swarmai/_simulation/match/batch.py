@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from swarmai import _core
-from swarmai._simulation.scenario import Scenario, core_scenario, with_user_strategies
+from swarmai._simulation.scenario import Scenario, core_scenario
 
 from .columns import to_columns
+from .controller import begin, make_controllers
 from .decorator import Strategy
-from .director import make_directors
-from .strategies import check_strategies
+from .strategies import check_strategies, with_strategies
 
 
 def run_batch(
@@ -21,16 +21,15 @@ def run_batch(
     """The result columns for a match on each seed. Built-in strategies run without the GIL throughout."""
     seeds = np.ascontiguousarray(seeds, dtype=np.uint64)
     functions = check_strategies(scenario, strategies)
-    scenario = with_user_strategies(scenario, functions)
+    scenario = with_strategies(scenario, functions)
     if not functions or len(seeds) == 0:
         return to_columns(scenario, _core.run_batch(core_scenario(scenario), seeds))
-    directors = make_directors(scenario, functions, 0)
+    controllers, match = make_controllers(scenario, functions), _core.Match(core_scenario(scenario), 0, 0)
     rows = []
     for seed in seeds.tolist():
-        for director in filter(None, directors):
-            director.begin(seed)
-        match = _core.Match(core_scenario(scenario), seed, 0)
-        match.step(2**62, directors)
+        begin(controllers, seed)
+        match.restart(seed)
+        match.step(2**62, controllers)
         rows.append(match.results())
     progress, hashes, metrics = (np.concatenate(part) for part in zip(*rows, strict=True))
     return to_columns(scenario, (progress, hashes, metrics))

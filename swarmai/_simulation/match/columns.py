@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmai._core import OUTCOMES, REASONS, TICKS_PER_SECOND
-from swarmai._simulation.scenario import Scenario, has_objectives
+from swarmai._simulation.scenario import Scenario
 from swarmai._simulation.scenario.schema import METRICS
 
 RawResults = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float64]]
@@ -20,7 +20,7 @@ def to_columns(scenario: Scenario, results: RawResults) -> dict[str, NDArray[Any
     columns: dict[str, NDArray[Any]] = {
         "outcome": progress[:, 0].astype(np.int8),
         "winner": progress[:, 1].copy(),
-        **({"reason": _REASONS[progress[:, 3]]} if has_objectives(scenario) else {}),
+        "reason": _REASONS[progress[:, 3]],
         "ticks": progress[:, 2].astype(np.int64),
         "duration": progress[:, 2] / TICKS_PER_SECOND,
         "state_hash": hashes,
@@ -33,13 +33,17 @@ def to_columns(scenario: Scenario, results: RawResults) -> dict[str, NDArray[Any
 
 def to_metrics(scenario: Scenario, seed: int, results: RawResults) -> dict[str, Any]:
     """One match's columns as plain values."""
-    row = {name: column.item() for name, column in to_columns(scenario, results).items()}
-    return (
-        {"seed": seed}
-        | row
-        | {
-            "outcome": OUTCOMES[row["outcome"]] if row["outcome"] >= 0 else None,
-            "winner": scenario.teams[row["winner"]] if row["winner"] >= 0 else None,
-            "state_hash": f"{row['state_hash']:016x}",
-        }
-    )
+    (outcome, winner, ticks, reason), state_hash, squads = (part[0].tolist() for part in results)
+    row = {
+        "seed": seed,
+        "outcome": OUTCOMES[outcome] if outcome >= 0 else None,
+        "winner": scenario.teams[winner] if winner >= 0 else None,
+        "reason": _REASONS[reason],
+        "ticks": ticks,
+        "duration": ticks / TICKS_PER_SECOND,
+        "state_hash": f"{state_hash:016x}",
+    }
+    for squad, values in zip(scenario.squads, squads, strict=True):
+        for metric, value in zip(METRICS, values, strict=True):
+            row[f"{squad}.{metric.name}"] = int(value) if metric.whole else value
+    return row

@@ -4,7 +4,7 @@ import copy
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, overload
+from typing import Any, NamedTuple, TypedDict, Unpack, overload
 
 from numpy.typing import ArrayLike
 
@@ -13,61 +13,92 @@ from swarmai._base.checks import FixedOptions, flag, integer, show
 
 Strategy = Callable[..., ArrayLike]
 
+MAX_TICKS = _core.MAX_SECONDS * _core.TICKS_PER_SECOND
+
+
+class Options(NamedTuple):
+    """Those of `strategy`. A function that has not been decorated has the defaults."""
+
+    every: int = 1
+    state: int = 0
+    compiled: bool = False
+    steering: bool = True
+    tactics: bool = False
+
 
 class DecoratedStrategy(FixedOptions):
     """A function and how it is to be played. Calling this calls the function."""
 
     function: Strategy
-    every: int
-    state: int
-    compiled: bool
+    options: Options
 
-    def __init__(self, function: Strategy, every: int, state: int, compiled: bool) -> None:
+    def __init__(self, function: Strategy, options: Options) -> None:
         functools.update_wrapper(self, function, updated=())
-        vars(self).update(function=function, every=every, state=state, compiled=compiled)
+        vars(self).update(options._asdict(), function=function, options=options)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> ArrayLike:
         return self.function(*arguments, **keywords)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "DecoratedStrategy":
-        return DecoratedStrategy(copy.deepcopy(self.function, memo), self.every, self.state, self.compiled)
+        return DecoratedStrategy(copy.deepcopy(self.function, memo), self.options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The function's name now belongs to this object, so pickle itself could not find it.
         import cloudpickle
 
-        return _unpack, (cloudpickle.dumps(self.function), self.every, self.state, self.compiled)
+        return _unpack, (cloudpickle.dumps(self.function), self.options)
 
     def __repr__(self) -> str:
         name = getattr(self, "__name__", None) or show(self.function)
-        return f"<strategy {name}: every={self.every}, state={self.state}, compiled={self.compiled}>"
+        options = ", ".join(f"{key}={value}" for key, value in self.options._asdict().items())
+        return f"<strategy {name}: {options}>"
 
 
-def _unpack(function: bytes, every: int, state: int, compiled: bool) -> DecoratedStrategy:
+def _unpack(function: bytes, options: Options) -> DecoratedStrategy:
     import cloudpickle
 
-    return DecoratedStrategy(cloudpickle.loads(function), every, state, compiled)
+    return DecoratedStrategy(cloudpickle.loads(function), options)
 
 
-def is_compiled(function: Strategy) -> bool:
-    return isinstance(function, DecoratedStrategy) and function.compiled
+def undecorated(strategy: Strategy) -> tuple[Strategy, Options]:
+    """The function itself, and its options."""
+    return (
+        (strategy.function, strategy.options)
+        if isinstance(strategy, DecoratedStrategy)
+        else (strategy, Options())
+    )
+
+
+def is_compiled(strategy: Strategy) -> bool:
+    return undecorated(strategy)[1].compiled
+
+
+class _Keywords(TypedDict, total=False):
+    every: int
+    state: int
+    compiled: bool
+    steering: bool
+    tactics: bool
 
 
 @overload
-def strategy(
-    function: Strategy, /, *, every: int = ..., state: int = ..., compiled: bool = ...
-) -> DecoratedStrategy: ...
+def strategy(function: Strategy, /, **options: Unpack[_Keywords]) -> DecoratedStrategy: ...
 @overload
+def strategy(**options: Unpack[_Keywords]) -> Callable[[Strategy], DecoratedStrategy]: ...
 def strategy(
-    *, every: int = ..., state: int = ..., compiled: bool = ...
-) -> Callable[[Strategy], DecoratedStrategy]: ...
-def strategy(
-    function: Strategy | None = None, /, *, every: int = 1, state: int = 0, compiled: bool = False
+    function: Strategy | None = None,
+    /,
+    *,
+    every: int = 1,
+    state: int = 0,
+    compiled: bool = False,
+    steering: bool = True,
+    tactics: bool = False,
 ) -> DecoratedStrategy | Callable[[Strategy], DecoratedStrategy]:
     """Decorate a function from a `SquadView` to a direction for each living agent.
 
-    Its view then holds float64 and int64. Its arguments whose defaults are numbers, True or False are its
-    parameters, which a scenario sets by keys such as ``"hunters.params.lead"``.
+    Its arguments whose defaults are numbers, True or False are its parameters, which a scenario sets by keys
+    such as ``"hunters.params.lead"``.
 
     Parameters
     ----------
@@ -79,6 +110,10 @@ def strategy(
         The columns of ``view.state``.
     compiled : bool
         Whether Numba compiles it on first use, so that it runs at the speed of C and without the GIL.
+    steering : bool
+        Whether the unit's flocking, wander, formation, dodging, fear and smoothing apply to its directions.
+    tactics : bool
+        Whether its agents charge a near enemy and stand off to shoot, as those of a built-in hunter do.
 
     Examples
     --------
@@ -90,17 +125,20 @@ def strategy(
     >>> sw.play(sw.Scenario.load("hunt").replace(changes), strategies={"ahead": ahead})
     <MatchResult: a timeout after 1.0 s>
     """
-    every = integer("every", every, 1, _core.MAX_SECONDS * _core.TICKS_PER_SECOND)
-    state = integer("state", state, 0, _core.MAX_STATE)
-    compiled = flag("compiled", compiled)
+    options = Options(
+        integer("every", every, 1, MAX_TICKS),
+        integer("state", state, 0, _core.MAX_STATE),
+        flag("compiled", compiled),
+        flag("steering", steering),
+        flag("tactics", tactics),
+    )
 
     def decorate(function: Strategy) -> DecoratedStrategy:
-        if isinstance(function, DecoratedStrategy):
-            function = function.function
+        function = undecorated(function)[0]
         if not callable(function):
             raise TypeError(f"a strategy must be a function, not {show(function)}; give options by name")
         if compiled and not inspect.isfunction(function):
             raise TypeError(f"only a plain function can be compiled, not {show(function)}")
-        return DecoratedStrategy(function, every, state, compiled)
+        return DecoratedStrategy(function, options)
 
     return decorate if function is None else decorate(function)

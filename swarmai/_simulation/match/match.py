@@ -15,19 +15,14 @@ from swarmai._base.checks import choice, flag, frozen, integer, show
 from swarmai._base.files import PathLike
 from swarmai._kernels.diffusion import DiffusionField, field_from_core
 from swarmai._simulation.replay import Replay, agent_table
-from swarmai._simulation.scenario import (
-    Scenario,
-    as_scenario,
-    core_scenario,
-    with_user_strategies,
-)
+from swarmai._simulation.scenario import Scenario, as_scenario, core_scenario
 from swarmai._version import MODEL_VERSION
 
 from . import recorder
 from .columns import to_metrics
+from .controller import Controllers, begin, make_controllers
 from .decorator import Strategy
-from .director import Director, make_directors
-from .strategies import check_strategies, warn_if_none_is_used
+from .strategies import check_strategies, warn_if_none_is_used, with_strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,20 +64,21 @@ class Match:
         limit = integer("record_limit", record_limit, 1) if flag("record", record) else 0
         functions = check_strategies(scenario, strategies)
         warn_if_none_is_used(strategies, functions)
-        scenario = with_user_strategies(scenario, functions)
+        scenario = with_strategies(scenario, functions)
         if limit:
             recorder.check_size(scenario, limit)
-        self._start(scenario, seed, limit, make_directors(scenario, functions, seed))
+        controllers = make_controllers(scenario, functions)
+        begin(controllers, seed)
+        self._start(scenario, seed, limit, controllers)
 
-    def _start(
-        self, scenario: Scenario, seed: int, limit: int, directors: tuple[Director | None, ...]
-    ) -> None:
-        self._scenario, self._seed, self._limit, self._directors = scenario, seed, limit, directors
-        self._core = _core.Match(core_scenario(scenario), seed, limit)
+    def _start(self, scenario: Scenario, seed: int, limit: int, controllers: Controllers) -> None:
+        self._scenario, self._seed, self._limit, self._controllers = scenario, seed, limit, controllers
+        self._core_scenario = core_scenario(scenario)
+        self._core = _core.Match(self._core_scenario, seed, limit)
 
     def step(self, ticks: int = 1) -> None:
         """Play this many ticks, of which 30 make a second, or fewer if the match ends."""
-        self._core.step(integer("ticks", ticks), self._directors)
+        self._core.step(integer("ticks", ticks), self._controllers)
 
     def _finish(self) -> None:
         self.step(2**62)
@@ -137,15 +133,16 @@ class Match:
     def field(self, squad: str) -> DiffusionField:
         """A copy of the scent field of a squad that hunts by diffusion."""
         index = self._scenario.squads.index(choice("squad", squad, self._scenario.squads))
-        if core_scenario(self._scenario).diffusion(index) is None:
+        if self._core_scenario.diffusion(index) is None:
             strategy = self._scenario[f"{squad}.strategy"]
             raise ValueError(f"squad {show(squad)} has no scent field: its strategy is {show(strategy)}")
         return field_from_core(self._scenario.grid, self._core.field(index))
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        twin._start(self._scenario, self._seed, self._limit, copy.deepcopy(self._directors))
-        twin._core.load(*self._core.save())
+        vars(twin).update(vars(self), _controllers=copy.deepcopy(self._controllers))
+        twin._core = _core.Match(self._core_scenario, self._seed, self._limit)
+        twin._core.copy_from(self._core)
         return twin
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
@@ -155,16 +152,16 @@ class Match:
         import cloudpickle  # it also carries strategies that were defined in a notebook
 
         saved = self._core.save()
-        start = self._scenario, self._seed, self._limit, cloudpickle.dumps(self._directors)
+        start = self._scenario, self._seed, self._limit, cloudpickle.dumps(self._controllers)
         return MODEL_VERSION, *start, *saved
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         import cloudpickle
 
-        version, scenario, seed, limit, directors, saved, logs = state
+        version, scenario, seed, limit, controllers, saved, logs = state
         if version != MODEL_VERSION:
             raise ValueError(f"this match was pickled under model version {version}, not {MODEL_VERSION}")
-        self._start(scenario, seed, limit, cloudpickle.loads(directors))
+        self._start(scenario, seed, limit, cloudpickle.loads(controllers))
         self._core.load(saved, logs)
 
     def __repr__(self) -> str:
@@ -177,15 +174,13 @@ def core_match(match: Match) -> _core.Match:
 
 def restart(match: Match, seed: int) -> None:
     """Starts an unrecorded match again in place."""
-    _core.restart_match(match._core, seed)
+    match._core.restart(seed)
     match._seed = seed
-    for director in filter(None, match._directors):
-        director.begin(seed)
+    begin(match._controllers, seed)
 
 
-def directors_of(match: Match) -> tuple[Director | None, ...]:
-    """What plays each squad that has a Python strategy. It is empty if none has."""
-    return match._directors
+def controllers_of(match: Match) -> Controllers:
+    return match._controllers
 
 
 @dataclass(frozen=True, eq=False)

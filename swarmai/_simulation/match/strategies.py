@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from swarmai._base.checks import show, unknown
 from swarmai._base.warn import warn
-from swarmai._simulation.scenario import Scenario, squad_values
-from swarmai._simulation.scenario.schema import STRATEGIES
+from swarmai._simulation.scenario import Scenario, squad_values, with_user_strategies
+from swarmai._simulation.scenario.schema import STRATEGIES, Control
 
-from .decorator import Strategy
+from .decorator import Strategy, undecorated
 from .parameters import stated_parameters
 
 
@@ -24,8 +24,6 @@ def check_strategies(scenario: Scenario, strategies: Mapping[str, Strategy] | No
     for name, function in strategies.items():
         if not isinstance(name, str) or not callable(function):
             raise TypeError(f"strategies must map names to functions, not {show(name)} to {show(function)}")
-        if name in STRATEGIES and STRATEGIES[name].reserved:
-            raise ValueError(f"{show(name)} is a built-in strategy; give yours another name")
     used = {}
     for squad, values in squad_values(scenario).items():
         name = values["strategy"]
@@ -38,6 +36,13 @@ def check_strategies(scenario: Scenario, strategies: Mapping[str, Strategy] | No
             hint += f" or --strategy FILE.py:{name} to a command."
             raise ValueError(f"{squad}.strategy: {problem}{'' if problem.endswith('?') else '.' + hint}")
     return used
+
+
+def with_strategies(scenario: Scenario, functions: Mapping[str, Strategy]) -> Scenario:
+    """The scenario in which the squads that name these functions are controlled as those ask."""
+    options = {name: undecorated(function)[1] for name, function in functions.items()}
+    controls = {name: Control(o.every, o.state, o.steering, o.tactics) for name, o in options.items()}
+    return with_user_strategies(scenario, controls)
 
 
 def warn_if_none_is_used(given: Mapping[str, Strategy] | None, used: Mapping[str, Strategy]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,11 +14,11 @@ from swarmai._base.checks import numeric_array, pairs
 from swarmai._kernels.grid import Grid
 
 _Answer = TypeVar("_Answer")
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 
-def _empty(*columns: int, dtype: type = np.float32) -> Callable[[], Any]:
+def _empty(*columns: int, dtype: type = np.float64) -> Callable[[], Any]:
     """The default of a field that a view made by hand may leave out."""
     return lambda: np.empty((0, *columns), dtype)
 
@@ -33,7 +33,7 @@ class Crowd:
     health: Floats
     _: KW_ONLY
     speeds: Floats = field(default_factory=_empty())
-    squads: Integers = field(default_factory=_empty(dtype=np.int32))
+    squads: Integers = field(default_factory=_empty(dtype=np.int64))
     ready: Floats = field(default_factory=_empty())
     ages: Floats = field(default_factory=_empty())
 
@@ -47,19 +47,7 @@ class Shots:
 
 
 def _nobody() -> Crowd:
-    return Crowd(np.empty(0, np.int32), *(np.empty(shape, np.float32) for shape in ((0, 2), (0, 2), 0)))
-
-
-class Lease:
-    """A view's hold on its match, which ends when the strategy returns. A copy has none."""
-
-    __slots__ = ("pilot",)
-
-    def __init__(self, pilot: _core.Pilot | None = None) -> None:
-        self.pilot = pilot
-
-    def __reduce__(self) -> tuple[type[Lease], tuple[()]]:
-        return Lease, ()
+    return Crowd(np.empty(0, np.int64), *(np.empty(shape, np.float64) for shape in ((0, 2), (0, 2), 0)))
 
 
 @dataclass(slots=True, eq=False)
@@ -91,7 +79,7 @@ class SquadView(Crowd):
     tick : int
         The ticks played so far.
     rng : numpy.random.Generator
-        Seeded by the match's seed and the squad's name. A compiled strategy has only `random`.
+        Seeded by the match's seed, its map and the squad's name. A compiled strategy has only `random`.
     memory : dict
         Empty at the start of a match, and kept from tick to tick. A compiled strategy has only `state`.
 
@@ -115,15 +103,13 @@ class SquadView(Crowd):
     shots: Shots = field(default_factory=Shots)
     goals: Floats = field(default_factory=_empty(2))
     state: Floats = field(default_factory=_empty(0))
-    _lease: Lease = field(default_factory=Lease, repr=False)
+    _controller: _core.Controller | None = field(default=None, repr=False)
 
-    @property
-    def _pilot(self) -> _core.Pilot:
-        if self._lease.pilot is None:
-            raise RuntimeError("a view's methods work only until the strategy that was given it returns")
-        return self._lease.pilot
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """A copy has the arrays, but no hold on the match."""
+        return None, {one.name: getattr(self, one.name) for one in fields(self)} | {"_controller": None}
 
-    def toward(self, goals: ArrayLike) -> NDArray[np.float64]:
+    def toward(self, goals: ArrayLike) -> Floats:
         """A direction for each agent, at full speed along the best route. It stops at its goal.
 
         Parameters
@@ -135,7 +121,7 @@ class SquadView(Crowd):
         -------
         array of shape (n, 2)
         """
-        directions = _ask(self._pilot.toward, "the goals", goals)
+        directions = _ask(controller_of(self).toward, "the goals", goals)
         if directions is None:
             raise ValueError(
                 f"toward takes one position, or one for each of the {len(self.ids)} living agents, "
@@ -143,7 +129,7 @@ class SquadView(Crowd):
             )
         return directions
 
-    def distances(self, positions: ArrayLike) -> NDArray[np.float64]:
+    def distances(self, positions: ArrayLike) -> Floats:
         """The cost of the best route from each cell to the nearest position, as `distance_field` gives it.
 
         Parameters
@@ -156,35 +142,41 @@ class SquadView(Crowd):
         array of shape (height, width)
             Infinite where there is no route.
         """
-        return _given(_ask(self._pilot.distances, "the positions", positions))
+        return _given(_ask(controller_of(self).distances, "the positions", positions))
 
     def visible(self, a: ArrayLike, b: ArrayLike) -> bool:
         """Whether no wall lies on the straight line between two positions. Nothing off the map is visible."""
-        seen = self._pilot.visible(a, b)
-        return _given(self._pilot.visible(_position("a", a), _position("b", b))) if seen is None else seen
+        seen = controller_of(self).visible(a, b)
+        return (
+            _given(controller_of(self).visible(_position("a", a), _position("b", b)))
+            if seen is None
+            else seen
+        )
 
     def random(self) -> float:
-        """A number from 0 up to 1. The match's seed and the squad's name fix the sequence, for good."""
-        return self._pilot.random()
+        """A number from 0 up to 1. The match's seed, its map and the squad's name fix the sequence."""
+        return controller_of(self).random()
 
     def draw_line(self, points: ArrayLike) -> None:
         """Show a line through (k, 2) positions in the replay, until the next call. NaN leaves a gap."""
-        if self._pilot.is_recording():
-            _ask(self._pilot.draw_line, "the points", points)
+        if controller_of(self).is_recording():
+            _ask(controller_of(self).draw_line, "the points", points)
 
     def draw_field(self, values: ArrayLike) -> None:
         """Shade the map by a (height, width) array until the next call, except where it is not finite."""
-        if self._pilot.is_recording():
+        if controller_of(self).is_recording():
             array = _doubles(numeric_array("the values", values))
-            if not self._pilot.draw_field(array):
+            if not controller_of(self).draw_field(array):
                 raise ValueError(
                     f"draw_field takes a value for each cell, of shape {self.grid.passable.shape}, "
                     f"not shape {array.shape}"
                 )
 
 
-def pilot_of(view: SquadView) -> _core.Pilot:
-    return view._pilot
+def controller_of(view: SquadView) -> _core.Controller:
+    if view._controller is None:
+        raise RuntimeError("a view's methods work only until the strategy that was given it returns")
+    return view._controller
 
 
 def _ask(request: Callable[[object], _Answer | None], name: str, points: ArrayLike) -> _Answer | None:
@@ -201,31 +193,31 @@ def _given(answer: _Answer | None) -> _Answer:
     return answer
 
 
-def _doubles(array: NDArray[Any]) -> NDArray[np.float64]:
+def _doubles(array: NDArray[Any]) -> Floats:
     return np.array(array, np.float64, order="C")
 
 
-def _centred(array: NDArray[Any]) -> NDArray[np.float64]:
+def _centred(array: NDArray[Any]) -> Floats:
     return _doubles(array) + 0.5 if array.dtype.kind in "iu" else _doubles(array)
 
 
-def _positions(name: str, value: ArrayLike) -> NDArray[np.float64]:
+def _positions(name: str, value: ArrayLike) -> Floats:
     return _centred(pairs(name, value))
 
 
-def _position(name: str, value: ArrayLike) -> NDArray[np.float64]:
+def _position(name: str, value: ArrayLike) -> Floats:
     if np.shape(value) != (2,):
         raise ValueError(f"{name} must be one position (x, y), not of shape {np.shape(value)}")
     return _positions(name, value).reshape(2)
 
 
-def submit(pilot: _core.Pilot, result: ArrayLike, state: ArrayLike, shape: tuple[int, ...]) -> None:
+def submit(controller: _core.Controller, result: ArrayLike, state: ArrayLike, shape: tuple[int, ...]) -> None:
     """Hands what a strategy returned to the core, with the view's state, which began with this shape."""
-    if pilot.submit(result, state):
+    if controller.submit(result, state):
         return
     directions = _doubles(numeric_array("the directions that a strategy returns", result))
     state = _doubles(numeric_array("view.state", state)) if shape[1] else np.empty(shape)
-    if pilot.submit(directions, state):
+    if controller.submit(directions, state):
         return
     if state.shape != shape:
         raise ValueError(f"view.state must keep its shape, {shape}, but now has shape {state.shape}")

@@ -174,6 +174,8 @@ def parallel_env(
     strategies: Mapping[str, Strategy] | None = None,
     record: bool = False,
     render_mode: str | None = None,
+    steering: bool = True,
+    tactics: bool = False,
 ) -> Environment:
     """A PettingZoo parallel environment in which some squads learn, and the others keep their strategies.
 
@@ -198,6 +200,9 @@ def parallel_env(
     record : bool
         Whether to record each episode, for ``env.match.replay``.
     render_mode : "rgb_array" or None
+    steering, tactics : bool
+        Whether the unit's steering applies to the learners, and whether they charge and stand off as hunters
+        do. See `strategy`.
 
     Returns
     -------
@@ -214,5 +219,17 @@ def parallel_env(
     >>> env.match.metrics["red.damage_dealt"] > 0
     True
     """
-    task = Task(scenario, squads, maps, reward, ticks_per_step, neighbors, strategies, record, render_mode)
+    task = Task(
+        scenario,
+        squads,
+        maps,
+        reward,
+        ticks_per_step,
+        neighbors,
+        strategies,
+        record,
+        render_mode,
+        steering,
+        tactics,
+    )
     return Environment(task)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-# As in csrc/match/learners.h.
+# As in csrc/match/rules/rewards.h.
 REWARD, DAMAGE_DEALT, DAMAGE_TAKEN, PROGRESS = _NUMBERS = range(4)
 ALIVE, DIED, WON, TERMINATED, TRUNCATED = _FLAGS = range(5)
 

@@ -14,8 +14,8 @@ from swarmai._base.checks import choice, flag, integer, show
 from swarmai._base.files import PathLike
 from swarmai._base.warn import warn
 from swarmai._kernels.grid import Grid
-from swarmai._simulation.match import Match, SquadView, Strategy, check_strategies
-from swarmai._simulation.match.match import core_match, directors_of, restart
+from swarmai._simulation.match import MAX_TICKS, Match, SquadView, Strategy, check_strategies, strategy
+from swarmai._simulation.match.match import controllers_of, core_match, restart
 from swarmai._simulation.scenario import Scenario, as_scenario
 
 from .report import Report
@@ -72,17 +72,22 @@ class Task:
         strategies: Mapping[str, Strategy] | None,
         record: bool,
         render_mode: str | None,
+        steering: bool,
+        tactics: bool,
     ) -> None:
         scenario = as_scenario(scenario)
         squads = chosen_squads(scenario, squads)
         if reward is not None and not callable(reward):
             raise TypeError(f"reward must be a function that takes a Transition, not {show(reward)}")
         keys = [f"{squad}.strategy" for squad in squads]
-        self.opponents = check_strategies(scenario.replace(dict.fromkeys(keys)), strategies)
-        if LEARNER in self.opponents:
+        opponents = check_strategies(scenario.replace(dict.fromkeys(keys)), strategies)
+        if LEARNER in opponents:
             raise ValueError(
                 f"the learning squads' strategy is called {show(LEARNER)}; give yours another name"
             )
+        # Each step gives the learners their orders, and puts off the call of this.
+        learner = strategy(_learner, every=MAX_TICKS, steering=steering, tactics=tactics)
+        self.strategies = opponents | {LEARNER: learner}
         self.scenario = scenario.replace(dict.fromkeys(keys, LEARNER))
         self.roster = Roster(self.scenario, squads)
         self.reward = reward
@@ -118,14 +123,18 @@ class Episode:
 
     def __init__(self, task: Task, scenario: Scenario, seed: int, caches: bool) -> None:
         self.task, self.scenario, self.seed, self.caches = task, scenario, seed, caches
-        strategies = task.opponents | {LEARNER: _learner}
-        self.match = Match(scenario, seed=seed, record=task.record, strategies=strategies)
+        self.match = Match(scenario, seed=seed, record=task.record, strategies=task.strategies)
         self._attach()
 
     def _attach(self) -> None:
         match, roster = self.match, self.task.roster
         self.learners = _core.Learners(
-            core_match(match), roster.ids, roster.life, self.task.neighbors, self.caches, directors_of(match)
+            core_match(match),
+            roster.ids,
+            roster.life,
+            self.task.neighbors,
+            self.caches,
+            controllers_of(match),
         )
 
     @classmethod

@@ -200,6 +200,8 @@ def vector_env(
     strategies: Mapping[str, Strategy] | None = None,
     record: bool = False,
     render_mode: str | None = None,
+    steering: bool = True,
+    tactics: bool = False,
 ) -> VectorEnvironment:
     """A Gymnasium vector environment that plays many matches at once, with a row for each learner of each.
 
@@ -209,7 +211,7 @@ def vector_env(
 
     Parameters
     ----------
-    scenario, squads, maps, reward, ticks_per_step, neighbors, strategies, render_mode
+    scenario, squads, maps, reward, ticks_per_step, neighbors, strategies, render_mode, steering, tactics
         As for `parallel_env`.
     matches : int
         How many are played side by side.
@@ -237,7 +239,19 @@ def vector_env(
     """
     if not hasattr(gymnasium.vector, "AutoresetMode"):
         raise ImportError(f"vector_env needs Gymnasium 1.1 or later, not {gymnasium.__version__}")
-    task = Task(scenario, squads, maps, reward, ticks_per_step, neighbors, strategies, record, render_mode)
+    task = Task(
+        scenario,
+        squads,
+        maps,
+        reward,
+        ticks_per_step,
+        neighbors,
+        strategies,
+        record,
+        render_mode,
+        steering,
+        tactics,
+    )
     if not (learners := len(task.roster.ids)):
         raise ValueError("the learning squads have no agents, so there would be no rows")
     matches = integer("matches", matches, 1, _MAX_ROWS // learners)

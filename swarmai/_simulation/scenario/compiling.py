@@ -1,5 +1,6 @@
 """Hands a scenario to the C core."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,7 @@ from .settings import Settings
 from .spawn import spawn_cells
 from .tables import Table
 
-
-def stream_name(squad: str, salt: int) -> str:
-    """What a squad's random streams are named after."""
-    return f"{squad}.{salt}" if salt else squad
+Numbers = dict[str | None, int]
 
 
 def _decision(choice: str | Rules, output: str | None = None) -> tuple[Any, bytes, int]:
@@ -26,29 +24,49 @@ def _decision(choice: str | Rules, output: str | None = None) -> tuple[Any, byte
     return core_system(system), cues, 0 if output is None else list(system.outputs).index(output)
 
 
-def _squad(name: str, squad: Table, settings: Settings, team: int) -> tuple[Any, ...]:
+def _numbers(names: Iterable[str]) -> Numbers:
+    return {name: number for number, name in enumerate(names)}
+
+
+def _squad(name: str, squad: Table, settings: Settings, numbers: Mapping[str, Numbers]) -> tuple[Any, ...]:
     values = squad | {"formation.shape": schema.SHAPES.index(squad["formation.shape"])}
     has_two_attacks = squad["melee.damage"] > 0 and squad["shot.damage"] > 0
     target, attack = squad["target.choice"], squad["attack.choice"]
     strategy = settings.built_in(squad["strategy"])
     keys = [*schema.UNIT_PARAMETERS, *(strategy.parameters if strategy else ())]
     return (
-        stream_name(name, settings.salt),
-        team,
+        f"{name}.{settings.salt}",  # its random streams are named after this
+        numbers["teams"][squad["team"]],
         squad["count"],
-        squad["strategy"] if strategy else None,
+        squad["strategy"] if strategy else settings.controls.get(squad["strategy"], schema.Control()),
         np.array([values[key] for key in keys], dtype=np.float64),
         spawn_cells(f"{name}.spawn", squad["spawn"], settings.map.grid),
         None if target == "nearest" else _decision(target),
         _decision("attack" if attack == "fuzzy" else attack, "melee")
         if has_two_attacks and attack != "both"
         else None,
+        numbers["squads"].get(squad["goal"], -1),
+        numbers["zones"].get(squad["goal"], -1),
+        squad["enter"],
+        squad["vital"],
+        squad["vision"],
     )
 
 
-def compile_scenario(settings: Settings, squads: dict[str, Table], teams: tuple[str, ...]) -> _core.Scenario:
-    """A squad whose strategy is not built in becomes an external one."""
-    numbers = {team: number for number, team in enumerate(teams)}
-    plans = tuple(_squad(name, squad, settings, numbers[squad["team"]]) for name, squad in squads.items())
-    rules = objectives.compile_rules(settings, squads, teams)
-    return _core.Scenario(core_grid(settings.map.grid), settings.time_limit, len(teams), plans, rules)
+def _zone(name: str, zone: Table, settings: Settings, numbers: Mapping[str, Numbers]) -> tuple[Any, ...]:
+    team, squad = numbers["teams"].get(zone["team"], -1), numbers["squads"].get(zone["squad"], -1)
+    return objectives.zone_cells(settings, name), team, squad, zone["arrivals"], zone["hold"]
+
+
+def core_arguments(settings: Settings, squads: dict[str, Table], teams: tuple[str, ...]) -> tuple[Any, ...]:
+    """What makes a _core.Scenario. Teams, squads and zones go by number, with -1 for none."""
+    numbers = {"teams": _numbers(teams), "squads": _numbers(squads), "zones": _numbers(settings.zones)}
+    return (
+        core_grid(settings.map.grid),
+        settings.time_limit,
+        len(teams),
+        tuple(_squad(*squad, settings, numbers) for squad in squads.items()),
+        tuple(_zone(*zone, settings, numbers) for zone in objectives.zone_values(settings).items()),
+        numbers["teams"].get(settings.timeout_winner, -1),
+        settings.fog,
+    )

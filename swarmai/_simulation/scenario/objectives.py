@@ -1,7 +1,6 @@
-"""Objectives and fog: checks what their keys refer to, and hands them to the core."""
+"""Objectives and fog: checks what their keys refer to."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from swarmai import _core
 from swarmai._base.checks import show, unknown
 
-from . import schema
 from .settings import Settings
 from .spawn import spawn_cells
 from .tables import Table
@@ -22,11 +20,6 @@ def zone_values(settings: Settings) -> dict[str, Table]:
 
 def zone_cells(settings: Settings, name: str) -> NDArray[np.int32]:
     return spawn_cells(f"zones.{name}.area", settings.zones[name]["area"], settings.map.grid)
-
-
-def are_used(settings: Settings, squads: Mapping[str, Table]) -> bool:
-    has_roles = any(squad[key] for squad in squads.values() for key in schema.ROLE_DEFAULTS)
-    return has_roles or bool(settings.zones) or settings.timeout_winner is not None
 
 
 def _check_reference(key: str, kind: str, name: str | None, names: Collection[str]) -> None:
@@ -70,20 +63,3 @@ def check(settings: Settings, squads: Mapping[str, Table]) -> None:
         _check_reference(f"{name}.goal", "squad or zone", squad["goal"], goals)
         if squad["goal"] == name:
             raise ValueError(f"{name}.goal is the squad itself; name another squad, or a zone")
-
-
-def compile_rules(settings: Settings, squads: Mapping[str, Table], teams: tuple[str, ...]) -> tuple[Any, ...]:
-    """What read_rules in csrc/python/scenario.c takes."""
-    numbers: list[dict[str | None, int]] = [
-        {name: number for number, name in enumerate(names)} for names in (teams, squads, settings.zones)
-    ]
-    team, squad, zone = (known.get for known in numbers)
-    zones = tuple(
-        (zone_cells(settings, name), team(z["team"], -1), squad(z["squad"], -1), z["arrivals"], z["hold"])
-        for name, z in zone_values(settings).items()
-    )
-    roles = tuple(
-        (squad(s["goal"], -1), zone(s["goal"], -1), s["enter"], s["vital"], s["vision"])
-        for s in squads.values()
-    )
-    return are_used(settings, squads), settings.fog, team(settings.timeout_winner, -1), zones, roles

@@ -3,7 +3,7 @@
 import dataclasses
 import html
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn, Self
@@ -15,7 +15,7 @@ from swarmai._kernels.grid import Grid
 
 from . import files, objectives, schema, settings
 from .assets import Rules
-from .compiling import compile_scenario
+from .compiling import core_arguments
 from .defaults import RULES
 from .spawn import spawn_cells
 from .tables import Table
@@ -137,11 +137,11 @@ class Scenario:
 
     @cached_property
     def _core(self) -> "core.Scenario":
-        return compile_scenario(self._settings, self._squads, self.teams)
+        return core.Scenario(*core_arguments(self._settings, self._squads, self.teams))
 
     @cached_property
-    def _has_objectives(self) -> bool:
-        return objectives.are_used(self._settings, self._squads)
+    def _by_controls(self) -> dict[frozenset[tuple[str, schema.Control]], Self]:
+        return {}
 
     def _identity(self) -> tuple[Any, ...]:
         squads = tuple((name, frozenset(squad.items())) for name, squad in self._squads.items())
@@ -217,26 +217,16 @@ def zone_tables(scenario: Scenario) -> dict[str, dict[str, Any]]:
     }
 
 
-def check_hunter(scenario: Scenario, squad: str) -> None:
-    """Refuses a squad that is to hunt with a new unit that has neither a base nor a stated damage.
-
-    A scenario has checked this already where the strategy is built in.
-    """
-    settings.check_hunter(scenario._settings, scenario._squads, squad)
-
-
-def has_objectives(scenario: Scenario) -> bool:
-    """Whether it has objectives or a timeout_winner, and so the column `reason`."""
-    return scenario._has_objectives
-
-
 def core_scenario(scenario: Scenario) -> core.Scenario:
     return scenario._core
 
 
-def with_user_strategies(scenario: Scenario, names: Iterable[str]) -> Scenario:
+def with_user_strategies(scenario: Scenario, controls: Mapping[str, schema.Control]) -> Scenario:
     """The scenario in which these names mean the user's strategies, whatever is built in."""
-    overridden = frozenset(schema.STRATEGIES.keys() & names)
-    if overridden == scenario._settings.overridden:
+    if controls == scenario._settings.controls:
         return scenario
-    return scenario._from_settings(dataclasses.replace(scenario._settings, overridden=overridden))
+    key = frozenset(controls.items())
+    if key not in scenario._by_controls:
+        stated = dataclasses.replace(scenario._settings, controls=dict(controls))
+        scenario._by_controls[key] = scenario._from_settings(stated)
+    return scenario._by_controls[key]

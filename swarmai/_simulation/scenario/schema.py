@@ -26,12 +26,20 @@ class Metric(NamedTuple):
     meaning: str
 
 
+class Control(NamedTuple):
+    """An sw_control: how a user's strategy is called, and which services it asks for."""
+
+    every: int = 1
+    state: int = 0
+    steering: bool = True
+    tactics: bool = False
+
+
 class BuiltInStrategy(NamedTuple):
     """What Python needs of an sw_strategy."""
 
-    reserved: bool
-    hunts: bool
-    stands: bool
+    steering: bool
+    tactics: bool
     parameters: dict[str, Parameter]
     defaults: dict[str, float]
 
@@ -43,8 +51,8 @@ def _by_key(rows: list[Any]) -> dict[str, Parameter]:
 _parameters, _metrics, _strategies = _core.describe_match()
 UNIT_PARAMETERS = _by_key(_parameters)
 STRATEGIES = {
-    name: BuiltInStrategy(reserved, hunts, stands, _by_key(parameters), dict(defaults))
-    for name, reserved, hunts, stands, parameters, defaults in _strategies
+    name: BuiltInStrategy(steering, tactics, _by_key(parameters), dict(defaults))
+    for name, steering, tactics, parameters, defaults in _strategies
 }
 # Any unit may state the parameters of any strategy, so that a sweep can vary the two together.
 PARAMETERS = UNIT_PARAMETERS | {

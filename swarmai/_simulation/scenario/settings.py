@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +31,11 @@ class Settings:
     fog: bool
     salt: int
     defaults: Defaults
-    overridden: frozenset[str] = frozenset()
-    """Built-in strategies whose names the user has given to functions. This is never stored."""
+    controls: Mapping[str, schema.Control] = field(default_factory=dict)
+    """The user's own strategies by name, which go before the built-in ones. This is never stored."""
 
     def built_in(self, strategy: str) -> schema.BuiltInStrategy | None:
-        return None if strategy in self.overridden else schema.STRATEGIES.get(strategy)
+        return None if strategy in self.controls else schema.STRATEGIES.get(strategy)
 
 
 def from_document(document: object, folder: Path) -> Settings:
@@ -173,12 +173,13 @@ def resolve(settings: Settings) -> dict[str, Table]:
     if agents > _core.MAX_AGENTS:
         raise ValueError(f"{agents:,} agents are more than the limit of {_core.MAX_AGENTS:,} in a match")
     for name, squad in squads.items():
-        if (built_in := settings.built_in(squad["strategy"])) and built_in.hunts:
-            check_hunter(settings, squads, name)
+        control = settings.built_in(squad["strategy"]) or settings.controls.get(squad["strategy"])
+        if control and control.tactics:
+            _check_hunter(settings, squads, name)
     return squads
 
 
-def check_hunter(settings: Settings, squads: Mapping[str, Table], name: str) -> None:
+def _check_hunter(settings: Settings, squads: Mapping[str, Table], name: str) -> None:
     """Refuses a squad that would go for its enemies with a new unit that nobody thought to arm."""
     squad = squads[name]
     chain = unit_chain(settings, squad["unit"])

@@ -4,7 +4,7 @@ import threading
 from types import FunctionType
 from typing import Any, NamedTuple, cast
 
-from ..decorator import DecoratedStrategy, Strategy
+from ..decorator import Strategy, undecorated
 from ..parameters import Parameters, strategy_parameters
 from .source import Function, source_of
 
@@ -26,9 +26,10 @@ _lock = threading.Lock()
 
 def compile_strategy(strategy: Strategy) -> Compiled | None:
     """None if it is to be interpreted, as all are once NUMBA_DISABLE_JIT has switched Numba off."""
-    if not isinstance(strategy, DecoratedStrategy) or not strategy.compiled:
+    function, options = undecorated(strategy)
+    if not options.compiled:
         return None
-    source = source_of(cast(FunctionType, strategy.function))
+    source = source_of(cast(FunctionType, function))
     with _lock:
         if source not in _compiled:
             _compiled[source] = _compile(source)

@@ -1,4 +1,4 @@
-"""The view as Numba sees it: a pointer to the table of csrc/match/view.h, with the methods of SquadView.
+"""The view as Numba sees it: a pointer to an sw_view of csrc/match/perception, with SquadView's methods.
 
 These raise bare errors. Python words them, when it goes through the call again.
 """
@@ -102,9 +102,9 @@ def _set_state(context: Any, builder: Any, signature: Any, arguments: Any) -> No
 
 
 def _request(name: str, result: Any, *arguments: Any) -> Any:
-    """A function of csrc/python/requests.c."""
-    llvmlite.binding.add_symbol(f"sw_pilot_{name}", _ADDRESSES[name])
-    return types.ExternalFunction(f"sw_pilot_{name}", result(VIEW, *arguments))
+    """A function of csrc/match/control/requests.h."""
+    llvmlite.binding.add_symbol(f"sw_request_{name}", _ADDRESSES[name])
+    return types.ExternalFunction(f"sw_request_{name}", result(VIEW, *arguments))
 
 
 _DOUBLES = types.CPointer(types.float64)

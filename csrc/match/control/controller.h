@@ -1,0 +1,29 @@
+/* Controllers read their team's knowledge and write orders. Built-in strategies, users' strategies and
+ * learners are all controllers, and nothing after them can tell which gave an order.
+ *
+ * An order is a direction, and holds until the next. A controller is called every `control.every` ticks. One
+ * that is called in every tick is also called in each later substep in which one of its agents covers over a
+ * cell a tick, since that agent would otherwise run past its turnings. All that a controller keeps is in the
+ * match's arena. */
+#pragma once
+
+#include "match/world/state.h"
+
+/* The caller's, for every squad whose strategy is not built in. `decide` reads the view, may make the
+ * requests of requests.h, and submits orders. If it fails, the match is as it was before the call. */
+typedef struct sw_controller {
+    sw_status (*decide)(void *context, sw_view *view);
+    void *context;
+} sw_controller;
+
+/* Has the squads that are due directed: by the caller's controller and, as a phase, by built-in strategies.
+ */
+sw_status sw_ask_controller(sw_match *match, const sw_controller *controller);
+void sw_run_strategies(sw_match *match);
+
+/* Gets a view ready for a call, or for the same call again: it takes back a failed one's drawings and random
+ * numbers. */
+sw_status sw_begin_call(sw_view *view);
+
+/* Orders an agent along (x, y), at full speed from length 1. SW_INVALID unless that is finite. */
+sw_status sw_give_order(sw_match *match, int32_t id, const double *direction);
