@@ -50,8 +50,8 @@ class Sample:
     def _add_seed_effect(self, values: Floats, levels: Rows, seeds: Rows) -> None:
         """Levels share their seeds, so luck that a seed brings to all of them does not average out.
 
-        It counts if it is clear. Few seeds then widen an interval a lot, but milder rules cover less where the
-        luck is real.
+        It counts if it is clear. Few seeds then widen an interval a lot, but milder rules cover less where
+        the luck is real.
         """
         count = int(seeds.max()) + 1
         if count < 2:

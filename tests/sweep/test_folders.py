@@ -84,7 +84,7 @@ def test_any_parquet_reader_can_use_the_pieces(tmp_path):
     sweep({"swarm.speed": [2]}, out=tmp_path)
     results = sweep({"swarm.speed": [2, 2.5]}, out=tmp_path)
     plain = pd.read_parquet(tmp_path / "pieces").sort_values(["swarm.speed", "repeat"])
-    assert_same(plain.drop(columns="_condition"), results)
+    assert_same(plain.drop(columns="_cell"), results)
 
 
 def assert_refused(folder, message, *arguments, **options):

@@ -74,7 +74,7 @@ def test_a_folder_of_format_3_opens_for_ever():
 
 
 def test_a_newer_format_is_refused(folder):
-    edit_manifest(folder, format_version=4, conditions="laid out in some new way")
+    edit_manifest(folder, format_version=4, cells="laid out in some new way")
     (folder / ".lock").touch()
     before = contents(folder)
     for use in (sw.Results.load, lambda folder: sweep(out=folder)):

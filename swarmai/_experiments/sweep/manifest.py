@@ -57,7 +57,7 @@ class _Manifest(_Strict):
     teams: list[str]
     time_limit: float | None
     factors: list[_Factor]
-    conditions: Annotated[
+    cells: Annotated[
         list[list[Annotated[int, pydantic.Field(ge=0, lt=MAX_MATCHES)]]], pydantic.Field(min_length=1)
     ]
     repeats: list[Annotated[int, pydantic.Field(ge=1)]]
@@ -82,7 +82,7 @@ def write_manifest(path: Path, identity: str, experiment: Experiment) -> None:
             {"name": name, "levels": [{"label": one.label, "settings": one.settings} for one in levels]}
             for name, levels in design.levels.items()
         ],
-        "conditions": design.conditions.tolist(),
+        "cells": design.conditions.tolist(),
         "repeats": design.repeats.tolist(),
     }
     entries = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -126,11 +126,11 @@ def _design(stored: _Manifest) -> Design:
     levels = {
         factor.name: [Level(one.label, one.settings) for one in factor.levels] for factor in stored.factors
     }
-    if len(stored.repeats) != len(stored.conditions) or any(
-        len(condition) != len(levels) for condition in stored.conditions
+    if len(stored.repeats) != len(stored.cells) or any(
+        len(condition) != len(levels) for condition in stored.cells
     ):
         raise ValueError("its conditions do not match its factors and repeats")
-    conditions = np.array(stored.conditions, np.int32)
+    conditions = np.array(stored.cells, np.int32)
     counts = [len({level.label for level in listed}) for listed in levels.values()]
     if counts != [len(listed) for listed in levels.values()] or len(np.unique(conditions, axis=0)) < len(
         conditions

@@ -15,7 +15,7 @@ def _manifest_1_to_2(old: Document) -> Document:
 
 def _manifest_2_to_3(old: Document) -> Document:
     # `columns` listed those of every row, and `all_columns` was there if `reason` came on top.
-    new = old | {"conditions": old["cells"], "columns": old.get("all_columns", old["columns"])}
+    new = old | {"columns": old.get("all_columns", old["columns"])}
     # A function had a hash for each of its parts. Pieces name a measure by that of its source.
     for kind in ("strategies", "measures"):
         new[kind] = {name: hashes["source"] for name, hashes in old.get(kind, {}).items()}
@@ -42,11 +42,7 @@ def migrate_manifest(document: Document, version: int) -> Document:
 
 
 def migrate_piece(table: Any, columns: Mapping[str, str]) -> Any:
-    """A piece states no version. Those before format 3 are known by their name for `_condition`."""
-    if "_condition" in table.column_names:
-        return table
-    # Only a match with objectives had a reason, and a folder could hold both kinds.
+    """Before format 3 only a match with objectives had a reason, and a folder could hold both kinds."""
     if "reason" in columns and "reason" not in table.column_names:
-        table = table.append_column("reason", pa.nulls(len(table), pa.large_string()))
-    names = ["_condition" if name == "_cell" else name for name in table.column_names]
-    return table.rename_columns(names).replace_schema_metadata(table.schema.metadata)
+        return table.append_column("reason", pa.nulls(len(table), pa.large_string()))
+    return table

@@ -20,7 +20,7 @@ from .seeds import match_seeds
 HASH_DIGITS = 16
 TEXT_COLUMNS = ("outcome", "winner", "state_hash")
 """The text columns that every match has."""
-CONDITION_COLUMN = "_condition"
+CONDITION_COLUMN = "_cell"  # the manual gives this name, for reading a folder without swarmai
 PLACE_COLUMNS = (CONDITION_COLUMN, "repeat", "seed")
 """The columns of a piece that are neither factors nor measured."""
 
