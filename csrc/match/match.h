@@ -17,9 +17,9 @@ sw_status sw_match_restart(sw_match *match, uint64_t seed, const sw_interrupt *i
 /* Plays `ticks` ticks, or fewer if the match ends. Without a `controller`, the squads whose strategies are
  * not built in keep their orders.
  *
- * After a failure the match stands between two ticks and can go on, unless `mid_tick` is set. That happens if
- * an interrupt ends a tick that has run long, or a controller fails in a later substep. Such a match must not
- * be stepped or read. */
+ * After a failure the match can go on, unless it is `stopped`: an interrupt ends a tick that has run long. It
+ * stands between two ticks or, if the controller failed there, between two substeps. It cannot be copied or
+ * saved until that tick is finished. */
 sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *controller,
                         const sw_interrupt *interrupt);
 
@@ -27,7 +27,7 @@ sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *con
 uint64_t sw_match_hash(const sw_match *match);
 
 /* Gives `to` the state of `from`, but not its recording. It neither allocates nor hashes. SW_INVALID unless
- * they are two matches of the same sw_scenario. An interrupt sets `mid_tick`. */
+ * they are two matches of the same sw_scenario. An interrupt leaves `to` stopped. */
 sw_status sw_match_copy(sw_match *to, const sw_match *from, const sw_interrupt *interrupt);
 
 /* The same through bytes, for a match of an equal scenario in the same build. Loading refuses any others with

@@ -47,18 +47,17 @@ void sw_fly_shots(sw_match *match);
 void sw_queue_hit(sw_match *match, int32_t attacker, int32_t victim, float damage);
 void sw_land_damage(sw_match *match);
 
-/* physics/movement.c: takes the next substep from what is left of the tick, and moves everyone for it. */
-void sw_time_substep(sw_match *match);
+/* physics/movement.c: finds where the substep that is starting ends, and moves the squads whose steps end
+ * there. */
+void sw_time_substep(sw_match *match, int32_t start);
 void sw_move(sw_match *match);
 
-/* The most that a body moves in a substep. No such step can pass a cell, or another body. */
+/* The most that a body moves in a step. No step can pass a cell, or another body. */
 static inline float sw_longest_step(const sw_unit *unit) {
     return sw_min(unit->radius, 0.5F);
 }
 
-/* Whether tactics and steering act on the squad in this substep. One that needs no substeps of its own keeps
- * its headings through those of the others. */
-static inline bool sw_steers_now(const sw_squad *squad) {
-    return squad->state->alive > 0 &&
-           (squad->match->substep.first || squad->stride > sw_longest_step(squad->unit));
+/* Whether one of the squad's steps starts in this substep. It then decides how to take it. */
+static inline bool sw_starts_step(const sw_squad *squad) {
+    return squad->step.start == squad->match->substep.start && squad->state->alive > 0;
 }

@@ -22,7 +22,7 @@ typedef struct phase {
 static const phase ACT[] = {
     /* Decide. */
     {sw_deliver_messages, FIRST},
-    {sw_choose_targets, FIRST},
+    {sw_choose_targets, EACH},
     {sw_run_strategies, EACH},
     {sw_apply_tactics, EACH},
     {sw_steer, EACH},
@@ -73,20 +73,25 @@ static sw_status run(sw_match *match, const phase *next) {
     return stopped ? SW_INTERRUPTED : SW_OK;
 }
 
+/* Plays a tick, or what is left of one in which the controller failed. */
 static sw_status tick(sw_match *match, const sw_controller *controller) {
     match->tick_deadline = 0;
-    match->substep = (sw_substep){.left = 1, .first = true};
-    for (; !match->substep.last; match->substep.first = false) {
-        sw_time_substep(match);
+    if (!match->mid_tick) {
+        SW_TRY(sw_record_reserve(match));
+        sw_time_substep(match, 0);
+    }
+    for (;; sw_time_substep(match, match->substep.end)) {
         /* The caller's controller may fail, so it goes before anything has changed. */
         SW_TRY(controller == NULL ? SW_OK : sw_ask_controller(match, controller));
         match->now->tick += match->substep.first;
         match->mid_tick = true;
         SW_TRY(run(match, ACT));
         SW_TRY(run(match, OBSERVE));
+        if (match->substep.last) {
+            match->mid_tick = false;
+            return SW_OK;
+        }
     }
-    match->mid_tick = false;
-    return SW_OK;
 }
 
 sw_status sw_begin(sw_match *match, uint64_t seed) {
@@ -101,17 +106,14 @@ sw_status sw_begin(sw_match *match, uint64_t seed) {
     match->substep = (sw_substep){.first = true, .last = true};
     SW_TRY(sw_record_reserve(match));
     sw_spawn(match);
-    SW_TRY(run(match, OBSERVE));
-    match->mid_tick = false;
-    return SW_OK;
+    return run(match, OBSERVE);
 }
 
 sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *controller,
                         const sw_interrupt *interrupt) {
     match->caller_interrupt = interrupt;
     for (; ticks > 0 && match->now->outcome == SW_PLAYING; ticks--) {
-        SW_TRY(sw_interrupted(interrupt) ? SW_INTERRUPTED : sw_record_reserve(match));
-        SW_TRY(tick(match, controller));
+        SW_TRY(sw_interrupted(interrupt) ? SW_INTERRUPTED : tick(match, controller));
     }
     return SW_OK;
 }

@@ -10,10 +10,10 @@ bool sw_py_match_is_ready(const sw_py_match *match) {
         bool busy = true;
         return sw_py_claim(&busy, "match");
     }
-    if (match->match->mid_tick) {
-        PyErr_SetString(PyExc_RuntimeError, "this match was stopped inside a tick; start a new one");
+    if (match->match->stopped) {
+        PyErr_SetString(PyExc_RuntimeError, "this match was interrupted inside a tick; start a new one");
     }
-    return !match->match->mid_tick;
+    return !match->match->stopped;
 }
 
 PyObject *sw_py_match_result(sw_status status) {
@@ -96,7 +96,7 @@ static PyObject *match_progress(sw_py_match *self, PyObject *Py_UNUSED(arguments
     if (!sw_py_match_is_ready(self)) {
         return NULL;
     }
-    return Py_BuildValue("ii", self->match->now->tick, self->match->now->outcome);
+    return Py_BuildValue("ii", sw_ticks_played(self->match), self->match->now->outcome);
 }
 
 static PyObject *match_bodies(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
@@ -145,7 +145,7 @@ static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results
 static void append_result(const sw_match *match, results *out) {
     *out->progress++ = match->now->outcome;
     *out->progress++ = match->now->winner;
-    *out->progress++ = match->now->tick;
+    *out->progress++ = sw_ticks_played(match);
     *out->progress++ = match->now->reason;
     *out->hashes++ = sw_match_hash(match);
     SW_EACH_SQUAD(match, squad) {

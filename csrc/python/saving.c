@@ -4,7 +4,15 @@
 #include "match/world/blocks.h"
 
 static bool claim(sw_py_match *self) {
-    return sw_py_match_is_ready(self) && sw_py_claim(&self->busy, "match");
+    if (!sw_py_match_is_ready(self)) {
+        return false;
+    }
+    if (self->match->mid_tick) {
+        PyErr_SetString(PyExc_RuntimeError,
+                        "a strategy failed inside this match's last tick; step to finish that first");
+        return false;
+    }
+    return sw_py_claim(&self->busy, "match");
 }
 
 static unsigned char *data_of(PyObject *bytes) {

@@ -1,6 +1,7 @@
 """Built-in, Python, compiled and learned controllers have the same powers."""
 
 import copy
+import itertools
 
 import numpy as np
 import pytest
@@ -100,7 +101,7 @@ def test_tactics_with_a_unit_that_nobody_armed_are_refused():
         sw.play(scenario, strategies={"mine": sw.strategy(descend, tactics=True)})
 
 
-@pytest.mark.parametrize(("speed", "every", "calls"), [(30, 1, 6), (60, 1, 42), (60, 2, 3)])
+@pytest.mark.parametrize(("speed", "every", "calls"), [(30, 1, 6), (60, 1, 48), (60, 2, 3)])
 def test_only_a_strategy_that_covers_over_a_cell_a_tick_is_called_within_one(speed, every, calls):
     ticks = []
     strategy = sw.strategy(lambda view: ticks.append(view.tick) or [[1, 0]], every=every)
@@ -110,16 +111,39 @@ def test_only_a_strategy_that_covers_over_a_cell_a_tick_is_called_within_one(spe
     assert (len(ticks), sorted(set(ticks))) == (calls, list(range(0, 6, every)))
 
 
-def test_a_failure_in_a_later_substep_ends_the_match():
-    def fail(view):
-        view.memory[view.tick] = 1 / (view.tick not in view.memory)
-        return [[1, 0]]
+@pytest.mark.parametrize("failing_call", [2, 7, 12])
+def test_a_match_goes_on_as_it_would_have_after_a_failure_in_any_substep(failing_call):
+    calls = itertools.count()
 
-    match = sw.Match(stage(field(99, 1), one={"strategy": "mine", "speed": 60}), strategies={"mine": fail})
-    with pytest.raises(ZeroDivisionError):
-        match.step()
-    with pytest.raises(RuntimeError, match="stopped inside a tick"):
-        match.step()
+    @sw.strategy(state=1)
+    def drift(view):
+        if next(calls) == failing_call:
+            raise KeyboardInterrupt
+        view.state += view.random()
+        return descend(view) + view.state % 1
+
+    changes = {"strategy": "drift", "speed": 60}
+    duel = sw.Scenario.load("duel").replace(
+        {f"{side}.{k}": v for side in ("red", "blue") for k, v in changes.items()}
+    )
+    match = sw.Match(duel, record=True, strategies={"drift": drift})
+    with pytest.raises(KeyboardInterrupt):
+        match.step(5)
+    assert match.tick == 0
+    with pytest.raises(RuntimeError, match="step to finish"):
+        copy.copy(match)
+    match.step(10_000)
+    whole = sw.play(duel, record=True, strategies={"drift": drift})
+    assert timeless(match.metrics) == timeless(whole.metrics)
+    np.testing.assert_array_equal(match.replay.positions, whole.replay.positions)
+
+
+def test_the_policies_of_one_strategy_each_give_their_own_actions():
+    policies = [sw.rl.as_strategy(lambda rows, way=way: [way]) for way in ([1, 0], [0, 1])]
+    given = []
+    scenario = stage(field(9, 9), 0.03, one={"strategy": "mine"})
+    record(scenario, mine=lambda view: given.extend(policy(view) for policy in policies) or given[0])
+    assert given == [[[1, 0]], [[0, 1]]]
 
 
 @pytest.mark.parametrize("speed", [3, 70])

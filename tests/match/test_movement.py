@@ -42,4 +42,29 @@ def test_a_slow_squad_is_not_disturbed_by_the_substeps_of_a_fast_one():
         fast = DUMMY | {"speed": speed, "team": "slow"} | at(39, 0)
         return record(stage(field(40, 20), 1, slow=slow, fast=fast), east=going(1, 0)).positions[:, :5]
 
-    np.testing.assert_allclose(walk(240), walk(3), atol=0.01)
+    np.testing.assert_array_equal(walk(240), walk(3))
+
+
+@pytest.mark.parametrize(("speed", "bystander"), [(3, 3), (3, 240), (60, 3)])
+def test_a_gunner_that_pauses_for_as_long_as_it_reloads_never_moves_again(speed, bystander):
+    gunner = {"unit": "gunner", "strategy": "east", "speed": speed, "shot.reload": 0.1, "shot.pause": 0.1}
+    foe = DUMMY | {"speed": bystander} | at(9, 0)
+    replay = record(stage(field(30, 1), 3, gunner=gunner | at(0, 0), foe=foe), east=going(1, 0))
+    assert np.ptp(replay.positions[1:, 0, 0]) == 0
+
+
+def test_fog_hides_where_a_fast_enemy_went_within_a_tick(tmp_path):
+    seen = []
+
+    def watch(view):
+        seen.extend(view.enemies.positions[:, 0] - view.positions[0, 0])
+        return [[0, 0]]
+
+    squads = {
+        "red": {"strategy": "watch", "vision": 3} | at(0, 0),
+        "blue": {"strategy": "east", "speed": 240} | at(2, 0),
+    }
+    replay = record(stage(field(99, 1), 0.2, **squads).replace({"fog": True}), watch=watch, east=going(1, 0))
+    assert 2.5 < max(seen) < 3
+    replay.save(tmp_path / "fast.npz")
+    assert sw.Replay.load(tmp_path / "fast.npz").knowledge("red", 6).ages[1] > 0

@@ -117,7 +117,7 @@ def test_ctrl_c_stops_even_one_endless_tick():
     match = sw.Match(stage(field(2000, 2000), a=swarm, b=swarm))
     with stopped_by_ctrl_c():
         match.step()
-    with pytest.raises(RuntimeError, match="stopped inside a tick"):
+    with pytest.raises(RuntimeError, match="interrupted inside a tick"):
         match.step()
 
 

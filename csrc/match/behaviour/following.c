@@ -152,7 +152,7 @@ float sw_follow_leader(sw_match *match, sw_squad *squad) {
     sw_squad_state *state = squad->state;
     int32_t leader = state->leader;
     sw_vec heading = sw_normalize(sw_velocity(match, leader));
-    if (heading.x != 0 || heading.y != 0) {
+    if ((heading.x != 0 || heading.y != 0) && match->substep.first) {
         state->facing = sw_add_scaled(state->facing, sw_subtract(heading, state->facing), WHEELING);
     }
     bool marching = is_marching(match, squad);

@@ -45,14 +45,13 @@ static void wander(sw_match *match, sw_squad *squad) {
 
 /* Steering turns an agent, but never slows it below the pace of its intent: forces that cancel would stall a
  * crowd in a doorway. */
-static void blend(sw_match *match, const sw_squad *squad) {
-    const sw_agents *agents = &match->agents;
-    SW_EACH_LIVING(squad, i, id) {
-        sw_vec intent = agents->intent[id];
-        sw_vec sum = sw_add(intent, (sw_vec){agents->steer_x[id], agents->steer_y[id]});
+static void blend(const sw_vec *restrict intents, const float *restrict steer_x,
+                  const float *restrict steer_y, sw_vec *restrict headings, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        sw_vec sum = sw_add(intents[i], (sw_vec){steer_x[i], steer_y[i]});
         float squared = sw_max(sw_dot(sum, sum), 1e-12F);
-        float squared_pace = sw_min(sw_max(sw_dot(intent, intent), squared), 1);
-        agents->heading[id] = sw_scale(sum, sqrtf(squared_pace / squared));
+        float squared_pace = sw_min(sw_max(sw_dot(intents[i], intents[i]), squared), 1);
+        headings[i] = sw_scale(sum, sqrtf(squared_pace / squared));
     }
 }
 
@@ -87,7 +86,11 @@ static void steer_squad(sw_match *match, sw_squad *squad) {
     if (squad->unit->dodge > 0) {
         sw_dodge(match, squad);
     }
-    blend(match, squad);
+    /* The dead among them are blended too, since one plain loop is the quicker. */
+    const sw_agents *agents = &match->agents;
+    int32_t first = squad->living[0], count = squad->living[squad->state->alive - 1] + 1 - first;
+    blend(agents->intent + first, agents->steer_x + first, agents->steer_y + first, agents->heading + first,
+          count);
     if (squad->follows) {
         sw_vec *heading = &match->agents.heading[squad->state->leader];
         *heading = sw_scale(*heading, leader_pace);
@@ -100,7 +103,7 @@ static void steer_squad(sw_match *match, sw_squad *squad) {
 void sw_steer(sw_match *match) {
     const sw_agents *agents = &match->agents;
     SW_EACH_SQUAD(match, squad) {
-        if (!sw_steers_now(squad)) {
+        if (!sw_starts_step(squad)) {
             continue;
         }
         if (squad->plan->control.steering) {

@@ -102,7 +102,7 @@ static bool apply_fear(sw_match *match, const sw_squad *squad, int32_t id) {
 void sw_apply_tactics(sw_match *match) {
     sw_agents *agents = &match->agents;
     SW_EACH_SQUAD(match, squad) {
-        if (!sw_steers_now(squad)) {
+        if (!sw_starts_step(squad)) {
             continue;
         }
         memcpy(agents->intent + squad->first, agents->order + squad->first,

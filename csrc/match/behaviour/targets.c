@@ -94,7 +94,7 @@ static sw_weapon best_weapon(const sw_match *match, const sw_squad *squad, int32
 void sw_choose_targets(sw_match *match) {
     sw_agents *agents = &match->agents;
     SW_EACH_SQUAD(match, squad) {
-        if (!squad->chooses_targets) {
+        if (!squad->chooses_targets || !sw_starts_step(squad)) {
             continue;
         }
         int32_t interval = squad->unit->target_interval > 0 ? squad->unit->target_interval : 1;
@@ -102,7 +102,8 @@ void sw_choose_targets(sw_match *match) {
         SW_EACH_LIVING(squad, i, id) {
             int32_t target = agents->target[id];
             bool lost = target != SW_NOBODY && (!sw_is_alive(match, target) || sw_age_of(squad, target) > 0);
-            if (lost || (match->now->tick - 1 + id - squad->first) % interval == 0) {
+            if (lost ||
+                (match->substep.first && (match->now->tick - 1 + id - squad->first) % interval == 0)) {
                 agents->target[id] = best_target(match, squad, near, id);
                 agents->weapon[id] = best_weapon(match, squad, id);
                 if (match->agent_count > LARGE_CROWD && sw_interrupted(&match->interrupt)) {

@@ -4,6 +4,7 @@
 #include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/perception/view.h"
+#include "match/phases.h"
 #include "match/record/recording.h"
 
 /* An order for up to this many cells misses no turning. The slack is for rounding. */
@@ -11,7 +12,7 @@
 
 static bool is_due(const sw_squad *squad) {
     const sw_match *match = squad->match;
-    return squad->state->alive > 0 &&
+    return sw_starts_step(squad) && !squad->directed &&
            (match->substep.first ? sw_ticks_played(match) >= squad->state->due
                                  : squad->plan->control.every == 1 && squad->stride > SURE_STRIDE);
 }
@@ -21,6 +22,7 @@ static void end_call(sw_squad *squad, double *clock) {
     /* A squad that enters late falls in with the others, as it does with an environment's steps. */
     int32_t every = squad->plan->control.every;
     squad->state->due = (sw_ticks_played(squad->match) / every + 1) * every;
+    squad->directed = true;
     sw_end_round(squad);
     double now = sw_clock_seconds();
     squad->state->tally.planner_seconds += now - *clock;

@@ -2,9 +2,9 @@
  * learners are all controllers, and nothing after them can tell which gave an order.
  *
  * An order is a direction, and holds until the next. A controller is called every `control.every` ticks. One
- * that is called in every tick is also called in each later substep in which one of its agents covers over a
- * cell a tick, since that agent would otherwise run past its turnings. All that a controller keeps is in the
- * match's arena. */
+ * that is called in every tick is also called at the start of each later step of its squad in which one of
+ * its agents covers over a cell a tick, since that agent would otherwise run past its turnings. All that a
+ * controller keeps is in the match's arena. */
 #pragma once
 
 #include "match/world/state.h"

@@ -115,16 +115,15 @@ static void look_at(sw_match *match, sw_team_fog *fog, const sw_squad *squad) {
         known->health[squad->first + i] *= sw_is_alive(match, squad->first + i);
     }
     SW_EACH_LIVING(squad, i, id) {
-        bool was_seen = tick > 0 && known->seen_at[id] >= tick - 1;
-        bool seen = own || known->seen_at[id] == tick ||
-                    sw_team_sees(match, fog->team, sw_position(match, id), squad->unit->radius);
-        bool lost = was_seen && !seen && match->substep.last;
+        bool was_seen = tick > 0 && known->seen_at[id] == known->tick;
+        bool seen = own || sw_team_sees(match, fog->team, sw_position(match, id), squad->unit->radius);
         if (seen) {
             note(match, known, id);
-        } else if (lost) {
+        } else if (was_seen) {
+            known->seen_at[id] = tick - 1; /* even if it was in an earlier substep of this tick */
             sw_suspect(fog, &known->cell[id], 1);
         }
-        if (!own && (lost || (seen && !was_seen))) {
+        if (!own && seen != was_seen) {
             sw_record_sighting(match, fog->team, id, seen);
         }
     }

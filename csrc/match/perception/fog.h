@@ -45,8 +45,7 @@ struct sw_fog {
 sw_status sw_fog_create(sw_match *match);
 void sw_fog_lay_out(sw_match *match, sw_arena *from);
 
-/* A phase: every team looks round, and brings its knowledge and its search up to date. An enemy that is seen
- * in any substep counts as seen for the rest of that tick. */
+/* A phase: every team looks round, and brings its knowledge and its search up to date. */
 void sw_look(sw_match *match);
 
 /* Lists what each team knows, from the arena alone. */

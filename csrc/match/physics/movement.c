@@ -97,6 +97,10 @@ static inline void place(sw_match *match, sw_squad *squad, int32_t id, sw_vec po
     }
 }
 
+static float share_of_tick(const sw_squad *squad) {
+    return (float)(squad->step.end - squad->step.start) / SW_TICK_PARTS;
+}
+
 /* Takes off if a chasm lies in the way, and carries on a jump. Returns whether the agent was in the air. */
 static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
     sw_agents *agents = &match->agents;
@@ -107,7 +111,7 @@ static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
          !sw_find_landing(match->grid, squad->unit, position, sw_normalize(heading), &agents->landing[id]))) {
         return false;
     }
-    float seconds = match->substep.length * SW_TICK_SECONDS;
+    float seconds = share_of_tick(squad) * SW_TICK_SECONDS;
     sw_vec landing = agents->landing[id], rest = sw_subtract(landing, position);
     agents->jumping[id] = sw_length(rest) > squad->unit->speed * seconds;
     sw_vec step = agents->jumping[id] ? sw_scale(sw_normalize(rest), squad->unit->speed * seconds) : rest;
@@ -120,11 +124,12 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const sw_grid *grid = match->grid;
     const sw_agents *agents = &match->agents;
     const sw_unit *unit = squad->unit;
-    const float play = sw_wall_play(unit), share = match->substep.length;
+    const float play = sw_wall_play(unit), share = share_of_tick(squad);
     const float per_second = SW_TICKS_PER_SECOND / share;
     const bool leaps = unit->jump > 0 && unit->speed > 0;
     SW_EACH_LIVING(squad, i, id) {
-        bool pauses = match->now->tick < agents->moves_at[id];
+        /* Shots are fired in the last substep, so a pause ends in one too. */
+        bool pauses = match->now->tick - !match->substep.last < agents->moves_at[id];
         if (leaps && !pauses && leap(match, squad, id)) {
             continue;
         }
@@ -146,7 +151,9 @@ static void move_squad(sw_match *match, sw_squad *squad) {
 
 void sw_move(sw_match *match) {
     SW_EACH_SQUAD(match, squad) {
-        move_squad(match, squad);
+        if (squad->step.end == match->substep.end) {
+            move_squad(match, squad);
+        }
     }
 }
 
@@ -168,17 +175,26 @@ static float longest_stride(const sw_match *match, const sw_squad *squad) {
     return longest;
 }
 
-void sw_time_substep(sw_match *match) {
-    sw_substep *substep = &match->substep;
-    float needed = 0;
-    SW_EACH_SQUAD(match, squad) {
-        squad->stride = longest_stride(match, squad);
-        if (squad->stride > sw_longest_step(squad->unit)) {
-            needed = sw_max(needed, substep->left * squad->stride / sw_longest_step(squad->unit));
-        }
+static void start_step(const sw_match *match, sw_squad *squad, int32_t start) {
+    squad->stride = longest_stride(match, squad);
+    squad->directed = false;
+    /* The slack keeps rounding from halving it. */
+    float longest = 1.0001F * SW_TICK_PARTS * sw_longest_step(squad->unit);
+    int32_t parts = start == 0 ? SW_TICK_PARTS : start & -start;
+    while (squad->stride * (float)parts > longest && parts > 1) {
+        parts /= 2;
     }
-    /* The slack keeps rounding from adding a substep. */
-    substep->last = needed <= 1.0001F;
-    substep->length = substep->last ? substep->left : substep->left / ceilf(needed - 0.0001F);
-    substep->left -= substep->length;
+    squad->step.start = start;
+    squad->step.end = start + parts;
+}
+
+void sw_time_substep(sw_match *match, int32_t start) {
+    int32_t end = SW_TICK_PARTS;
+    SW_EACH_SQUAD(match, squad) {
+        if (start == 0 || squad->step.end == start) {
+            start_step(match, squad, start);
+        }
+        end = squad->step.end < end ? squad->step.end : end;
+    }
+    match->substep = (sw_substep){start, end, .first = start == 0, .last = end == SW_TICK_PARTS};
 }

@@ -59,8 +59,8 @@ static sw_field *field_at(const sw_match *match, int32_t index) {
 
 /* Before the arena is overwritten. Until that is complete, the match is of no use. */
 static void begin_overwriting(sw_match *match) {
-    match->mid_tick = true;
-    match->stopped = false;
+    match->stopped = true;
+    match->mid_tick = false;
     SW_ALLOW(match->arena, match->arena_size);
     SW_EACH_SQUAD(match, squad) {
         squad->distances.begun = 0;
@@ -69,7 +69,7 @@ static void begin_overwriting(sw_match *match) {
 
 /* Works out again what follows from the arena. */
 static void finish_overwriting(sw_match *match) {
-    match->mid_tick = false;
+    match->stopped = false;
     sw_update_knowledge(match);
     sw_list_known(match);
 }
@@ -97,6 +97,7 @@ sw_status sw_match_restart(sw_match *match, uint64_t seed, const sw_interrupt *i
     EACH_FIELD(match, i, field) {
         SW_TRY(sw_field_clear(field, interrupt));
     }
+    match->stopped = false;
     match->caller_interrupt = interrupt;
     return sw_begin(match, seed);
 }

@@ -166,7 +166,11 @@ typedef struct sw_squad {
     float awareness; /* how far off it needs to know its nearest enemy */
     /* What its parameters switch on. A phase skips the squads that do not use it. */
     bool flocks, follows, has_leader, chooses_targets, fears;
-    float stride; /* the most cells a tick that any of its agents can cover, where they are in this substep */
+    struct {
+        int32_t start, end;
+    } step;        /* its present one; see sw_substep */
+    float stride;  /* the most cells a tick that any of its agents could cover, as that step began */
+    bool directed; /* its controller has been called in that step */
 
     sw_squad_state *state;
     int32_t *living;      /* ids in order; state->alive of them */
@@ -191,9 +195,13 @@ typedef struct sw_progress {
     uint64_t revision; /* of the terrain. Whatever is worked out from the terrain and kept is keyed on it. */
 } sw_progress;
 
-/* A tick is one substep, or as many as it takes for nobody to move further than sw_longest_step in one. */
+/* The parts of a tick in which substeps are timed. */
+#define SW_TICK_PARTS 2048
+
+/* A squad covers a tick in steps of its own, which are halved until nobody moves further than sw_longest_step
+ * in one. A substep lasts until the next of any squad's steps ends. */
 typedef struct sw_substep {
-    float length, left; /* shares of a tick: this substep's, and what remains after it */
+    int32_t start, end; /* in parts */
     bool first, last;
 } sw_substep;
 
@@ -254,9 +262,9 @@ typedef struct sw_match {
     sw_interrupt interrupt; /* what the loops and kernels of a tick ask */
     const sw_interrupt *caller_interrupt;
     double tick_deadline;
-    bool mid_tick;  /* a tick is under way, or was never finished */
+    bool mid_tick;  /* a tick is under way */
     bool in_phases; /* and not in a caller's controller */
-    bool stopped;   /* the interrupt has ended this tick */
+    bool stopped;   /* an interrupt has left its state half written, so it is of no further use */
 } sw_match;
 
 /* The condition of a loop whose steps may each be long in a dense crowd. An interrupt ends the loop early,

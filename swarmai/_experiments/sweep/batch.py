@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmai import _version
-from swarmai._simulation.match import OUTCOMES, is_compiled, play, run_batch
+from swarmai._simulation.match import OUTCOMES, REASONS, is_compiled, play, run_batch
 
 from .conditions import Condition, Strategies
 from .measures import Measures, measure
@@ -103,7 +103,7 @@ def play_one(condition: Condition, seed: int, code: UserCode) -> Columns:
     result = play(scenario, seed=seed, record=bool(code.measures), strategies=strategies)
     row = dict(result.metrics)
     del row["seed"]
-    row["outcome"] = OUTCOMES.index(row["outcome"])
+    row["outcome"], row["reason"] = OUTCOMES.index(row["outcome"]), REASONS.index(row["reason"])
     row["winner"] = -1 if row["winner"] is None else scenario.teams.index(row["winner"])
     row["state_hash"] = np.uint64(int(row["state_hash"], 16))
     if result.replay is not None:

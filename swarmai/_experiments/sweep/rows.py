@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from swarmai._base.checks import show
-from swarmai._simulation.match import OUTCOMES, run_batch
+from swarmai._simulation.match import OUTCOMES, REASONS, run_batch
 
 from .batch import Columns
 from .conditions import Conditions, Lineup
@@ -19,6 +19,7 @@ from .seeds import match_seeds
 
 HASH_DIGITS = 16
 TEXT_COLUMNS = ("outcome", "winner", "state_hash")
+"""Those that every folder has. Some from before format 3 lack `reason`."""
 """The text columns that every match has."""
 CONDITION_COLUMN = "_cell"  # the manual gives this name, for reading a folder without swarmai
 PLACE_COLUMNS = (CONDITION_COLUMN, "repeat", "seed")
@@ -32,7 +33,7 @@ def column_types(conditions: Conditions) -> dict[str, str]:
     """The type that each of a match's columns has in a table. A batch of no matches tells."""
     played = run_batch(conditions.first.scenario, np.empty(0, np.uint64), conditions.strategies)
     return {
-        name: "string" if name in TEXT_COLUMNS or values.dtype.kind in "UO" else values.dtype.name
+        name: "string" if name in (*TEXT_COLUMNS, "reason") else values.dtype.name
         for name, values in played.items()
     }
 
@@ -93,7 +94,7 @@ class Rows:
         self.done[rows] = True
 
     def add_played(self, rows: NDArray[np.intp], columns: Columns, teams: Sequence[str]) -> None:
-        """`columns` are as `run_batch` returns them. Any text beyond `TEXT_COLUMNS` is an array of str."""
+        """`columns` are as `run_batch` returns them."""
         digits = np.frombuffer(
             columns["state_hash"].astype(">u8").tobytes().hex().encode(), f"S{HASH_DIGITS}"
         )
@@ -106,10 +107,7 @@ class Rows:
         for measure in self.measured.done:
             self.measured.add(measure, rows, columns)
         columns = columns | {"state_hash": digits}
-        words = {"outcome": OUTCOMES, "winner": teams}
-        for name in self._codes.keys() - words.keys():
-            columns[name], distinct = pd.factorize(columns[name])
-            words[name] = distinct.tolist()
+        words = {"outcome": OUTCOMES, "winner": teams, "reason": REASONS}
         # Listed first, so that Ctrl-C cannot leave a row done and never saved. A store skips those not done.
         if self.unsaved is not None:
             self.unsaved.append(rows)

@@ -1,6 +1,6 @@
 """Playing matches: one at a time, step by step, or in batches."""
 
-from swarmai._core import OUTCOMES
+from swarmai._core import OUTCOMES, REASONS
 
 from .batch import run_batch
 from .compiled import compile_strategy
@@ -13,6 +13,7 @@ from .view import SquadView
 __all__ = [
     "MAX_TICKS",
     "OUTCOMES",
+    "REASONS",
     "DecoratedStrategy",
     "Match",
     "MatchResult",

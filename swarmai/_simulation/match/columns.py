@@ -11,16 +11,14 @@ from swarmai._simulation.scenario.schema import METRICS
 
 RawResults = tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.float64]]
 
-_REASONS = np.array([*REASONS, None], object)  # -1 while the match goes on
-
 
 def to_columns(scenario: Scenario, results: RawResults) -> dict[str, NDArray[Any]]:
-    """An array for each column. Outcome and winner are indices, -1 for none, and the hash is a number."""
+    """An array for each column. Outcome, winner and reason are indices or -1, and the hash is a number."""
     progress, hashes, metrics = results
     columns: dict[str, NDArray[Any]] = {
         "outcome": progress[:, 0].astype(np.int8),
         "winner": progress[:, 1].copy(),
-        "reason": _REASONS[progress[:, 3]],
+        "reason": progress[:, 3].astype(np.int8),
         "ticks": progress[:, 2].astype(np.int64),
         "duration": progress[:, 2] / TICKS_PER_SECOND,
         "state_hash": hashes,
@@ -38,7 +36,7 @@ def to_metrics(scenario: Scenario, seed: int, results: RawResults) -> dict[str, 
         "seed": seed,
         "outcome": OUTCOMES[outcome] if outcome >= 0 else None,
         "winner": scenario.teams[winner] if winner >= 0 else None,
-        "reason": _REASONS[reason],
+        "reason": REASONS[reason] if reason >= 0 else None,
         "ticks": ticks,
         "duration": ticks / TICKS_PER_SECOND,
         "state_hash": f"{state_hash:016x}",

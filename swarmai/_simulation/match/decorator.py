@@ -105,7 +105,8 @@ def strategy(
     function
         The strategy. If it has been decorated before, the new options replace all the old ones.
     every : int
-        The ticks from one call to the next. Agents keep their directions in between.
+        The ticks from one call to the next. Agents keep their directions in between. With 1, a squad that
+        covers over a cell a tick is called in each substep, with the same ``view.tick``.
     state : int
         The columns of ``view.state``.
     compiled : bool

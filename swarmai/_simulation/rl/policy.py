@@ -1,7 +1,8 @@
 """A trained policy as a strategy."""
 
+import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -20,14 +21,16 @@ class PolicyPlayer:
     policy: Policy
     ticks_per_step: int
     neighbors: int
+    key: str = field(default_factory=lambda: uuid.uuid4().hex, repr=False)
+    """Its own in `view.memory`, which the policies of one strategy share."""
 
     def __call__(self, view: SquadView) -> ArrayLike:
-        tick, actions = view.memory.get(__name__, (None, None))
+        tick, actions = view.memory.get(self.key, (None, None))
         if tick is None and view.tick % self.ticks_per_step:
             actions = np.zeros((len(view.ids), 2))  # as a learner that enters within a step does
         elif tick != view.tick:  # a learner's action holds through the substeps of a tick
             actions = self._act(view)
-        view.memory[__name__] = view.tick, actions
+        view.memory[self.key] = view.tick, actions
         return cast(ArrayLike, actions)
 
     def _act(self, view: SquadView) -> ArrayLike:
