@@ -134,6 +134,6 @@ def test_the_policy_that_reads_its_observations_beats_the_random_one(run, missin
 def test_the_hunter_is_short_and_ranks_above_those_that_came_before_it(run, missing):
     if importlib.util.find_spec("numba") is None:
         missing("Numba is not installed")
-    order = re.findall(r"\b(encircle|astar|diffusion|flow)\b", run("hunter", "--maps", 2))
+    order = re.findall(r"\b(encircle|astar|diffusion|flow)\b", run("hunter", "--maps", 20))
     assert (order[0], len(order)) == ("encircle", 4)
     assert len((EXAMPLES / "hunter.py").read_text(encoding="utf-8").splitlines()) < 100

@@ -13,7 +13,9 @@ def test_one_command_enters_a_strategy_and_writes_the_report(swarmai, tmp_path):
     command = "league mine.py:flee --squad prey --maps 1 --workers 1 --set prey.params.pace=1"
     printed = swarmai(command).out
     assert printed.isascii()
-    assert [line.split()[1] for line in printed.splitlines()[:4]] == ["strategy", "trail", "evade", "flee"]
+    heading, *built_in, last = (line.split()[1] for line in printed.splitlines()[:4])
+    assert (heading, last) == ("strategy", "flee")
+    assert set(built_in) == {"evade", "trail"}  # one map cannot rank these two
     table = pd.read_csv(tmp_path / "league/results.csv")
     assert len(table) == 3 * 3 * 5
     assert "params.pace = 1" in (tmp_path / "league/report.html").read_text(encoding="utf-8")
