@@ -139,7 +139,7 @@ sw_status sw_field_create(const sw_grid *grid, sw_field_settings settings, const
 
 /* Gives `to` the marks of `from`, for which it has room. */
 static sw_marks with_marks_of(sw_marks to, const sw_marks *from) {
-    for (to.count = 0; to.count < from->count; to.count++) {
+    for (to.count = 0; to.count < from->count && to.count < to.room; to.count++) {
         to.items[to.count] = from->items[to.count];
     }
     return to;

@@ -119,7 +119,7 @@ static bool measure(PyObject *pieces, uint64_t *size) {
     return true;
 }
 
-/* Takes on the pieces of a recording, and the state of `other` or, if that is NULL, the one in `state`. */
+/* Takes on the pieces of a recording, and `state` or, if that is NULL, the state of `other`. */
 static sw_status take_on(sw_py_match *self, PyObject *pieces, const sw_match *other, PyObject *state) {
     uint64_t written;
     if (!PyTuple_CheckExact(pieces) || !measure(pieces, &written)) {
@@ -132,7 +132,7 @@ static sw_status take_on(sw_py_match *self, PyObject *pieces, const sw_match *ot
     sw_py_call call;
     sw_py_release_gil(&call);
     sw_status status =
-        other != NULL ? sw_match_copy(self->match, other, &call.interrupt)
+        state == NULL ? sw_match_copy(self->match, other, &call.interrupt)
                       : sw_match_load(self->match, data_of(state), PyBytes_GET_SIZE(state), &call.interrupt);
     sw_py_acquire_gil(&call);
     if (status == SW_OK) {
