@@ -16,9 +16,11 @@
 #include <sanitizer/asan_interface.h>
 #define SW_FORBID(start, size) ASAN_POISON_MEMORY_REGION(start, size)
 #define SW_ALLOW(start, size) ASAN_UNPOISON_MEMORY_REGION(start, size)
+#define SW_MAY_TOUCH_FORBIDDEN __attribute__((no_sanitize_address))
 #else
 #define SW_FORBID(start, size) ((void)0)
 #define SW_ALLOW(start, size) ((void)0)
+#define SW_MAY_TOUCH_FORBIDDEN
 #endif
 
 /* Zeroed memory aligned to SW_ALIGNMENT, or NULL on failure or overflow. A count of 0 is allowed. */

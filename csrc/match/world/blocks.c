@@ -1,5 +1,6 @@
 #include "match/world/blocks.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <string.h>
@@ -18,7 +19,8 @@ sw_status sw_block_copy(void *to, const void *from, size_t size, const sw_interr
     return SW_OK;
 }
 
-sw_status sw_block_map(void *zeros, size_t size, const sw_interrupt *interrupt) {
+/* A page may begin in the gap between two arrays. */
+SW_MAY_TOUCH_FORBIDDEN sw_status sw_block_map(void *zeros, size_t size, const sw_interrupt *interrupt) {
     for (size_t done = 0; done < size; done += PAGE_BYTES) {
         if (done > 0 && done % SLICE_BYTES == 0 && sw_interrupted(interrupt)) {
             return SW_INTERRUPTED;
