@@ -1,20 +1,20 @@
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.match import run_batch
+from swarmai._simulation.match import REASONS, run_batch
 
-REASONS = {"siege": {"vital"}, "escort": {"arrivals", "vital"}, "hide": {"survival", "time"}}
+ENDINGS = {"siege": {"vital"}, "escort": {"arrivals", "vital"}, "hide": {"survival", "time"}}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", REASONS)
+@pytest.mark.parametrize("name", ENDINGS)
 def test_neither_side_is_sure_to_win(name):
     matches = run_batch(sw.Scenario.load(name), range(150))
     assert 0.25 < (matches["winner"] == 0).mean() < 0.75
-    assert REASONS[name] <= set(matches["reason"])
+    assert ENDINGS[name] <= {REASONS[code] for code in matches["reason"]}
 
 
-@pytest.mark.parametrize("name", REASONS)
+@pytest.mark.parametrize("name", ENDINGS)
 def test_they_have_a_winner_on_any_map(name):
     table = sw.sweep(name, {"map": sw.maps.suite(5)}, repeats=1, workers=1, progress=False).table
     assert table["outcome"].tolist() == ["win"] * 5
@@ -22,7 +22,7 @@ def test_they_have_a_winner_on_any_map(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", REASONS)
+@pytest.mark.parametrize("name", ENDINGS)
 def test_they_play_in_the_league_and_as_an_environment(name):
     league = sw.league(scenario=name, maps=["yard"], progress=False)
     assert sorted(league.standings["strategy"]) == ["astar", "diffusion", "flow", "leader", "net"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.match import run_batch
+from swarmai._simulation.match import REASONS, run_batch
 from swarmai._simulation.scenario.schema import STRATEGIES
 
 MOVERS = [name for name in STRATEGIES if name != "hold"]
@@ -226,7 +226,7 @@ def hill():
 def test_a_mirrored_king_of_the_hill_is_even(fog):
     matches = run_batch(hill().replace({"fog": fog}), range(800))
     red, blue = ((matches["winner"] == team).sum() for team in (0, 1))
-    assert (matches["reason"] == "hold").mean() > 0.9
+    assert (matches["reason"] == REASONS.index("hold")).mean() > 0.9
     assert abs(red - blue) < 3 * np.sqrt(red + blue)
 
 

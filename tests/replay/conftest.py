@@ -3,6 +3,11 @@ import pytest
 from tests.browser import chromium
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
+
+
 @pytest.fixture(scope="module")
 def browser(missing):
     with chromium(missing) as browser:
