@@ -88,7 +88,7 @@ def best_evader() -> Iterator[Row]:
         yield Row(
             f"The speed at which 3 `net` catch half of {name}",
             f"{half['low']:.2f} to {half['high']:.2f}",
-            figure=half["threshold"],
+            figure=None if np.isnan(half["threshold"]) else half["threshold"],
         )
 
 
