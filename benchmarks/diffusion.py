@@ -8,8 +8,8 @@ runs 4 iterations at the match's defaults, through the Python API. Memory is the
 without the grid.
 
 The hunts are whole ticks of `hunt` with 20 agents, over its first minute. Their peer is a wide field that is
-given the same source and blockers, and must end with the same scent. Release 1.0 ran that stencil once the
-scent had spread beyond float32's range, which takes about a second of the match.
+given the same source and blockers, and must end with the same scent. The scent spreads beyond
+float32's range within about a second of the match.
 """
 
 import copy

@@ -6,8 +6,8 @@ ready, and sees more than we do, because its lines may graze a wall; it is check
 with the map whatever the radius, so on 512² it also gets a row in which it is given only the square in range.
 
 An edit walls up one random floor cell, and then finds a route of about ten steps near it. Each of 50 edits
-builds on the last, and the grid before it is dropped. The other side makes a new `Grid` from arrays, as
-release 1.0 had to, and must give the same costs.
+builds on the last, and the grid before it is dropped. The other side makes a new `Grid` from arrays, and
+must give the same costs.
 """
 
 import statistics
