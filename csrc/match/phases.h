@@ -57,6 +57,11 @@ static inline float sw_longest_step(const sw_unit *unit) {
     return sw_min(unit->radius, 0.5F);
 }
 
+/* Whether it stands to fire. Shots are fired in the last substep, so a pause ends in one too. */
+static inline bool sw_is_pausing(const sw_match *match, int32_t id) {
+    return match->now->tick - !match->substep.last < match->agents.moves_at[id];
+}
+
 /* Whether one of the squad's steps starts in this substep. It then decides how to take it. */
 static inline bool sw_starts_step(const sw_squad *squad) {
     return squad->step.start == squad->match->substep.start && squad->state->alive > 0;

@@ -77,8 +77,11 @@ static PyObject *new_logs(void) {
 }
 
 static PyObject *list_parameters(const sw_parameter *table) {
-    static const char *const kinds[] = {
-        [SW_REAL] = "REAL", [SW_WHOLE] = "WHOLE", [SW_TICKS] = "TICKS", [SW_SHAPE] = "SHAPE"};
+    static const char *const kinds[] = {[SW_REAL] = "REAL",
+                                        [SW_WHOLE] = "WHOLE",
+                                        [SW_TICKS] = "TICKS",
+                                        [SW_FLAG] = "FLAG",
+                                        [SW_SHAPE] = "SHAPE"};
     PyObject *list = PyList_New(0);
     for (const sw_parameter *row = table; list != NULL && row != NULL && row->key != NULL; row++) {
         append(&list, Py_BuildValue("ssddds", row->key, kinds[row->kind], row->initial, row->min, row->max,

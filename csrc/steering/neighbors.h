@@ -95,6 +95,16 @@ static inline const int32_t *sw_neighbors_ids(const sw_neighbors *neighbors) {
 int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, float radius, int32_t *ids,
                             float *squared_distances);
 
+typedef struct sw_neighbor {
+    int32_t id;
+    float x, y, vx, vy; /* its offset from the point, and its velocity, as in the snapshot */
+} sw_neighbor;
+
+/* The same with their motion, in a time that does not grow with the density: it writes at most `room`, and
+ * where there are very many it looks at an even sample, which `salt` picks. */
+int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, float radius, uint32_t salt,
+                            sw_neighbor *found, int32_t room);
+
 /* sw_neighbors_nearest, without its short cut. */
 int32_t sw_neighbors_search(const sw_neighbors *neighbors, float x, float y, float *squared_distance);
 

@@ -8,6 +8,8 @@
 #define SLACK 1e-6F
 /* Up to this many agents of a row are quicker to read than to narrow down. */
 #define FEW 32
+/* A sample looks at no more of a row than this. */
+#define MANY 128
 
 static inline float squared_distance_to(const sw_crowd *crowd, int32_t slot, float x, float y) {
     float dx = crowd->x[slot] - x, dy = crowd->y[slot] - y;
@@ -53,6 +55,43 @@ int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, flo
         found += collect(crowd, slots, x, y, limit, ids + found, squared_distances + found);
     }
     return found;
+}
+
+static inline int32_t sample(const sw_crowd *crowd, sw_slots slots, float x, float y, float limit,
+                             uint32_t salt, sw_neighbor *found, int32_t room) {
+    int32_t near[MANY], count = 0, every = (slots.last - slots.first) / MANY + 1;
+    for (int32_t slot = slots.first + (every > 1 ? (int32_t)(salt % every) : 0); slot < slots.last;
+         slot += every) {
+        near[count] = slot;
+        count += squared_distance_to(crowd, slot, x, y) < limit;
+    }
+    /* Slots are in order of place, so the first few would all lie on one side. */
+    int32_t kept = count < room ? count : room;
+    for (int32_t i = 0; i < kept; i++) {
+        int32_t slot = near[count == kept ? i : i * count / kept];
+        found[i] = (sw_neighbor){crowd->ids[slot], crowd->x[slot] - x, crowd->y[slot] - y, crowd->vx[slot],
+                                 crowd->vy[slot]};
+    }
+    return kept;
+}
+
+int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, float radius, uint32_t salt,
+                            sw_neighbor *found, int32_t room) {
+    const sw_crowd *crowd = &neighbors->sorted;
+    float limit = radius * radius;
+    if (sw_bins_is_single(neighbors)) {
+        return sample(crowd, (sw_slots){0, neighbors->count}, x, y, limit, salt, found, room);
+    }
+    if (!(squared_distance_to_box(&neighbors->bounds, x, y) < limit)) {
+        return 0;
+    }
+    int32_t count = 0, last_row = sw_bins_row(neighbors, y + radius);
+    for (int32_t row = sw_bins_row(neighbors, y - radius); row <= last_row; row++) {
+        sw_slots slots = sw_bins_between(neighbors, row, x - radius, x + radius);
+        count += sample(crowd, slots, x, y, limit, salt, found + count,
+                        (room - count) / (last_row - row + 1 > 1 ? 2 : 1));
+    }
+    return count;
 }
 
 /* A squared distance above an id. Floats from 0 up are ordered as their bits are, so the least rank is the

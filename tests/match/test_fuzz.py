@@ -20,6 +20,8 @@ ALWAYS_KNOWN = ("survivors", "damage_dealt", "route_overlap", "nodes_expanded", 
 
 
 def any_value(parameter, random):
+    if parameter.kind == "FLAG":
+        return bool(random.integers(2))
     if parameter.kind == "SHAPE":
         return str(random.choice(schema.SHAPES))
     least, most = parameter.min, CEILINGS.get(parameter.key, parameter.max)

@@ -18,11 +18,13 @@ def number(value):
 
 def parameter_table():
     def row(key, parameter):
-        default = schema.UNIT_DEFAULTS[key]
+        default = schema.UNIT_DEFAULTS.get(key)
+        if parameter.kind == "FLAG":
+            return f"| `{key}` | `{str(default).lower()}` | | {parameter.meaning} |"
         if parameter.kind == "SHAPE":
             return f"| `{key}` | `{default}` | | {parameter.meaning} |"
         allowed = f"{number(parameter.min)} to {number(parameter.max)}"
-        return f"| `{key}` | {number(default)} | {allowed} | {parameter.meaning} |"
+        return f"| `{key}` | {'' if default is None else number(default)} | {allowed} | {parameter.meaning} |"
 
     rows = (row(*item) for item in schema.PARAMETERS.items())
     return "\n".join(["| Key | Default | Allowed | Meaning |", "|---|---|---|---|", *rows]).replace(

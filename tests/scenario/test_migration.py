@@ -28,7 +28,7 @@ OWN = {
 def change_the_built_ins(monkeypatch):
     """As a later release might."""
     for key, parameter in schema.PARAMETERS.items():
-        if parameter.kind != "SHAPE":
+        if parameter.kind not in ("SHAPE", "FLAG") and key in schema.UNIT_DEFAULTS:
             other = (parameter.default + parameter.max) / 2 if parameter.default < parameter.max else 0
             monkeypatch.setitem(schema.UNIT_DEFAULTS, key, int(other) if parameter.kind == "WHOLE" else other)
     monkeypatch.setitem(schema.UNIT_DEFAULTS, "target.choice", "fuzzy27")

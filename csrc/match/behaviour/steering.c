@@ -32,6 +32,18 @@ static void flock(sw_match *match, sw_squad *squad) {
                       &match->interrupt);
 }
 
+/* Flocking turns an agent on its way. It would only shake one that has arrived, or that bodies hold back. */
+static void damp_flocking(const sw_match *match, const sw_squad *squad) {
+    const sw_agents *agents = &match->agents;
+    bool roams = squad->follows || squad->unit->wander > 0;
+    SW_EACH_LIVING(squad, i, id) {
+        float share = roams ? 1 : sw_min(sw_dot(agents->intent[id], agents->intent[id]), 1);
+        share = agents->held[id] ? 0 : share;
+        agents->steer_x[id] *= share;
+        agents->steer_y[id] *= share;
+    }
+}
+
 static void wander(sw_match *match, sw_squad *squad) {
     const sw_unit *unit = squad->unit;
     float drift = match->substep.first ? unit->wander_drift : 0;
@@ -79,6 +91,7 @@ static void smooth(sw_match *match, sw_squad *squad) {
 
 static void steer_squad(sw_match *match, sw_squad *squad) {
     flock(match, squad);
+    damp_flocking(match, squad);
     float leader_pace = squad->follows ? sw_follow_leader(match, squad) : 1;
     if (squad->unit->wander > 0) {
         wander(match, squad);

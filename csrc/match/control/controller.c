@@ -1,6 +1,7 @@
 #include "match/control/controller.h"
 
 #include "base/clock.h"
+#include "match/control/arrival.h"
 #include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/perception/view.h"
@@ -35,6 +36,9 @@ void sw_run_strategies(sw_match *match) {
         if (!sw_is_external(squad) && is_due(squad) && !match->stopped) {
             clock = clock == 0 ? sw_clock_seconds() : clock;
             squad->plan->strategy->direct(match, squad);
+            if (squad->plan->control.tactics) {
+                sw_rest_on_arrival(squad);
+            }
             end_call(squad, &clock);
         }
     }

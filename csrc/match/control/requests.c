@@ -1,6 +1,7 @@
 #include "match/control/requests.h"
 
 #include "base/memory.h"
+#include "match/control/arrival.h"
 #include "match/control/controller.h"
 #include "match/navigation/distances.h"
 #include "match/record/recording.h"
@@ -77,6 +78,29 @@ static sw_vec arrive(const sw_squad *squad, int32_t id, const double *goal) {
     return sw_truncate(sw_scale(offset, 1 / sw_max(stride, 1e-6F)));
 }
 
+/* Stops those who find their goal taken by a mate, unless they have yet to set foot in the squad's zone. */
+static void stop_behind_arrived(const sw_squad *squad, const double *goals, int64_t count,
+                                double *directions) {
+    const sw_match *match = squad->match;
+    for (ptrdiff_t i = 0; i < squad->state->alive; i++) {
+        int32_t id = squad->living[i];
+        sw_vec goal = to_vec(count == 1 ? goals : goals + 2 * i);
+        bool is_there = sw_length(sw_subtract(goal, sw_position(match, id))) < squad->unit->radius;
+        bool may_join = squad->plan->goal_zone == NULL || match->agents.reached[id];
+        match->arrivals[id] = (sw_arrival){goal,
+                                           is_there   ? SW_AT_GOAL
+                                           : may_join ? SW_MAY_JOIN
+                                                      : SW_ON_ITS_WAY,
+                                           SW_NOBODY};
+    }
+    sw_join_arrived(squad, true);
+    for (ptrdiff_t i = 0; i < squad->state->alive; i++) {
+        if (match->arrivals[squad->living[i]].state == SW_JOINED) {
+            directions[2 * i] = directions[2 * i + 1] = 0;
+        }
+    }
+}
+
 static sw_status status_of(const sw_search *field) {
     return field != NULL && sw_search_was_interrupted(field) ? SW_INTERRUPTED : SW_OK;
 }
@@ -86,6 +110,7 @@ static sw_status toward(sw_view *view, const double *goals, int64_t count, doubl
     const sw_match *match = squad->match;
     sw_search *field = NULL;
     int32_t region = ANY_REGION, goal_cell = 0;
+    bool any_arrives = false;
     for (ptrdiff_t i = 0; i < squad->state->alive; i++) {
         int32_t id = squad->living[i], cell = match->agents.cell[id];
         const double *goal = count == 1 ? goals : goals + 2 * i;
@@ -97,8 +122,12 @@ static sw_status toward(sw_view *view, const double *goals, int64_t count, doubl
             SW_TRY(sw_request_field(squad, &goal_cell, 1, view->interrupt, &field));
         }
         sw_vec heading = cell == goal_cell ? arrive(squad, id, goal) : sw_downhill(squad, field, id);
+        any_arrives |= cell == goal_cell;
         directions[2 * i] = heading.x;
         directions[2 * i + 1] = heading.y;
+    }
+    if (any_arrives) {
+        stop_behind_arrived(squad, goals, count, directions);
     }
     return status_of(field);
 }

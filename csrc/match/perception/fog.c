@@ -1,6 +1,7 @@
 #include "match/perception/fog.h"
 
 #include "base/memory.h"
+#include "match/physics/contacts.h"
 #include "match/record/recording.h"
 #include "match/world/resources.h"
 #include "match/world/terrain.h"
@@ -59,9 +60,9 @@ void sw_fog_lay_out(sw_match *match, sw_arena *from) {
     }
 }
 
-static bool squad_sees(const sw_squad *squad, sw_vec point, float radius) {
+static bool squad_sees(const sw_squad *squad, sw_vec point, const sw_unit *body) {
     const sw_match *match = squad->match;
-    float contact = radius > 0 ? squad->unit->radius + radius : 0;
+    float contact = body == NULL ? 0 : sw_contact_distance(squad, body);
     float range = sw_max(squad->plan->vision, contact), squared = range * range;
     int32_t nearest = sw_neighbors_nearest(squad->index, point.x, point.y, &squared);
     if (nearest == SW_NOBODY) {
@@ -83,9 +84,9 @@ static bool squad_sees(const sw_squad *squad, sw_vec point, float radius) {
     return false;
 }
 
-bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, float radius) {
+bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body) {
     for (const sw_squad *const *own = match->fog->teams[team].squads; *own != NULL; own++) {
-        if (squad_sees(*own, point, radius)) {
+        if (squad_sees(*own, point, body)) {
             return true;
         }
     }
@@ -116,7 +117,7 @@ static void look_at(sw_match *match, sw_team_fog *fog, const sw_squad *squad) {
     }
     SW_EACH_LIVING(squad, i, id) {
         bool was_seen = tick > 0 && known->seen_at[id] == known->tick;
-        bool seen = own || sw_team_sees(match, fog->team, sw_position(match, id), squad->unit->radius);
+        bool seen = own || sw_team_sees(match, fog->team, sw_position(match, id), squad->unit);
         if (seen) {
             note(match, known, id);
         } else if (was_seen) {

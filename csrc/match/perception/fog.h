@@ -51,8 +51,8 @@ void sw_look(sw_match *match);
 /* Lists what each team knows, from the arena alone. */
 void sw_list_known(sw_match *match);
 
-/* Whether the team sees a point, or touches a body of this radius there. A radius of 0 is no body. */
-bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, float radius);
+/* Whether the team sees a point, or touches a body of this unit there. NULL is no body. */
+bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body);
 
 /* These are in searching.c. A team suspects cells when an enemy slips out of sight, or a squad enters. */
 bool sw_would_search(const sw_squad *squad);

@@ -81,7 +81,7 @@ bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot) {
     const sw_match *match = squad->match;
     int32_t team = squad->plan->team;
     return sw_squad_of(match, shot->shooter)->plan->team != team &&
-           (match->fog == NULL || sw_team_sees(match, team, shot->position, 0));
+           (match->fog == NULL || sw_team_sees(match, team, shot->position, NULL));
 }
 
 bool sw_has_destination(const sw_squad *squad) {
@@ -159,7 +159,7 @@ sw_search *sw_distances_to_destination(sw_squad *squad) {
 
 bool sw_leader_has_arrived(const sw_squad *squad) {
     const sw_zone *zone = squad->plan->goal_zone;
-    return zone != NULL && sw_zone_has(zone, squad->match->agents.cell[squad->state->leader]) &&
+    return zone != NULL && squad->match->agents.reached[squad->state->leader] &&
            sw_goal_kind_of(squad) == SW_GOAL_ZONE;
 }
 

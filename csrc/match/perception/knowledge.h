@@ -59,7 +59,7 @@ sw_search *sw_distances_to_destination(sw_squad *squad);
 /* The cell that one agent should head for, or 0 if no route leads to any goal. */
 int32_t sw_goal_cell_for(sw_squad *squad, int32_t id);
 
-/* Whether the squad's leader stands in the zone that is its goal. The others then come in by themselves. */
+/* Whether the squad's leader has reached the zone that is its goal. The others then come in by themselves. */
 bool sw_leader_has_arrived(const sw_squad *squad);
 
 /* Whether the team sees an enemy this near a position, walls or no walls. */

@@ -2,6 +2,7 @@
  */
 #include "match/perception/nearby.h"
 #include "match/phases.h"
+#include "match/physics/contacts.h"
 #include "match/record/metrics.h"
 #include "match/world/terrain.h"
 
@@ -14,7 +15,7 @@ static inline void keep_nearer(const sw_match *match, int32_t id, int32_t *known
 
 static void sense_group(sw_match *match, sw_squad *squad, const sw_group *enemy) {
     sw_agents *agents = &match->agents;
-    float contact = squad->unit->radius + enemy->unit->radius;
+    float contact = sw_contact_distance(squad, enemy->unit);
     float range = sw_max(contact, squad->awareness);
     SW_EACH_BY_PLACE(squad, i, id) {
         float squared = range * range;
@@ -44,7 +45,7 @@ void sw_sense(sw_match *match) {
         if (!sw_keep_going(match, squad - match->squads)) {
             return;
         }
-        float range = sw_max(squad->unit->radius + largest, squad->awareness);
+        float range = sw_max(squad->unit->radius + largest + 0.6F, squad->awareness);
         const sw_knowledge *near = sw_near(squad->known, squad, range);
         SW_EACH_ENEMY(near, squad, enemy) {
             sense_group(match, squad, enemy);

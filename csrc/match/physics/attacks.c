@@ -2,6 +2,7 @@
 #include "match/behaviour/messages.h"
 #include "match/perception/knowledge.h"
 #include "match/phases.h"
+#include "match/physics/contacts.h"
 #include "match/world/terrain.h"
 
 static bool in_range(const sw_match *match, int32_t id, int32_t enemy, float range) {
@@ -30,7 +31,7 @@ static void strike(sw_match *match, sw_squad *squad) {
             continue;
         }
         if (chosen != SW_NOBODY &&
-            in_range(match, id, chosen, unit->radius + sw_squad_of(match, chosen)->unit->radius)) {
+            in_range(match, id, chosen, sw_contact_distance(squad, sw_squad_of(match, chosen)->unit))) {
             victim = chosen;
         }
         sw_queue_hit(match, id, victim, unit->melee_damage);

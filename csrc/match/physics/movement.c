@@ -3,7 +3,9 @@
  * Against terrain a body is the square around its disc, moved one axis at a time. That square never overlaps
  * an impassable cell, except in a jump. */
 #include "base/compiler.h"
+#include "match/perception/nearby.h"
 #include "match/phases.h"
+#include "match/physics/contacts.h"
 #include "match/record/metrics.h"
 #include "match/world/terrain.h"
 
@@ -127,25 +129,34 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const float play = sw_wall_play(unit), share = share_of_tick(squad);
     const float per_second = SW_TICKS_PER_SECOND / share;
     const bool leaps = unit->jump > 0 && unit->speed > 0;
+    const bool collides = unit->solid && squad->max_step > 0;
+    const sw_knowledge *near =
+        collides ? sw_near(&match->world, squad, unit->radius + sw_nearby_largest_radius(match) + 1) : NULL;
     SW_EACH_LIVING(squad, i, id) {
-        /* Shots are fired in the last substep, so a pause ends in one too. */
-        bool pauses = match->now->tick - !match->substep.last < agents->moves_at[id];
+        bool pauses = sw_is_pausing(match, id);
         if (leaps && !pauses && leap(match, squad, id)) {
             continue;
         }
-        sw_vec from = sw_position(match, id), heading = agents->heading[id];
-        if (pauses || (heading.x == 0 && heading.y == 0)) {
+        int32_t cell = agents->cell[id];
+        sw_vec from = sw_position(match, id);
+        sw_vec wanted = sw_scale(agents->heading[id], pauses ? 0 : share * sw_stride_on(grid, unit, cell));
+        sw_contacts contacts;
+        wanted = collides ? sw_fit_step(squad, near, id, wanted, &contacts) : wanted;
+        if (wanted.x == 0 && wanted.y == 0) {
             agents->vx[id] = agents->vy[id] = 0;
             continue;
         }
-        int32_t cell = agents->cell[id];
-        sw_vec wanted = sw_scale(heading, share * sw_stride_on(grid, unit, cell));
         /* Far from the origin, float32 would round a slow agent's steps away. What it loses is carried on. */
         sw_vec owed = sw_add(wanted, agents->rounding[id]), step = sw_subtract(sw_add(from, owed), from);
         agents->rounding[id] = sw_subtract(owed, step);
         sw_vec to = walk(grid, &cell, from, step, play);
         sw_vec hindrance = sw_subtract(sw_subtract(to, from), step);
-        place(match, squad, id, to, sw_scale(sw_add(wanted, hindrance), per_second), cell);
+        sw_vec taken = sw_add(wanted, hindrance);
+        if (!collides || sw_avoids_enemies(&contacts, taken)) {
+            place(match, squad, id, to, sw_scale(taken, per_second), cell);
+        } else {
+            agents->vx[id] = agents->vy[id] = 0;
+        }
     }
 }
 

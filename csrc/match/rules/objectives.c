@@ -85,10 +85,20 @@ static void count_arrivals(sw_match *match, int32_t index, const sw_squad *squad
     }
 }
 
+static void note_reached(sw_match *match, const sw_squad *squad) {
+    uint8_t *reached = match->agents.reached;
+    SW_EACH_LIVING(squad, i, id) {
+        reached[id] = reached[id] || sw_zone_has(squad->plan->goal_zone, match->agents.cell[id]);
+    }
+}
+
 void sw_count_arrivals(sw_match *match) {
     const sw_scenario *scenario = match->scenario;
     for (int32_t i = 0; i < scenario->zone_count; i++) {
         SW_EACH_SQUAD(match, squad) {
+            if (squad->plan->goal_zone == &scenario->zones[i]) {
+                note_reached(match, squad);
+            }
             if (scenario->zones[i].arrivals > 0 && may_score(&scenario->zones[i], squad)) {
                 count_arrivals(match, i, squad);
             }

@@ -1,8 +1,9 @@
 /* Every numeric parameter of a unit, declared once. The struct below, the checks on scenario files and the
  * manual's table all derive from this list. A strategy's own parameters are in its file.
  *
- * Kinds: REAL and WHOLE are stored as given; TICKS is given in seconds and stored in whole ticks; SHAPE is an
- * sw_formation. Distances are in cells. A weight of 1 pulls as hard as the strategy, and 0 switches off. */
+ * Kinds: REAL and WHOLE are stored as given; TICKS is given in seconds and stored in whole ticks; FLAG is
+ * true or false; SHAPE is an sw_formation. Distances are in cells. A weight of 1 pulls as hard as the
+ * strategy, and 0 switches off. */
 #pragma once
 
 #include "base/status.h"
@@ -15,6 +16,8 @@
 /*    field                key                        kind   default  min    max */
 #define SW_UNIT_PARAMETERS(X) \
     X(radius,              "radius",                  REAL,  0.3,     0.05,  8,    "Radius of the body. Against walls it counts as 0.45 at most, so every unit fits every corridor.") \
+    X(solid,               "solid",                   FLAG,  1,       0,     1,    "Whether it collides with other solid bodies. Walls stop it either way.") \
+    X(mass,                "mass",                    REAL,  1,       1e-6,  1e9,  "Of two friends that press together, the lighter gives way more. By default it is the square of the radius over 0.3.") \
     X(speed,               "speed",                   REAL,  3,       0,     240,  "Full speed, in cells a second.") \
     X(health,              "health",                  REAL,  20,      1e-3,  1e9,  "Life at the start.") \
     X(invulnerable,        "invulnerable",            TICKS, 0,       0,     1e6,  "Seconds without harm after a hit. Of hits in one tick, only the hardest then counts.") \
@@ -66,6 +69,7 @@
 #define SW_TYPE_REAL float
 #define SW_TYPE_WHOLE int32_t
 #define SW_TYPE_TICKS int32_t
+#define SW_TYPE_FLAG int32_t
 #define SW_TYPE_SHAPE int32_t
 
 typedef struct sw_unit {
@@ -74,7 +78,7 @@ typedef struct sw_unit {
 #undef X
 } sw_unit;
 
-typedef enum sw_parameter_kind { SW_REAL, SW_WHOLE, SW_TICKS, SW_SHAPE } sw_parameter_kind;
+typedef enum sw_parameter_kind { SW_REAL, SW_WHOLE, SW_TICKS, SW_FLAG, SW_SHAPE } sw_parameter_kind;
 
 /* A table of these ends with a row of zeros. It fills a struct that has a field for each row and no others:
  * a float for SW_REAL, and otherwise an int32_t. */

@@ -2,12 +2,14 @@
 #include "match/match.h"
 
 #include "base/memory.h"
+#include "match/control/arrival.h"
 #include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/navigation/routes.h"
 #include "match/perception/fog.h"
 #include "match/perception/nearby.h"
 #include "match/phases.h"
+#include "match/physics/contacts.h"
 #include "match/world/arena.h"
 #include "match/world/blocks.h"
 #include "match/world/resources.h"
@@ -36,6 +38,7 @@ static void describe_squad(sw_match *match, sw_squad *squad, const sw_squad_plan
     squad->chooses_targets = unit->shot_damage > 0 || squad->fears || plan->target_choice.system != NULL;
     squad->route_capacity = route_capacity(squad);
     squad->distances.capacity = sw_distance_capacity(squad);
+    squad->max_step = sw_max_step(match->grid, unit);
     squad->awareness = sw_awareness_for_tactics(squad);
 }
 
@@ -89,6 +92,7 @@ static sw_status make_scratch(sw_match *match) {
     match->found_distances = sw_new_array(match, room, sizeof *match->found_distances);
     match->place_positions = sw_new_array(match, room, sizeof *match->place_positions);
     match->place_cells = sw_new_array(match, room, sizeof *match->place_cells);
+    match->arrivals = sw_new_array(match, match->agent_count, sizeof *match->arrivals);
     match->fuzzy_scratch = sw_new_array(match, fuzzy, 1);
     match->search = searches ? sw_new_search(match, match->grid) : NULL;
     return sw_memory_status(match);

@@ -63,6 +63,9 @@ typedef struct sw_grudges {
     X(sw_route, route)                                                                                       \
     X(uint8_t, stance)  /* an sw_agent_state that tactics impose; SW_IDLE if they impose none */             \
     X(uint8_t, engaged) /* an enemy, and not its order, has set its intent */                                \
+    X(uint8_t, crowded) /* it touched a friend in its last step */                                           \
+    X(uint8_t, held)    /* a body cut its last step short */                                                 \
+    X(uint8_t, reached) /* it has been in its squad's goal zone */                                           \
     X(uint8_t, jumping)                                                                                      \
     X(uint8_t, detouring) /* an sw_detour */                                                                 \
     X(uint8_t, shown)     /* the state last recorded */                                                      \
@@ -163,6 +166,7 @@ typedef struct sw_squad {
     const sw_unit *unit;
     int32_t first; /* id */
     int32_t route_capacity;
+    float max_step;  /* the most that an agent moves in one step, on any ground and pushed or not */
     float awareness; /* how far off it needs to know its nearest enemy */
     /* What its parameters switch on. A phase skips the squads that do not use it. */
     bool flocks, follows, has_leader, chooses_targets, fears;
@@ -255,6 +259,7 @@ typedef struct sw_match {
     float *found_distances;
     sw_vec *place_positions; /* behind an sw_places */
     int32_t *place_cells;
+    struct sw_arrival *arrivals; /* by id */
     void *fuzzy_scratch;
 
     sw_substep substep;

@@ -107,7 +107,7 @@ class Scenario:
         if group == "units":
             base = {"base": self._settings.units.get(name, {}).get("base", name)}
             values = self._settings.defaults.parameters | settings.unit_values(self._settings, name) | base
-            values.setdefault("vision", values["sight"])
+            values = schema.with_derived(values)
         elif group == "zones":
             values = objectives.zone_values(self._settings).get(name, {})
         else:

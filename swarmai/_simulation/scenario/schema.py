@@ -68,10 +68,14 @@ DECISIONS = {"target.choice": ("nearest", "fuzzy9", "fuzzy27"), "attack.choice":
 def _default(parameter: Parameter) -> float | str:
     if parameter.kind == "SHAPE":
         return SHAPES[int(parameter.default)]
+    if parameter.kind == "FLAG":
+        return bool(parameter.default)
     return int(parameter.default) if parameter.kind == "WHOLE" else parameter.default
 
 
-UNIT_DEFAULTS: dict[str, Any] = {key: _default(parameter) for key, parameter in PARAMETERS.items()}
+UNIT_DEFAULTS: dict[str, Any] = {
+    key: _default(parameter) for key, parameter in PARAMETERS.items() if key != "mass"
+}
 UNIT_DEFAULTS |= {key: choices[0] for key, choices in DECISIONS.items()}
 SQUAD_DEFAULTS = {"unit": "swarmer", "count": 1, "strategy": "hold", "spawn": "anywhere"}
 ROLE_DEFAULTS = {"goal": None, "enter": 0.0, "vital": False}
@@ -80,6 +84,11 @@ ZONE_DEFAULTS = {"team": None, "squad": None, "arrivals": 0, "hold": 0.0}
 
 PARAMS = "params."
 """What a squad's keys begin with, if they are parameters of a user's strategy."""
+
+
+def with_derived(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A unit's values, with those that follow from others unless they are stated."""
+    return {"vision": values["sight"], "mass": (values["radius"] / 0.3) ** 2, **values}
 
 
 def _whole(low: float, high: float) -> Any:
@@ -97,6 +106,8 @@ def _real(low: float, high: float) -> Any:
 def _type_of(parameter: Parameter) -> Any:
     if parameter.kind == "SHAPE":
         return Literal[SHAPES]
+    if parameter.kind == "FLAG":
+        return bool
     return (_whole if parameter.kind == "WHOLE" else _real)(parameter.min, parameter.max)
 
 

@@ -167,8 +167,7 @@ def resolve(settings: Settings) -> dict[str, Table]:
     for name, stated in settings.squads.items():
         squad: Table = defaults.squad | {"team": name} | stated
         strategy = defaults.strategies[squad["strategy"]] if settings.built_in(squad["strategy"]) else {}
-        squads[name] = defaults.parameters | strategy | unit(squad["unit"]) | squad
-        squads[name].setdefault("vision", squads[name]["sight"])
+        squads[name] = schema.with_derived(defaults.parameters | strategy | unit(squad["unit"]) | squad)
     agents = sum(squad["count"] for squad in squads.values())
     if agents > _core.MAX_AGENTS:
         raise ValueError(f"{agents:,} agents are more than the limit of {_core.MAX_AGENTS:,} in a match")
