@@ -13,6 +13,8 @@
 /* A route with less than this share of the best one's chance a step would only distract the other searchers.
  */
 #define WORTHWHILE 0.25
+/* A chance that is less than any worth a search, but far from the least that a float can hold. */
+#define FAINT 1e-12F
 
 /* The field is always in the plain form, so its words are floats. None is negative, so they compare as the
  * floats do. */
@@ -59,23 +61,42 @@ void sw_occupancy_raise(sw_field *field, const int32_t *cells, int32_t count, fl
     }
 }
 
-void sw_occupancy_look(sw_field *field, sw_vec eye, float radius, const sw_interrupt *interrupt) {
+bool sw_occupancy_look(sw_field *field, bool *seen, sw_vec eye, float radius, const sw_interrupt *interrupt) {
     const sw_grid *grid = field->grid;
+    int32_t under = sw_grid_cell(grid, (int32_t)eye.x, (int32_t)eye.y);
+    bool any_new = !seen[under];
+    seen[under] = true;
     *word_at(field, (int32_t)eye.x, (int32_t)eye.y) = 0;
     int32_t bottom = (int32_t)sw_min(eye.y + radius, (float)grid->height - 1);
     for (int32_t y = (int32_t)sw_max(eye.y - radius, 0); y <= bottom; y++) {
         float down = (float)y + 0.5F - eye.y, reach = sqrtf(sw_max(radius * radius - down * down, 0));
         int32_t right = (int32_t)sw_min(eye.x + reach, (float)grid->width - 1);
         for (int32_t x = (int32_t)sw_max(eye.x - reach, 0); x <= right; x++) {
-            int32_t *word = word_at(field, x, y);
+            int32_t *word = word_at(field, x, y), cell = sw_grid_cell(grid, x, y);
             float centre = (float)x + 0.5F;
-            if (*word != 0 && fabsf(centre - eye.x) < reach &&
+            bool matters = *word != 0 || (!seen[cell] && grid->terrain[cell] & SW_PASSABLE);
+            if (matters && fabsf(centre - eye.x) < reach &&
                 sw_line_is_clear(grid, eye.x, eye.y, centre, (float)y + 0.5F, SW_TRANSPARENT)) {
                 *word = 0;
+                any_new |= !seen[cell];
+                seen[cell] = true;
             }
         }
         if (reach > 64 && sw_interrupted(interrupt)) {
-            return;
+            break;
+        }
+    }
+    return any_new;
+}
+
+void sw_occupancy_keep_unseen(sw_field *field, const bool *seen, const sw_interrupt *interrupt) {
+    const sw_grid *grid = field->grid;
+    int32_t least = (int32_t)sw_float_bits(FAINT);
+    field->span_is_kept = false;
+    for (int32_t y = 0; y < grid->height && sw_poll_row(y, interrupt) == SW_OK; y++) {
+        for (int32_t x = 0, cell = sw_grid_cell(grid, 0, y); x < grid->width; x++, cell++) {
+            int32_t *word = word_at(field, x, y), raised = *word > least ? *word : least;
+            *word = !seen[cell] && grid->terrain[cell] & SW_PASSABLE ? raised : 0;
         }
     }
 }

@@ -18,8 +18,12 @@ void sw_occupancy_fill(sw_field *field, float value, const sw_interrupt *interru
 /* Raises each of these floor cells to at least `value`, from 1e-20 to 1. */
 void sw_occupancy_raise(sw_field *field, const int32_t *cells, int32_t count, float value);
 
-/* Empties the cell under `eye`, and those within `radius` whose centres it can see. */
-void sw_occupancy_look(sw_field *field, sw_vec eye, float radius, const sw_interrupt *interrupt);
+/* Empties the cell under `eye`, and those within `radius` whose centres it can see. It also marks them in
+ * `seen`, which has an entry for each cell, and returns whether any mark is new. */
+bool sw_occupancy_look(sw_field *field, bool *seen, sw_vec eye, float radius, const sw_interrupt *interrupt);
+
+/* Empties the cells that are marked in `seen`, and leaves no other floor cell empty. */
+void sw_occupancy_keep_unseen(sw_field *field, const bool *seen, const sw_interrupt *interrupt);
 
 /* Scratch for sw_occupancy_places. NULL for want of memory. Free it with sw_free. */
 typedef struct sw_leads sw_leads;

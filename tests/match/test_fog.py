@@ -177,6 +177,14 @@ def test_every_hunter_finds_an_enemy_that_keeps_still(strategy, grid):
     assert (run_batch(make(squads, grid, time_limit=600), range(3))["winner"] == 0).all()
 
 
+@pytest.mark.parametrize("strategy", HUNTERS)
+def test_a_lone_seeker_does_not_go_round_a_maze_and_leave_out_its_dead_ends(strategy):
+    changes = {"seekers.count": 1, "seekers.strategy": strategy, "hiders.strategy": "hold", "time_limit": 900}
+    for grid in ("maze", sw.maps.suite()["maze-0-0"], sw.maps.suite()["maze-0-1"]):
+        hide = sw.Scenario.load("hide").replace(changes | {"map": grid})
+        assert not run_batch(hide, range(5))["hiders.survivors"].any()
+
+
 def test_the_search_begins_where_the_enemy_spawns():
     squads = {"red": {"strategy": "flow", "spawn": at(15), "vision": 2}, "blue": BODY | {"spawn": at(30)}}
     for x, way in ((30, 1), (0, -1)):

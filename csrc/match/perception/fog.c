@@ -57,6 +57,7 @@ void sw_fog_lay_out(sw_match *match, sw_arena *from) {
         known->cell = sw_take(from, match->agent_count, sizeof(int32_t));
         known->seen_at = sw_take(from, match->agent_count, sizeof(int32_t));
         fog->searching = sw_take(from, 1, sizeof(sw_searching) + match->agent_count * sizeof(int32_t));
+        fog->seen = sw_take(from, fog->occupancy == NULL ? 0 : match->grid->cell_count, sizeof(bool));
     }
 }
 

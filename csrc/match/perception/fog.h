@@ -9,9 +9,10 @@
 #define SW_NEVER (-1)
 
 typedef struct sw_searching {
-    float due;   /* iterations owed to the field, with their fraction */
-    bool active; /* the field is not empty */
-    bool news;   /* it has gained a peak since the places were chosen */
+    float due;     /* iterations owed to the field, with their fraction */
+    bool active;   /* the field is not empty */
+    bool news;     /* it has gained a peak since the places were chosen */
+    int32_t stale; /* updates since the team saw a cell for the first time, or the field gained a peak */
     int32_t count;
     int32_t places[]; /* room for every agent */
 } sw_searching;
@@ -25,6 +26,7 @@ typedef struct sw_team_fog {
     int32_t *ids;            /* behind the enemies' groups */
     sw_field *occupancy;     /* of the enemies out of sight; NULL if nobody of the team would search */
     sw_searching *searching; /* in the arena, as the bodies in `known` are */
+    bool *seen; /* by cell, in the arena: the team has looked there since it last suspected the cell */
 } sw_team_fog;
 
 struct sw_fog {

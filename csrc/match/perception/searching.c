@@ -3,12 +3,16 @@
 #include "match/control/strategy.h"
 #include "match/perception/fog.h"
 
+#include <string.h>
+
 /* Ticks between updates. */
 #define INTERVAL 10
 /* Iterations for each cell that the enemy could run. The field takes two to cross a cell diagonally. */
 #define SPREAD 1.5F
 /* More in one update would only even out what is even. */
 #define MAX_ITERATIONS 64
+/* After this many updates with no new cell seen, the search is taken to be going round in circles. */
+#define PATIENCE 30
 
 /* An evader searches only for a squad that is its goal. */
 bool sw_would_search(const sw_squad *squad) {
@@ -19,6 +23,10 @@ void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count) {
     if (fog->occupancy != NULL) {
         sw_occupancy_raise(fog->occupancy, cells, count, 1 / (float)count);
         fog->searching->active = fog->searching->news = true;
+        fog->searching->stale = 0;
+        for (int32_t i = 0; i < count; i++) {
+            fog->seen[cells[i]] = false;
+        }
     }
 }
 
@@ -40,8 +48,10 @@ static bool choose_places(sw_match *match, const sw_team_fog *fog) {
     int32_t searchers = 0;
     for (const sw_squad *const *own = fog->squads; *own != NULL; own++) {
         SW_EACH_LIVING(*own, i, id) {
-            sw_occupancy_look(fog->occupancy, sw_position(match, id), (*own)->plan->vision,
-                              &match->interrupt);
+            if (sw_occupancy_look(fog->occupancy, fog->seen, sw_position(match, id), (*own)->plan->vision,
+                                  &match->interrupt)) {
+                searching->stale = 0;
+            }
             match->fog->found[searchers] = match->agents.cell[id];
             bool follows = (*own)->follows && id != (*own)->state->leader;
             searchers += sw_would_search(*own) && (*own)->unit->speed > 0 && !follows;
@@ -69,9 +79,16 @@ void sw_update_search(sw_match *match, sw_team_fog *fog) {
     int32_t iterations = (int32_t)searching->due;
     searching->due -= (float)iterations;
     sw_field_step(fog->occupancy, iterations, &match->interrupt);
+    if (++searching->stale >= PATIENCE) {
+        /* The field takes the enemy to be moving, so a dead end drains into a corridor that is searched again
+         * and again. One that keeps still is where the team has yet to look. */
+        sw_occupancy_keep_unseen(fog->occupancy, fog->seen, &match->interrupt);
+        searching->stale = 0;
+    }
     if (!choose_places(match, fog)) {
         /* It has looked wherever they could be, and missed them, so they may be anywhere. */
         sw_occupancy_fill(fog->occupancy, 1e-3F, &match->interrupt);
+        memset(fog->seen, 0, (size_t)match->grid->cell_count * sizeof *fog->seen);
         choose_places(match, fog);
     }
 }
