@@ -214,6 +214,33 @@ def test_an_evader_goes_the_long_way_round_a_guard():
     assert ending(scenario.replace({"map": CORRIDOR}))[1:3] == (None, "time")
 
 
+def errand(grid, strategy, count, start="top-left", end="bottom-right"):
+    runners = {"unit": "runner", "count": count, "strategy": strategy, "spawn": start, "goal": "exit"}
+    zones = {"exit": {"area": end, "arrivals": count}}
+    return make({"runners": runners, "absent": {"enter": 1000}}, grid, zones=zones, time_limit=60)
+
+
+@pytest.mark.parametrize("strategy", ["evade", "trail"])
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize("end", ["bottom-left", "bottom-right"])
+def test_an_evader_keeps_to_one_of_two_equal_ways_and_rests_in_its_zone(strategy, count, end):
+    scenario = errand(sw.maps.suite()["maze-0-7"], strategy, count, end=end)
+    assert (run_batch(scenario, range(4))["winner"] == 0).all()
+    match = sw.Match(scenario.replace({"zones.exit.squad": "absent", "absent.count": count}))
+    match.step(1200)
+    arrived = match.positions[:count].copy()
+    for _ in range(10):
+        match.step(7)
+        np.testing.assert_allclose(match.positions[:count], arrived, atol=0.01)
+
+
+@pytest.mark.parametrize("strategy", ["evade", "trail"])
+@pytest.mark.parametrize("costs", [[0.01] * 21, [1] * 10 + [30] * 2 + [1] * 9], ids=["cheap", "a bog"])
+def test_an_evader_arrives_whatever_the_ground_costs(strategy, costs):
+    grid = sw.Grid(CORRIDOR.passable, cost=np.array([costs], float))
+    assert ending(errand(grid, strategy, 1, at(0), at(20)))[1:3] == ("runners", "arrivals")
+
+
 def hill():
     side = {"count": 5, "strategy": "flow", "goal": "hill"}
     squads = {"red": side | {"spawn": "top-left"}, "blue": side | {"spawn": "bottom-right"}}

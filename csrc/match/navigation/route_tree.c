@@ -124,6 +124,10 @@ sw_route_tree *sw_route_tree_create(const sw_grid *grid) {
     return tree;
 }
 
+double sw_route_tree_scale(const sw_route_tree *tree) {
+    return tree->per_typical_cost;
+}
+
 static inline void make_offer(sw_route_tree *tree, int32_t cost, offer way) {
     int32_t bucket = cost / BUCKET_WIDTH;
     way.next = tree->buckets[bucket];

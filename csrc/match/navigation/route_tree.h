@@ -38,6 +38,9 @@ typedef struct sw_route_tree sw_route_tree;
 /* NULL for want of memory. Free it with sw_free. */
 sw_route_tree *sw_route_tree_create(const sw_grid *grid);
 
+/* What a route's cost on the map is multiplied by, to be a length. */
+double sw_route_tree_scale(const sw_route_tree *tree);
+
 /* Finds the cells that cost less than `limit`, at most SW_TREE_MAX_COST, from a passable cell. Returns their
  * number. The source comes first, and the rest in order of cost, to within a quarter of a cell. */
 int32_t sw_route_tree_grow(sw_route_tree *tree, int32_t source, int32_t limit, const sw_tree_node **nodes);

@@ -3,11 +3,14 @@
  * The trail is from Moldenhauer and Sturtevant (2009), "Evaluating strategies for running from the cops". By
  * itself it leads into corners, so a trail is also judged by the room at its end and its narrowest escape. */
 #include "match/control/strategy.h"
+#include "match/navigation/distances.h"
 #include "match/navigation/travel_times.h"
 #include "match/perception/knowledge.h"
 #include "match/strategies/nearest.h"
 #include "match/world/resources.h"
 #include "match/world/terrain.h"
+
+#include <string.h>
 
 /* It minds only this many enemies, the nearest. */
 #define MAX_THREATS 16
@@ -20,7 +23,8 @@
 /* A trail that ends this near the last one's end is worth LOYALTY more. */
 #define LOYAL_CELLS 4
 #define LOYALTY 1.5F
-/* What a cell of travel costs an agent at ease, so that it rests at its goal. */
+/* What a cell of travel costs an agent at ease, so that it rests at its goal, and keeps to one of two equal
+ * ways. */
 #define EFFORT 0.05F
 
 typedef struct settings {
@@ -58,6 +62,7 @@ typedef struct course {
 typedef struct workspace {
     sw_travel_cache travel;
     sw_row_cache *rooms;
+    sw_branch tree[SW_WINDOW_CELLS]; /* a copy, if it needs one more trail */
     int32_t ways[SW_WINDOW_CELLS], enemy_ways[SW_WINDOW_CELLS];
     float distances[SW_WINDOW_CELLS]; /* from the enemies, as the fastest of them would run them */
     float leads[SW_WINDOW_CELLS];     /* the worst on the way */
@@ -136,29 +141,28 @@ static float measure_trails(const sw_squad *squad, const sw_travel_times *times,
 }
 
 /* The index of the best trail. An agent with a goal cares for length and room only with an enemy near. */
-static int32_t best_trail(sw_squad *squad, const sw_travel_times *times, int32_t count, float most_room,
-                          int32_t last_end) {
+static int32_t best_trail(const sw_squad *squad, sw_search *to_goal, const sw_travel_times *times,
+                          int32_t count, float most_room, int32_t last_end) {
     const sw_grid *grid = squad->match->grid;
     const settings *own = squad->plan->settings;
     const workspace *work = squad->workspace;
-    sw_search *to_goal = sw_distances_to_destination(squad);
-    if (to_goal != NULL && sw_distance_at(to_goal, sw_branch_cell(grid, times, 0), INFINITY) == INFINITY) {
-        to_goal = NULL;
-    }
+    double scale = sw_route_tree_scale(work->travel.full_tree);
     float fear = to_goal == NULL ? 1 : sw_min(sw_max(2 - work->distances[0] / CALM_DISTANCE, 0), 1);
-    float per_room = fear * own->room / most_room, per_length = fear * (own->length + EFFORT) - EFFORT,
-          most = -INFINITY;
+    float per_room = fear * own->room / most_room, per_length = fear * own->length,
+          effort = (1 - fear) * EFFORT, most = -INFINITY;
     int32_t last_x = sw_grid_x(grid, last_end) - times->window.x,
             last_y = sw_grid_y(grid, last_end) - times->window.y, best = 0;
     for (int32_t i = 0; i < count; i++) {
         int32_t x = times->tree[i].x - last_x, y = times->tree[i].y - last_y;
+        float length = sw_way_distance(work->ways[i]);
         float worth = own->safety * work->leads[i] + per_room * work->room[i] +
-                      per_length * sw_min(sw_way_distance(work->ways[i]), 0.8F * own->horizon) +
+                      per_length * sw_min(length, 0.8F * own->horizon) - effort * length +
                       sw_min(work->distances[i], CALM_DISTANCE) +
                       (x * x + y * y <= LOYAL_CELLS * LOYAL_CELLS ? fear * LOYALTY : 0);
         if (to_goal != NULL) {
-            worth -= own->haste *
-                     (float)fmin(sw_distance_at(to_goal, sw_branch_cell(grid, times, i), INFINITY), 1e6);
+            worth -=
+                own->haste *
+                (float)fmin(scale * sw_distance_at(to_goal, sw_branch_cell(grid, times, i), INFINITY), 1e6);
         }
         best = worth > most ? i : best;
         most = sw_max(worth, most);
@@ -166,16 +170,50 @@ static int32_t best_trail(sw_squad *squad, const sw_travel_times *times, int32_t
     return best;
 }
 
+/* Adds the trail to `end` if the first `count` lack it, and returns the new count. The tree is thinned anew
+ * in each cell, so an agent could otherwise lose its best trail by following it, and swing between two for
+ * ever. */
+static int32_t keep_trail(const sw_squad *squad, sw_travel_times *times, int32_t count, int32_t end) {
+    workspace *work = squad->workspace;
+    for (int32_t i = count; i < times->cell_count; i++) {
+        if (sw_branch_cell(squad->match->grid, times, i) == end) {
+            sw_branch last = times->tree[i];
+            while (last.parent >= count) {
+                last.parent = times->tree[last.parent].parent;
+            }
+            memcpy(work->tree, times->tree, (size_t)count * sizeof last);
+            work->tree[count] = last;
+            work->ways[count] = sw_way_within(times, last.y * times->window.width + last.x);
+            times->tree = work->tree;
+            return count + 1;
+        }
+    }
+    return count;
+}
+
+/* NULL if the squad has no goal that can be reached from the cell. */
+static sw_search *distances_to_goal(sw_squad *squad, int32_t cell) {
+    sw_search *to_goal = sw_distances_to_destination(squad);
+    return to_goal != NULL && sw_distance_at(to_goal, cell, INFINITY) < INFINITY ? to_goal : NULL;
+}
+
 static course choose_course(sw_match *match, sw_squad *squad, int32_t id, int32_t last_end) {
     const settings *own = squad->plan->settings;
     workspace *work = squad->workspace;
+    int32_t cell = match->agents.cell[id];
     sw_travel_times times;
-    sw_travel_from(&work->travel, squad, match->agents.cell[id], sw_position(match, id), &times);
+    sw_travel_from(&work->travel, squad, cell, sw_position(match, id), &times);
     int32_t count = sw_ways_out(&times, own->horizon, work->ways);
+    sw_search *to_goal = distances_to_goal(squad, cell);
+    if (to_goal != NULL) {
+        /* One that has come to rest tries the next step, which on dear ground may be beyond its horizon. */
+        count = keep_trail(squad, &times, count,
+                           last_end == cell ? sw_next_cell(squad, to_goal, cell) : last_end);
+    }
     float fastest = sw_fastest_enemy(squad);
     measure_danger(squad, id, &times, count, fastest);
     float most_room = measure_trails(squad, &times, count, sw_speed_ratio(fastest, squad->unit->speed));
-    int32_t best = best_trail(squad, &times, count, most_room, last_end);
+    int32_t best = best_trail(squad, to_goal, &times, count, most_room, last_end);
     return (course){match->now->tick + own->interval, sw_way_heading(work->ways[best]),
                     sw_branch_cell(match->grid, &times, best), sw_position(match, id)};
 }
