@@ -7,8 +7,7 @@
 /* tick.c: brings a match whose arena is zeros to tick 0. */
 sw_status sw_begin(sw_match *match, uint64_t seed);
 
-/* world/spawn.c: every agent gets its place at the start, and a squad appears there when its time has come.
- */
+/* world/spawn.c: every agent is made ready at the start, and a squad appears when its time has come. */
 void sw_spawn(sw_match *match);
 void sw_enter(sw_match *match);
 

@@ -40,11 +40,13 @@ static bool read_decision(sw_py_scenario *self, PyObject *description, size_t ou
     return valid || fail(SW_INVALID);
 }
 
-/* Pairs of (x, y) on the floor, in reading order. The scenario frees the cells, even after a failure. */
-static bool read_cells(const sw_grid *grid, PyObject *array, const int32_t **result, int32_t *count) {
+/* Pairs of (x, y) on the floor: in reading order, if they are a region. The scenario frees the cells, even
+ * after a failure. */
+static bool read_cells(const sw_grid *grid, PyObject *array, bool is_region, const int32_t **result,
+                       int32_t *count) {
     npy_intp shape[2] = {-1, 2};
     const int32_t *pairs = sw_py_array(array, NPY_INT32, 2, shape);
-    if (pairs == NULL || shape[0] == 0 || shape[0] > grid->cell_count) {
+    if (pairs == NULL || shape[0] == 0 || shape[0] > (is_region ? grid->cell_count : SW_MAX_AGENTS)) {
         return fail(SW_INVALID);
     }
     int32_t *cells = sw_allocate(shape[0], sizeof *cells);
@@ -58,7 +60,7 @@ static bool read_cells(const sw_grid *grid, PyObject *array, const int32_t **res
             return false;
         }
         cells[i] = sw_grid_floor_cell(grid, pairs[2 * i], pairs[2 * i + 1]);
-        if (cells[i] == 0 || (i > 0 && cells[i] <= cells[i - 1])) {
+        if (cells[i] == 0 || (is_region && i > 0 && cells[i] <= cells[i - 1])) {
             return fail(SW_INVALID);
         }
     }
@@ -103,12 +105,12 @@ static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_pla
     const char *name;
     Py_ssize_t name_size;
     PyObject *strategy, *parameters, *spawn, *target_choice, *attack_choice;
-    int squad, zone, vital;
+    int squad, zone, vital, in_turn;
     double enter;
     if (!PyTuple_Check(description) ||
-        !PyArg_ParseTuple(description, "s#iiOOOOOiidpf", &name, &name_size, &plan->team, &plan->count,
+        !PyArg_ParseTuple(description, "s#iiOOOOOiidpfp", &name, &name_size, &plan->team, &plan->count,
                           &strategy, &parameters, &spawn, &target_choice, &attack_choice, &squad, &zone,
-                          &enter, &vital, &plan->vision) ||
+                          &enter, &vital, &plan->vision, &in_turn) ||
         plan->count < 0 || plan->team < 0 || plan->team >= scenario->team_count ||
         !is_index_or_none(squad, scenario->squad_count) || !is_index_or_none(zone, scenario->zone_count) ||
         (squad >= 0 && zone >= 0) || !is_time(enter) ||
@@ -120,8 +122,9 @@ static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_pla
     plan->goal_zone = zone < 0 ? NULL : &scenario->zones[zone];
     plan->enter = sw_ticks_from_seconds(enter);
     plan->vital = vital;
+    plan->spawns_in_turn = in_turn;
     return read_strategy(strategy, parameters, plan) &&
-           read_cells(scenario->grid, spawn, &plan->spawn_cells, &plan->spawn_cell_count) &&
+           read_cells(scenario->grid, spawn, !in_turn, &plan->spawn_cells, &plan->spawn_cell_count) &&
            read_decision(self, target_choice, 1, &plan->target_choice) &&
            read_decision(self, attack_choice, 2, &plan->attack_choice);
 }
@@ -137,7 +140,7 @@ static bool read_zone(const sw_scenario *scenario, PyObject *description, sw_zon
         return fail(SW_INVALID);
     }
     zone->hold = sw_ticks_from_seconds(hold);
-    return read_cells(scenario->grid, cells, &zone->cells, &zone->cell_count);
+    return read_cells(scenario->grid, cells, true, &zone->cells, &zone->cell_count);
 }
 
 static bool read_parts(sw_py_scenario *self, PyObject *zones, PyObject *squads) {

@@ -65,6 +65,7 @@ static void make_plan(const squad_data *data, const sw_scenario *scenario, sw_sq
         .key = sw_hash_bytes(0, data->name, strlen(data->name)),
         .spawn_cells = make_cells(scenario->grid, data->spawn, data->spawn_count),
         .spawn_cell_count = data->spawn_count,
+        .spawns_in_turn = data->spawns_in_turn,
         .target_choice = make_decision(&data->target_choice),
         .attack_choice = make_decision(&data->attack_choice),
         .goal_squad = data->goal_squad < 0 ? NULL : &scenario->squads[data->goal_squad],

@@ -22,6 +22,7 @@ typedef struct squad_data {
     double enter;
     bool vital;
     double vision;
+    bool spawns_in_turn;
 } squad_data;
 
 typedef struct zone_data {

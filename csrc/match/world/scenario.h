@@ -45,6 +45,7 @@ typedef struct sw_squad_plan {
     uint64_t key; /* of its random streams */
     const int32_t *spawn_cells;
     int32_t spawn_cell_count;
+    bool spawns_in_turn; /* its agents take those cells one after another, and not at random */
     sw_decision target_choice, attack_choice;
 
     const struct sw_squad_plan *goal_squad; /* one of these, or neither */

@@ -12,6 +12,7 @@
 #include "match/physics/contacts.h"
 #include "match/world/arena.h"
 #include "match/world/blocks.h"
+#include "match/world/placing.h"
 #include "match/world/resources.h"
 
 #define MAX_ROUTE_CELLS 4096
@@ -163,6 +164,7 @@ static sw_status equip_squad(sw_match *match, sw_squad *squad) {
 static sw_status allocate(sw_match *match) {
     SW_TRY(describe_squads(match));
     SW_TRY(make_scratch(match));
+    SW_TRY(sw_placing_create(match));
     SW_TRY(match->scenario->fog ? sw_fog_create(match) : SW_OK);
     SW_TRY(make_arena(match));
     SW_TRY(match->squad_count > SW_FEW_SQUADS ? sw_nearby_create(match) : SW_OK);

@@ -2,17 +2,10 @@
 #include "match/phases.h"
 #include "match/record/metrics.h"
 #include "match/record/recording.h"
-#include "match/world/terrain.h"
+#include "match/world/placing.h"
 
-static void spawn_agent(sw_match *match, sw_squad *squad, int32_t id, sw_random *random) {
-    const sw_squad_plan *plan = squad->plan;
+static void prepare_agent(sw_match *match, sw_squad *squad, int32_t id) {
     sw_agents *agents = &match->agents;
-    int32_t cell = plan->spawn_cells[sw_random_below(random, plan->spawn_cell_count)];
-    sw_vec centre = sw_cell_centre(match->grid, cell);
-    float play = sw_wall_play(squad->unit);
-    agents->x[id] = centre.x + play * (2 * sw_random_unit(random) - 1);
-    agents->y[id] = centre.y + play * (2 * sw_random_unit(random) - 1);
-    agents->cell[id] = cell;
     agents->squad[id] = (int32_t)(squad - match->squads);
     agents->courage[id] = squad->unit->courage_start;
     agents->target[id] = SW_NOBODY;
@@ -43,8 +36,9 @@ static void appear(sw_match *match, sw_squad *squad) {
 }
 
 void sw_enter(sw_match *match) {
+    sw_place_entrants(match);
     SW_EACH_SQUAD(match, squad) {
-        if (squad->plan->enter == match->now->tick) {
+        if (squad->plan->enter == match->now->tick && !match->stopped) {
             appear(match, squad);
         }
     }
@@ -58,9 +52,8 @@ void sw_spawn(sw_match *match) {
         state->tie_key = sw_squad_stream(squad, SW_TIE_STREAM).state;
         state->leader = SW_NOBODY;
         state->tally.first_contact = -1;
-        sw_random random = sw_squad_stream(squad, SW_SPAWN_STREAM);
         for (int32_t i = 0; i < squad->plan->count; i++) {
-            spawn_agent(match, squad, squad->first + i, &random);
+            prepare_agent(match, squad, squad->first + i);
         }
     }
 }

@@ -222,6 +222,7 @@ typedef struct sw_team_state {
 typedef struct sw_fog sw_fog;
 typedef struct sw_nearby sw_nearby;
 typedef struct sw_observer sw_observer;
+typedef struct sw_placing sw_placing;
 typedef struct sw_recording sw_recording;
 typedef struct sw_resource sw_resource;
 typedef struct sw_view sw_view;
@@ -261,6 +262,7 @@ typedef struct sw_match {
     int32_t *place_cells;
     struct sw_arrival *arrivals; /* by id */
     void *fuzzy_scratch;
+    sw_placing *placing;
 
     sw_substep substep;
     sw_recording *recording;

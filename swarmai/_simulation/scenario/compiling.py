@@ -12,7 +12,7 @@ from swarmai._kernels.grid import core_grid
 from . import objectives, schema
 from .assets import Rules, built_in_rules
 from .settings import Settings
-from .spawn import spawn_cells
+from .spawn import is_cell_list, spawn_cells
 from .tables import Table
 
 Numbers = dict[str | None, int]
@@ -50,6 +50,7 @@ def _squad(name: str, squad: Table, settings: Settings, numbers: Mapping[str, Nu
         squad["enter"],
         squad["vital"],
         squad["vision"],
+        is_cell_list(squad["spawn"]),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import schema
 from .assets import Rules, read_decision
-from .spawn import read_spawn
+from .spawn import read_region, read_spawn
 
 Table = dict[str, Any]
 
@@ -18,8 +18,10 @@ def read_table(section: schema.Section, name: str, table: object, folder: Path) 
     values |= {key: schema.check_param(f"{name}.{key}", flat[key]) for key in params}
     for key in values.keys() & schema.DECISIONS.keys():
         values[key] = read_decision(f"{name}.{key}", values[key], folder)
-    for key in values.keys() & {"spawn", "area"}:
-        values[key] = read_spawn(f"{name}.{key}", values[key])
+    if "spawn" in values:
+        values["spawn"] = read_spawn(f"{name}.spawn", values["spawn"])
+    if "area" in values:
+        values["area"] = read_region(f"{name}.area", values["area"])
     if "team" in values:
         schema.check_name("team", values["team"])
     return values
