@@ -170,7 +170,8 @@ static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "i", &index) || !sw_py_match_is_ready(self)) {
         return NULL;
     }
-    if (index < 0 || index >= self->match->squad_count || self->match->squads[index].scent == NULL) {
+    if (index < 0 || index >= self->match->squad_count || self->match->squads[index].scent == NULL ||
+        sw_is_large(&self->match->squads[index])) {
         return sw_py_raise(SW_INVALID);
     }
     sw_field *copy;

@@ -7,6 +7,8 @@
 #include "python/fuzzy.h"
 #include "python/grid.h"
 
+#include <string.h>
+
 #define CELLS_BETWEEN_CHECKS 65536
 
 static bool fail(sw_status status) {
@@ -99,9 +101,30 @@ static bool is_time(double seconds) {
     return seconds >= 0 && seconds <= SW_MAX_SECONDS;
 }
 
+/* The squad's `name` is followed by a dot and the salt. */
+static bool set_ground(sw_scenario *scenario, sw_squad_plan *plan, const char *name) {
+    sw_py_call call;
+    sw_py_release_gil(&call);
+    sw_status status = sw_plan_set_ground(scenario, plan, &call.interrupt);
+    sw_py_acquire_gil(&call);
+    if (status != SW_INVALID) {
+        return status == SW_OK || fail(status);
+    }
+    PyObject *squad = PyUnicode_FromStringAndSize(name, (Py_ssize_t)strcspn(name, "."));
+    int side = (int)sw_ground_side(&plan->unit);
+    if (squad != NULL) {
+        PyErr_Format(PyExc_ValueError,
+                     "%U.spawn has no room for so large a body, which needs %d by %d cells of floor; "
+                     "move it, or lower %U.radius",
+                     squad, side, side, squad);
+        Py_DECREF(squad);
+    }
+    return false;
+}
+
 /* See _squad in swarmai/_simulation/scenario/compiling.py. */
 static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_plan *plan) {
-    const sw_scenario *scenario = &self->scenario;
+    sw_scenario *scenario = &self->scenario;
     const char *name;
     Py_ssize_t name_size;
     PyObject *strategy, *parameters, *spawn, *target_choice, *attack_choice;
@@ -125,7 +148,7 @@ static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_pla
     plan->spawns_in_turn = in_turn;
     return read_strategy(strategy, parameters, plan) &&
            read_cells(scenario->grid, spawn, !in_turn, &plan->spawn_cells, &plan->spawn_cell_count) &&
-           read_decision(self, target_choice, 1, &plan->target_choice) &&
+           set_ground(scenario, plan, name) && read_decision(self, target_choice, 1, &plan->target_choice) &&
            read_decision(self, attack_choice, 2, &plan->attack_choice);
 }
 
@@ -206,6 +229,7 @@ static void scenario_dealloc(PyObject *object) {
     for (int32_t i = 0; i < self->scenario.zone_count; i++) {
         sw_free((void *)self->scenario.zones[i].cells);
     }
+    sw_free_grounds(&self->scenario);
     sw_free(self->scenario.zones);
     sw_free(self->scenario.squads);
     Py_XDECREF(self->systems);
@@ -222,7 +246,7 @@ static PyObject *scenario_diffusion(sw_py_scenario *self, PyObject *arguments) {
         return sw_py_raise(SW_INVALID);
     }
     const sw_squad_plan *plan = &self->scenario.squads[index];
-    if (!plan->strategy->has_scent) {
+    if (!plan->strategy->has_scent || plan->ground != NULL) {
         Py_RETURN_NONE;
     }
     sw_diffusion diffusion = *(const sw_diffusion *)plan->settings;
@@ -230,7 +254,8 @@ static PyObject *scenario_diffusion(sw_py_scenario *self, PyObject *arguments) {
 }
 
 static PyMethodDef methods[] = {
-    {"diffusion", SW_PY_METHOD(scenario_diffusion), METH_VARARGS, "How a squad's scent spreads, or None."},
+    {"diffusion", SW_PY_METHOD(scenario_diffusion), METH_VARARGS,
+     "How a squad's scent spreads over the map, or None."},
     {NULL, NULL, 0, NULL},
 };
 

@@ -59,6 +59,14 @@ def grids(draw):
     return sw.Grid(kinds == 0, transparent=kinds != 1, cost=cost)
 
 
+def has_room(grid, squad):
+    """Whether the spawn holds a square of floor that is wide enough for a large body."""
+    x, y, width, height = squad["spawn"]
+    side = int(np.ceil(2 * np.float32(squad["radius"])))
+    floor = np.pad(grid.passable[y : y + height, x : x + width], (0, side))
+    return np.lib.stride_tricks.sliding_window_view(floor, (side, side)).all(axis=(2, 3)).any()
+
+
 @st.composite
 def scenarios(draw):
     """Squads start near the far corner, where positions are coarsest, so that they meet on any map."""
@@ -70,6 +78,9 @@ def scenarios(draw):
         name: draw(squads()) | {"team": team, "spawn": spawn}
         for name, team in zip("abc", teams, strict=False)
     }
+    for side in sides.values():
+        if side.get("radius", 0) > 0.75 and not has_room(grid, side):
+            side["radius"] = 0.75
     return stage(grid, 3, **sides)
 
 

@@ -107,19 +107,21 @@ def test_discs_touch_within_the_sum_of_their_radii(radius, touches):
 
 
 def test_strikes_wind_up_for_0_to_9_ticks_and_rest_for_15():
-    scenario = stage("..", 100, a={"strategy": "hold", "radius": 1} | at(0, 0), b=DUMMY | at(0, 0))
+    scenario = stage(
+        "..", 100, a={"strategy": "hold", "radius": 1, "speed": 0} | at(0, 0), b=DUMMY | at(0, 0)
+    )
     assert set(np.diff(events(record(scenario), "hit")["tick"])) == set(range(15, 25))
 
 
 def test_only_one_hit_counts_while_invulnerable():
-    mob = {"strategy": "hold", "radius": 1, "count": 30} | at(0, 0)
+    mob = {"strategy": "hold", "radius": 1, "speed": 0, "count": 30} | at(0, 0)
     hits = events(record(stage("..", a=mob, b=GUNNER | at(0, 0) | {"shot.damage": 0})), "hit")
     assert list(hits["damage"]) == [10] * 10
     assert np.diff(hits["tick"]).min() == 11
 
 
 def test_damage_lands_together_and_overkill_counts_for_nobody():
-    fighter = {"strategy": "hold", "radius": 1, "melee.windup": 0, "melee.damage": 500} | at(0, 0)
+    fighter = {"strategy": "hold", "radius": 1, "speed": 0, "melee.windup": 0, "melee.damage": 500} | at(0, 0)
     metrics = sw.play(stage("..", a=fighter, b=fighter)).metrics
     assert (metrics["outcome"], metrics["winner"], metrics["ticks"]) == ("draw", None, 1)
     assert metrics["a.damage_dealt"] == metrics["b.damage_dealt"] == 20

@@ -96,6 +96,7 @@ static sw_scenario make_scenario(const scenario_data *data) {
     check(sw_terrain_revision(grid, NULL, &scenario.revision));
     for (int32_t i = 0; i < data->squad_count; i++) {
         make_plan(&data->squads[i], &scenario, &scenario.squads[i]);
+        check(sw_plan_set_ground(&scenario, &scenario.squads[i], NULL));
     }
     return scenario;
 }

@@ -5,7 +5,7 @@ import numpy as np
 import swarmai as sw
 
 ROUTE = slice(9, 11)
-KILLER = {"unit": "swarmer", "radius": 2, "melee": {"windup": 0, "damage": 100}}
+KILLER = {"unit": "swarmer", "radius": 2, "speed": 0, "melee": {"windup": 0, "damage": 100}}
 
 
 def arena(rows, time_limit=10, **squads):

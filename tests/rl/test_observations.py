@@ -171,7 +171,7 @@ def test_the_nearest_hostile_shot_is_shown_and_ones_own_is_not():
 @pytest.mark.parametrize(("unit", "entry", "event"), [("gunner", 8, "shot"), ("swarmer", 7, "hit")])
 def test_a_weapon_shows_as_ready_exactly_when_the_next_tick_can_use_it(unit, entry, event):
     me = {"at": (0, 0), "unit": unit, "radius": 2, "melee": {"windup": 0}, "target": {"interval": 0}}
-    scenario = arena("..", me=me, foe={"at": (1, 0), "health": 1e6}, time_limit=3)
+    scenario = arena("..", me=me | {"speed": 0}, foe={"at": (1, 0), "health": 1e6}, time_limit=3)
     env = sw.rl.parallel_env(scenario, squads="me", record=True)
     rows = np.array([step[0]["me_0"] for step in steps(env, 0, stand)])
     events = env.match.replay.events

@@ -25,8 +25,7 @@ static sw_vec sidestep(const sw_match *match, const sw_squad *squad, int32_t id,
     sw_vec side = sw_normalize((sw_vec){-shot->step.y, shot->step.x});
     float aside = sw_dot(offset, side);
     side = sw_scale(side, copysignf(1, aside));
-    sw_vec far_edge =
-        sw_add_scaled(position, side, sw_max(clear - fabsf(aside), 0) + sw_min(unit->radius, 0.45F));
+    sw_vec far_edge = sw_add_scaled(position, side, sw_max(clear - fabsf(aside), 0) + sw_wall_radius(squad));
     return sw_can_walk(match->grid, position, far_edge) ? side : sw_scale(side, -1);
 }
 

@@ -45,12 +45,12 @@ static sw_vec place_behind_leader(const sw_match *match, const sw_squad *squad, 
     sw_vec leader = sw_position(match, squad->state->leader), facing = sw_normalize(squad->state->facing);
     sw_vec point =
         sw_add_scaled(sw_add_scaled(leader, facing, -place.y), (sw_vec){-facing.y, facing.x}, place.x);
-    if (sw_can_walk(match->grid, leader, point)) {
+    if (sw_body_can_walk(squad, leader, point)) {
         return point;
     }
     /* In a corridor the formation narrows to single file. */
     point = sw_add_scaled(leader, facing, -place.y);
-    return place.x != 0 && sw_can_walk(match->grid, leader, point) ? point : leader;
+    return place.x != 0 && sw_body_can_walk(squad, leader, point) ? point : leader;
 }
 
 /* Out of a circle that lies just ahead of the leader, most strongly at its centre. */
@@ -64,12 +64,13 @@ static sw_vec clear_the_way(const sw_match *match, const sw_squad *squad, sw_vec
     return sw_scale(sw_normalize(away), squad->unit->clearance * (1 - sw_length(away) / radius));
 }
 
-static bool probe_is_blocked(const sw_match *match, const sw_unit *unit, sw_vec position, sw_vec aim) {
+static bool probe_is_blocked(const sw_squad *squad, sw_vec position, sw_vec aim) {
+    const sw_unit *unit = squad->unit;
     sw_vec offset = sw_subtract(aim, position);
     float length = sw_length(offset);
     sw_vec ahead =
         length > unit->probe_distance ? sw_add_scaled(position, offset, unit->probe_distance / length) : aim;
-    return unit->probe_distance > 0 && !sw_can_cross(match->grid, unit, position, ahead);
+    return unit->probe_distance > 0 && !sw_can_cross(squad, position, ahead);
 }
 
 static void start_detour(sw_match *match, sw_squad *squad, int32_t id) {
@@ -88,9 +89,8 @@ static void follow(sw_match *match, sw_squad *squad, int32_t id, sw_vec behind) 
     bool has_order = agents->order[id].x != 0 || agents->order[id].y != 0;
 
     /* Back from a detour, a follower that still has no straight way would only walk into the same trap. */
-    bool blocked = agents->detouring[id] == SW_BACK_FROM_DETOUR
-                       ? !sw_can_cross(match->grid, unit, position, place)
-                       : probe_is_blocked(match, unit, position, place);
+    bool blocked = agents->detouring[id] == SW_BACK_FROM_DETOUR ? !sw_can_cross(squad, position, place)
+                                                                : probe_is_blocked(squad, position, place);
     if (agents->detouring[id] != SW_DETOURING) {
         agents->detouring[id] = SW_STEERING;
         if (blocked && !has_order) {

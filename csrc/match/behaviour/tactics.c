@@ -9,14 +9,17 @@
 /* A route ends anywhere in the enemy's cell, which may be this far from the enemy. */
 #define CELL_DIAGONAL 1.4143F
 
-/* An agent that strikes, and has nowhere left to go, charges across a cell whatever its `engage`. */
-static float charging_range(const sw_unit *unit, bool has_arrived) {
-    return has_arrived && unit->melee_damage > 0 ? sw_max(unit->engage, CELL_DIAGONAL) : unit->engage;
+/* An agent that strikes, and has nowhere left to go, charges across a cell whatever its `engage`. A large
+ * body's route ends as soon as its square covers that cell. */
+static float charging_range(const sw_squad *squad, bool has_arrived) {
+    const sw_unit *unit = squad->unit;
+    float across = CELL_DIAGONAL * 0.5F * (float)(squad->ground.side + 1);
+    return has_arrived && unit->melee_damage > 0 ? sw_max(unit->engage, across) : unit->engage;
 }
 
 float sw_awareness_for_tactics(const sw_squad *squad) {
     const sw_unit *unit = squad->unit;
-    float charging = squad->plan->control.tactics ? charging_range(unit, true) : 0;
+    float charging = squad->plan->control.tactics ? charging_range(squad, true) : 0;
     float wary = sw_max(unit->courage_rise > 0 ? unit->courage_distance : 0, unit->flee_distance);
     return sw_max(charging, squad->fears ? wary : 0);
 }
@@ -31,7 +34,7 @@ static bool engage(sw_match *match, const sw_squad *squad, int32_t id) {
         agents->intent[id] = (sw_vec){0, 0};
         return true;
     }
-    float range = charging_range(unit, agents->order[id].x == 0 && agents->order[id].y == 0);
+    float range = charging_range(squad, agents->order[id].x == 0 && agents->order[id].y == 0);
     if (enemy == SW_NOBODY || sw_gap(match, id, enemy) >= range) {
         enemy = agents->nearest[id];
     }
@@ -39,9 +42,9 @@ static bool engage(sw_match *match, const sw_squad *squad, int32_t id) {
         return false;
     }
     sw_vec position = sw_position(match, id), aim = sw_predict(squad, id, enemy, unit->speed);
-    if (!sw_can_cross(match->grid, unit, position, aim)) {
+    if (!sw_can_cross(squad, position, aim)) {
         aim = sw_position(match, enemy);
-        if (unit->pursuit == 0 || !sw_can_cross(match->grid, unit, position, aim)) {
+        if (unit->pursuit == 0 || !sw_can_cross(squad, position, aim)) {
             return false;
         }
     }

@@ -40,8 +40,10 @@ static double clamp(double value, int32_t size) {
 /* The cell of the region whose centre is nearest. It looks in ever larger squares, and gives 0 if it is
  * interrupted. */
 static int32_t nearest_cell(const sw_view *view, const double *position, int32_t region) {
-    const sw_grid *grid = view->squad->match->grid;
-    double x = clamp(position[0], grid->width), y = clamp(position[1], grid->height), least = INFINITY;
+    const sw_grid *grid = view->squad->ground.grid;
+    double shift = view->squad->ground.shift;
+    double x = clamp(position[0] - shift, grid->width), y = clamp(position[1] - shift, grid->height),
+           least = INFINITY;
     int32_t column = (int32_t)x, row = (int32_t)y, best = sw_grid_cell(grid, column, row);
     if (is_in_region(grid, best, region)) {
         return best;
@@ -68,9 +70,10 @@ static int32_t nearest_cell(const sw_view *view, const double *position, int32_t
 
 /* Within the goal's cell: straight there, and no further. An agent that is as near as it gets stands. */
 static sw_vec arrive(const sw_squad *squad, int32_t id, const double *goal) {
-    const sw_grid *grid = squad->match->grid;
+    const sw_grid *grid = squad->ground.grid;
     int32_t cell = squad->match->agents.cell[id];
-    if (floor(goal[0]) != sw_grid_x(grid, cell) || floor(goal[1]) != sw_grid_y(grid, cell)) {
+    double shift = squad->ground.shift;
+    if (floor(goal[0] - shift) != sw_grid_x(grid, cell) || floor(goal[1] - shift) != sw_grid_y(grid, cell)) {
         return (sw_vec){0, 0};
     }
     sw_vec offset = sw_subtract(to_vec(goal), sw_position(squad->match, id));
@@ -114,9 +117,9 @@ static sw_status toward(sw_view *view, const double *goals, int64_t count, doubl
     for (ptrdiff_t i = 0; i < squad->state->alive; i++) {
         int32_t id = squad->living[i], cell = match->agents.cell[id];
         const double *goal = count == 1 ? goals : goals + 2 * i;
-        if (field == NULL || count > 1 || match->grid->region[cell] != region) {
+        if (field == NULL || count > 1 || squad->ground.grid->region[cell] != region) {
             SW_TRY(status_of(field));
-            region = match->grid->region[cell];
+            region = squad->ground.grid->region[cell];
             goal_cell = nearest_cell(view, goal, region);
             SW_TRY(goal_cell == 0 ? SW_INTERRUPTED : sw_poll_row((int)i, view->interrupt));
             SW_TRY(sw_request_field(squad, &goal_cell, 1, view->interrupt, &field));
@@ -139,6 +142,21 @@ int32_t sw_request_toward(sw_view *view, const double *goals, int64_t count, dou
     return noted(view, toward(view, goals, count, directions));
 }
 
+/* The middle of a large body may be over any cell that it can cover, so those have a cost too. */
+static void fill_margins(const sw_ground *ground, double *costs) {
+    const sw_grid *grid = ground->grid;
+    for (int32_t y = 0; y < grid->height; y++) {
+        for (int32_t x = 0, cell = sw_grid_cell(grid, 0, y); x < grid->width; x++, cell++) {
+            if (!sw_is_passable(grid, cell) && sw_can_cover(ground, cell)) {
+                int32_t own_x = sw_grid_x(grid, ground->nearest[cell]),
+                        own_y = sw_grid_y(grid, ground->nearest[cell]);
+                float aside = sw_length((sw_vec){(float)(x - own_x), (float)(y - own_y)});
+                costs[y * grid->width + x] = costs[own_y * grid->width + own_x] + aside;
+            }
+        }
+    }
+}
+
 static sw_status fill_costs(sw_view *view, const double *positions, int32_t count, int32_t *cells,
                             double *costs) {
     for (ptrdiff_t i = 0; i < count; i++) {
@@ -148,6 +166,9 @@ static sw_status fill_costs(sw_view *view, const double *positions, int32_t coun
     sw_search *field;
     SW_TRY(sw_request_field(view->squad, cells, count, view->interrupt, &field));
     sw_distance_fill(field, costs);
+    if (sw_is_large(view->squad)) {
+        fill_margins(&view->squad->ground, costs);
+    }
     return status_of(field);
 }
 

@@ -40,7 +40,8 @@ sw_status sw_distance_table_create(sw_match *match, sw_distance_table **table) {
     SW_TRY(sw_memory_status(match));
     made->grid = grid;
     made->search = sw_new_search(match, grid);
-    made->rows = sw_row_cache_open(match, "whole lengths", (size_t)grid->cell_count * sizeof(int32_t), 1);
+    made->rows = sw_row_cache_open(match, &(sw_ground){.grid = grid, .side = 1}, "whole lengths",
+                                   (size_t)grid->cell_count * sizeof(int32_t), 1);
     made->readings = sw_new_array(match, match->agent_count, sizeof(reading));
     SW_TRY(sw_memory_status(match));
     *table = made;

@@ -10,11 +10,12 @@
 int32_t sw_distance_capacity(const sw_squad *squad) {
     const sw_squad_plan *plan = squad->plan;
     if (sw_is_external(squad)) {
-        int32_t room = MAX_CELLS / squad->match->grid->cell_count + 1;
+        int32_t room = MAX_CELLS / squad->ground.grid->cell_count + 1;
         return room < MAX_FIELDS ? room : MAX_FIELDS;
     }
     bool has_places = plan->goal_squad != NULL || plan->goal_zone != NULL || squad->match->scenario->fog;
-    return plan->strategy->distance_count > 0 ? plan->strategy->distance_count : has_places;
+    return plan->strategy->distance_count > 0 ? plan->strategy->distance_count
+                                              : has_places || sw_is_large(squad);
 }
 
 sw_status sw_distances_create(sw_squad *squad) {
@@ -22,7 +23,7 @@ sw_status sw_distances_create(sw_squad *squad) {
     sw_distances *cache = &squad->distances;
     cache->fields = cache->capacity == 0 ? NULL : sw_new_array(match, cache->capacity, sizeof(sw_search *));
     for (int32_t i = 0; cache->fields != NULL && !sw_is_external(squad) && i < cache->capacity; i++) {
-        cache->fields[i] = sw_new_search(match, match->grid);
+        cache->fields[i] = sw_new_search(match, squad->ground.grid);
     }
     return sw_memory_status(match);
 }
@@ -89,7 +90,7 @@ sw_status sw_request_field(sw_squad *squad, const int32_t *cells, int32_t count,
     int32_t index = find_entry(squad, key_of(squad->match, cells, count));
     sw_search **kept = &squad->distances.fields[index];
     if (*kept == NULL) {
-        *kept = sw_new_search(squad->match, squad->match->grid);
+        *kept = sw_new_search(squad->match, squad->ground.grid);
         SW_TRY(sw_memory_status(squad->match));
     }
     sw_search_set_interrupt(*kept, interrupt);

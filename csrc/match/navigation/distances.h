@@ -30,5 +30,5 @@ static inline sw_vec sw_downhill(const sw_squad *squad, sw_search *field, int32_
 /* The next cell of a best route, or 0. */
 static inline int32_t sw_next_cell(const sw_squad *squad, sw_search *field, int32_t cell) {
     unsigned steps = sw_distance_steps(field, cell);
-    return steps == 0 ? 0 : cell + squad->match->grid->step[sw_choose_step(squad, cell, steps)];
+    return steps == 0 ? 0 : cell + squad->ground.grid->step[sw_choose_step(squad, cell, steps)];
 }

@@ -19,12 +19,12 @@ void sw_plan_route(sw_match *match, sw_squad *squad, int32_t id, int32_t goal_ce
         return;
     }
     /* Any fixed way to choose among equal routes would favour one side of a mirrored map. */
-    sw_search_orient(match->search, (int)(match->now->seed % SW_ORIENTATIONS));
-    double cost = sw_astar_search(match->search, match->agents.cell[id], goal_cell, true);
-    squad->state->tally.nodes_expanded += sw_search_expanded(match->search);
+    sw_search_orient(squad->search, (int)(match->now->seed % SW_ORIENTATIONS));
+    double cost = sw_astar_search(squad->search, match->agents.cell[id], goal_cell, true);
+    squad->state->tally.nodes_expanded += sw_search_expanded(squad->search);
     if (cost < INFINITY) {
         int32_t capacity = squad->route_capacity;
-        int32_t length = sw_search_route(match->search, sw_route_cells(squad, id), capacity);
+        int32_t length = sw_search_route(squad->search, sw_route_cells(squad, id), capacity);
         sw_set_route(match, squad, id, length < capacity ? length : capacity, lifetime);
     }
 }
@@ -45,7 +45,7 @@ static bool is_one_step(const sw_grid *grid, int32_t from, int32_t to) {
 }
 
 bool sw_advance_route(sw_match *match, const sw_squad *squad, int32_t id) {
-    const sw_grid *grid = match->grid;
+    const sw_grid *grid = squad->ground.grid;
     sw_route *route = &match->agents.route[id];
     const int32_t *cells = sw_route_cells(squad, id);
     int32_t here = match->agents.cell[id];
@@ -58,8 +58,8 @@ bool sw_advance_route(sw_match *match, const sw_squad *squad, int32_t id) {
     bool beside = next >= route->next;
     route->next = beside ? next : route->next;
     route->from_cell = here;
-    route->waypoint = sw_cell_centre(grid, cells[route->next]);
-    if (arrived || (!beside && !sw_can_walk(grid, sw_position(match, id), route->waypoint))) {
+    route->waypoint = sw_ground_centre(squad, cells[route->next]);
+    if (arrived || (!beside && !sw_body_can_walk(squad, sw_position(match, id), route->waypoint))) {
         sw_drop_route(match, id);
         return false;
     }

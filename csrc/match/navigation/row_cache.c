@@ -154,7 +154,8 @@ static void close_cache(void *object) {
     sw_free(cache);
 }
 
-sw_row_cache *sw_row_cache_open(sw_match *match, const char *kind, size_t row_size, int32_t kept) {
+sw_row_cache *sw_row_cache_open(sw_match *match, const sw_ground *ground, const char *kind, size_t row_size,
+                                int32_t kept) {
     sw_row_cache *cache = sw_own(match, sw_allocate(1, sizeof *cache + kept * sizeof(own_row)), close_cache);
     if (cache != NULL) {
         cache->row_size = (row_size + 7) / 8 * 8;
@@ -162,7 +163,8 @@ sw_row_cache *sw_row_cache_open(sw_match *match, const char *kind, size_t row_si
         cache->rows = sw_new_array(match, kept, cache->row_size);
         cache->revision = &match->now->revision;
         cache->shared_revision = match->scenario->revision;
-        cache->shared = share(match->scenario->grid, cache->shared_revision, kind, cache->row_size);
+        uint64_t revision = sw_hash_word(cache->shared_revision, (uint64_t)ground->side);
+        cache->shared = share(ground->grid, revision, kind, cache->row_size);
     }
     return cache;
 }

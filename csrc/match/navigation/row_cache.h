@@ -17,10 +17,11 @@ typedef struct sw_row_cache sw_row_cache;
 /* Writes the row of a cell over whatever `row` held. */
 typedef void (*sw_row_filler)(void *context, int32_t cell, void *row);
 
-/* `kind` names what the rows hold: users that give the same kind must fill them alike. A row stays valid
- * until `kept` others have been asked for. This takes all the memory that the cache will need, as
- * one of the match's resources. */
-sw_row_cache *sw_row_cache_open(sw_match *match, const char *kind, size_t row_size, int32_t kept);
+/* `kind` names what the rows hold: users that give the same kind and ground must fill them alike. A row stays
+ * valid until `kept` others have been asked for. This takes all the memory that the cache will need, as one
+ * of the match's resources. */
+sw_row_cache *sw_row_cache_open(sw_match *match, const sw_ground *ground, const char *kind, size_t row_size,
+                                int32_t kept);
 
 /* Whether the shared rows have room for every passable cell's, so that none is worked out again and again. */
 bool sw_keeps_every_row(const sw_row_cache *cache);

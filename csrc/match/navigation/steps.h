@@ -22,7 +22,7 @@ static inline sw_vec sw_take_step(const sw_squad *squad, int32_t id, unsigned st
         return (sw_vec){0, 0};
     }
     int direction = sw_choose_step(squad, squad->match->agents.cell[id], steps);
-    sw_vec position = sw_position(squad->match, id);
+    sw_vec position = sw_to_ground(squad, sw_position(squad->match, id));
     sw_vec centre = {(float)((int32_t)position.x + SW_STEP_X[direction]) + 0.5F,
                      (float)((int32_t)position.y + SW_STEP_Y[direction]) + 0.5F};
     return sw_normalize(sw_subtract(centre, position));

@@ -23,11 +23,13 @@ static size_t window_area(const sw_grid *grid) {
     return (size_t)window.width * window.height;
 }
 
-sw_travel_cache sw_travel_cache_open(sw_match *match, int32_t kept) {
-    const sw_grid *grid = match->grid;
+sw_travel_cache sw_travel_cache_open(const sw_squad *squad, int32_t kept) {
+    sw_match *match = squad->match;
+    const sw_grid *grid = squad->ground.grid;
     size_t size = sizeof(row) + window_area(grid) * (sizeof(sw_branch) + sizeof(uint16_t) + sizeof(uint8_t));
     sw_route_tree *tree = sw_own(match, sw_route_tree_create(grid), sw_free);
-    return (sw_travel_cache){grid, tree, sw_row_cache_open(match, "travel times", size, kept)};
+    return (sw_travel_cache){grid, tree,
+                             sw_row_cache_open(match, &squad->ground, "travel times", size, kept)};
 }
 
 static void thin_tree(const sw_tree_node *nodes, row *filled, uint8_t *shares) {
@@ -78,7 +80,7 @@ void sw_travel_from(sw_travel_cache *travel, const sw_squad *squad, int32_t cell
     times->tree = found->tree;
     times->ways = (const uint16_t *)(found->tree + window_area(travel->grid));
     times->shares = (const uint8_t *)(times->ways + window_area(travel->grid));
-    sw_vec to_centre = sw_subtract(sw_cell_centre(travel->grid, cell), position);
+    sw_vec to_centre = sw_subtract(sw_ground_centre(squad, cell), position);
     /* An agent in a leap is far from its cell, and an unreachable cell must stay out of reach. */
     to_centre = sw_scale(sw_truncate(sw_scale(to_centre, 1 / 0.9F)), 0.9F);
     for (int32_t heading = 0; heading < SW_HEADING_COUNT; heading++) {
@@ -113,14 +115,15 @@ void sw_ways_over(const sw_travel_times *times, const sw_travel_times *other, in
     }
 }
 
-sw_vec sw_take_heading(const sw_match *match, int32_t id, int32_t heading) {
+sw_vec sw_take_heading(const sw_squad *squad, int32_t id, int32_t heading) {
+    const sw_match *match = squad->match;
     int32_t cell = match->agents.cell[id];
     if (heading == SW_STAY) {
         return (sw_vec){0, 0};
     }
-    if (match->grid->moves[cell] == UINT8_MAX) {
+    if (squad->ground.grid->moves[cell] == UINT8_MAX) {
         return SW_HEADINGS[heading];
     }
-    sw_vec aim = sw_add_scaled(sw_cell_centre(match->grid, cell), SW_HEADINGS[heading], AIM_CELLS);
+    sw_vec aim = sw_add_scaled(sw_ground_centre(squad, cell), SW_HEADINGS[heading], AIM_CELLS);
     return sw_normalize(sw_subtract(aim, sw_position(match, id)));
 }

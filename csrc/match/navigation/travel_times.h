@@ -14,7 +14,7 @@ typedef struct sw_travel_cache {
 } sw_travel_cache;
 
 /* Its parts are the match's resources. The last `kept` travel times stay valid. */
-sw_travel_cache sw_travel_cache_open(sw_match *match, int32_t kept);
+sw_travel_cache sw_travel_cache_open(const sw_squad *squad, int32_t kept);
 
 /* A way is a distance and a heading in one integer, so that the least of several brings its heading along.
  * The heading is SW_STAY for the agent's own cell. */
@@ -88,4 +88,4 @@ static inline float sw_speed_ratio(float speed, float other) {
 }
 
 /* The direction in which an agent should go, to take a heading that was found for its cell's centre. */
-sw_vec sw_take_heading(const sw_match *match, int32_t id, int32_t heading);
+sw_vec sw_take_heading(const sw_squad *squad, int32_t id, int32_t heading);

@@ -38,7 +38,8 @@ static bool admits_group(const filter *wanted, const sw_squad *squad, const sw_g
 static inline bool admits_agent(const filter *wanted, const sw_squad *squad, const sw_unit *unit,
                                 int32_t id) {
     return (sw_age_of(squad, id) <= wanted->max_age || unit->speed == 0) &&
-           (wanted->zone == NULL || sw_zone_has(wanted->zone, squad->known->cell[id]));
+           (wanted->zone == NULL ||
+            sw_is_in_zone(sw_squad_of(squad->match, id), squad->known->cell[id], wanted->zone));
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `id` is a name to declare */
@@ -66,6 +67,20 @@ static sw_places places_of_cells(const sw_match *match, const int32_t *cells, in
     return (sw_places){count, match->place_positions, cells};
 }
 
+/* The places as cells of a large body's ground, without those that it has no cell for. */
+static sw_places on_ground(const sw_squad *squad, sw_places places, bool only_covered) {
+    const sw_match *match = squad->match;
+    int32_t count = 0;
+    for (int32_t i = 0; i < places.count; i++) {
+        int32_t cell = sw_ground_cell(&squad->ground, places.cells[i]);
+        if (only_covered ? sw_can_cover(&squad->ground, places.cells[i]) : cell != 0) {
+            match->place_positions[count] = places.positions[i];
+            match->place_cells[count++] = cell;
+        }
+    }
+    return (sw_places){count, match->place_positions, match->place_cells};
+}
+
 static bool knows_any(const sw_squad *squad, const filter *wanted) {
     EACH_ADMITTED(wanted, squad, id) {
         return true;
@@ -74,7 +89,8 @@ static bool knows_any(const sw_squad *squad, const filter *wanted) {
 }
 
 sw_places sw_threats_to(const sw_squad *squad) {
-    return places_of_agents(squad, &(filter){.max_age = SW_FEARED_FOR});
+    sw_places threats = places_of_agents(squad, &(filter){.max_age = SW_FEARED_FOR});
+    return sw_is_large(squad) ? on_ground(squad, threats, false) : threats;
 }
 
 bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot) {
@@ -141,7 +157,7 @@ sw_goal_kind sw_goal_kind_of(const sw_squad *squad) {
     return choose_goals(squad).kind;
 }
 
-sw_places sw_goals_of(const sw_squad *squad) {
+static sw_places goals_on_map(const sw_squad *squad) {
     goals chosen = choose_goals(squad);
     if (chosen.kind == SW_GOAL_ENEMIES || chosen.kind == SW_GOAL_ALLIES) {
         return places_of_agents(squad, &chosen.agents);
@@ -151,6 +167,16 @@ sw_places sw_goals_of(const sw_squad *squad) {
     }
     squad->match->place_cells[0] = chosen.cell;
     return places_of_cells(squad->match, squad->match->place_cells, 1);
+}
+
+/* A large body waits at a narrow door only if it can get at no goal. */
+sw_places sw_goals_of(const sw_squad *squad) {
+    sw_places all = goals_on_map(squad);
+    if (!sw_is_large(squad)) {
+        return all;
+    }
+    sw_places covered = on_ground(squad, all, true);
+    return covered.count > 0 ? covered : on_ground(squad, all, false);
 }
 
 sw_search *sw_distances_to_destination(sw_squad *squad) {
@@ -163,10 +189,17 @@ bool sw_leader_has_arrived(const sw_squad *squad) {
            sw_goal_kind_of(squad) == SW_GOAL_ZONE;
 }
 
+static bool can_get_at(const sw_squad *squad, int32_t id, int32_t cell) {
+    const sw_ground *ground = &squad->ground;
+    const int32_t *regions = ground->grid->region;
+    return regions[sw_ground_cell(ground, cell)] == regions[squad->match->agents.cell[id]] &&
+           sw_can_cover(ground, cell);
+}
+
 static bool is_quarry(const sw_squad *squad, const filter *wanted, int32_t id, int32_t enemy) {
     const sw_match *match = squad->match;
     const sw_unit *unit = sw_squad_of(match, enemy)->unit;
-    return match->grid->region[squad->known->cell[enemy]] == match->grid->region[match->agents.cell[id]] &&
+    return can_get_at(squad, id, squad->known->cell[enemy]) &&
            (wanted->unit == NULL || wanted->unit == unit) && admits_agent(wanted, squad, unit, enemy);
 }
 
@@ -216,15 +249,16 @@ int32_t sw_goal_cell_for(sw_squad *squad, int32_t id) {
         enemy = nearest_quarry(squad, &chosen.agents, id);
     }
     if (enemy == SW_NOBODY) {
-        return 0;
+        return sw_is_large(squad) ? nearest_goal_cell(squad, squad->match->agents.cell[id]) : 0;
     }
     if (squad->unit->pursuit > 0) {
         sw_vec aim = sw_predict(squad, id, enemy, squad->unit->speed);
-        if (sw_can_walk(grid, sw_known_position(squad, enemy), aim)) {
-            return sw_cell_at(grid, aim);
+        if (sw_can_walk(grid, sw_known_position(squad, enemy), aim) &&
+            can_get_at(squad, id, sw_cell_at(grid, aim))) {
+            return sw_ground_cell(&squad->ground, sw_cell_at(grid, aim));
         }
     }
-    return squad->known->cell[enemy];
+    return sw_known_cell(squad, enemy);
 }
 
 bool sw_has_enemy_within(const sw_squad *squad, sw_vec position, float range) {

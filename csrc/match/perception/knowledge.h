@@ -12,7 +12,7 @@
 typedef struct sw_places {
     int32_t count; /* at most match->place_capacity, which may be more than there are agents */
     const sw_vec *positions;
-    const int32_t *cells; /* always floor: for an agent in a jump, where it will land */
+    const int32_t *cells; /* floor of the squad's ground: for an agent in a jump, where it will land */
 } sw_places;
 
 /* Lists every squad's living agents, and indexes them by place. */

@@ -313,7 +313,7 @@ static sw_status turn_to(sw_observer *observer, sw_squad *squad, const sw_squad 
     }
     sw_places goals = sw_goals_of(squad);
     observer->field = NULL;
-    if (sw_distance_table_aim(observer->table, goals)) {
+    if (!sw_is_large(squad) && sw_distance_table_aim(observer->table, goals)) {
         return SW_OK;
     }
     sw_end_round(squad);

@@ -139,11 +139,11 @@ static inline sw_vec meet_friend(const body *own, const meeting *met, float step
 static void add_walls(const sw_squad *squad, int32_t id, sw_contacts *contacts) {
     const sw_match *match = squad->match;
     int32_t cell = match->agents.cell[id];
-    sw_vec offset = sw_subtract(sw_position(match, id), sw_cell_centre(match->grid, cell));
-    for (unsigned shut = ~match->grid->moves[cell] & 0x0fU; shut != 0; shut &= shut - 1) {
+    sw_vec offset = sw_subtract(sw_position(match, id), sw_ground_centre(squad, cell));
+    for (unsigned shut = ~squad->ground.grid->moves[cell] & 0x0fU; shut != 0; shut &= shut - 1) {
         int direction = sw_trailing_zeros(shut);
         sw_vec normal = {SW_STEP_X[direction], SW_STEP_Y[direction]};
-        add_limit(contacts, normal, sw_wall_play(squad->unit) - sw_dot(offset, normal), false);
+        add_limit(contacts, normal, sw_wall_play(squad) - sw_dot(offset, normal), false);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Moves the agents along their headings and against the walls, in substeps.
  *
  * Against terrain a body is the square around its disc, moved one axis at a time. That square never overlaps
- * an impassable cell, except in a jump. */
+ * an impassable cell, except in a jump. On its own ground (ground.h), a large body moves as a small one. */
 #include "base/compiler.h"
 #include "match/perception/nearby.h"
 #include "match/phases.h"
@@ -85,6 +85,14 @@ SW_INLINE sw_vec walk(const sw_grid *grid, int32_t *cell, sw_vec position, sw_ve
     return (sw_vec){x.position, y.position};
 }
 
+/* Shifting back may round the position into the next cell, so the cell is found from the result. */
+static sw_vec walk_shifted(const sw_squad *squad, int32_t *cell, sw_vec position, sw_vec step, float play) {
+    const sw_grid *grid = squad->ground.grid;
+    position = sw_from_ground(squad, walk(grid, cell, sw_to_ground(squad, position), step, play));
+    *cell = sw_cell_at(grid, sw_to_ground(squad, position));
+    return position;
+}
+
 /* Moves an agent, and notes a cell that it enters. */
 static inline void place(sw_match *match, sw_squad *squad, int32_t id, sw_vec position, sw_vec velocity,
                          int32_t cell) {
@@ -110,7 +118,7 @@ static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
     /* A unit that is only jostled towards the edge stays where it is. */
     if (!agents->jumping[id] &&
         (sw_dot(heading, heading) < 0.25F || match->grid->moves[agents->cell[id]] == UINT8_MAX ||
-         !sw_find_landing(match->grid, squad->unit, position, sw_normalize(heading), &agents->landing[id]))) {
+         !sw_find_landing(squad, position, sw_normalize(heading), &agents->landing[id]))) {
         return false;
     }
     float seconds = share_of_tick(squad) * SW_TICK_SECONDS;
@@ -123,12 +131,12 @@ static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
 }
 
 static void move_squad(sw_match *match, sw_squad *squad) {
-    const sw_grid *grid = match->grid;
+    const sw_grid *grid = squad->ground.grid;
     const sw_agents *agents = &match->agents;
     const sw_unit *unit = squad->unit;
-    const float play = sw_wall_play(unit), share = share_of_tick(squad);
+    const float play = sw_wall_play(squad), share = share_of_tick(squad);
     const float per_second = SW_TICKS_PER_SECOND / share;
-    const bool leaps = unit->jump > 0 && unit->speed > 0;
+    const bool shifted = squad->ground.shift != 0, leaps = sw_leaps(squad) && unit->speed > 0;
     const bool collides = unit->solid && squad->max_step > 0;
     const sw_knowledge *near =
         collides ? sw_near(&match->world, squad, unit->radius + sw_nearby_largest_radius(match) + 1) : NULL;
@@ -149,7 +157,8 @@ static void move_squad(sw_match *match, sw_squad *squad) {
         /* Far from the origin, float32 would round a slow agent's steps away. What it loses is carried on. */
         sw_vec owed = sw_add(wanted, agents->rounding[id]), step = sw_subtract(sw_add(from, owed), from);
         agents->rounding[id] = sw_subtract(owed, step);
-        sw_vec to = walk(grid, &cell, from, step, play);
+        sw_vec to =
+            shifted ? walk_shifted(squad, &cell, from, step, play) : walk(grid, &cell, from, step, play);
         sw_vec hindrance = sw_subtract(sw_subtract(to, from), step);
         sw_vec taken = sw_add(wanted, hindrance);
         if (!collides || sw_avoids_enemies(&contacts, taken)) {

@@ -2,7 +2,7 @@
 
 #include "match/record/recording.h"
 
-bool sw_zone_has(const sw_zone *zone, int32_t cell) {
+static bool zone_has(const sw_zone *zone, int32_t cell) {
     int32_t low = 0, high = zone->cell_count - 1;
     if (cell < zone->cells[low] || cell > zone->cells[high]) {
         return false;
@@ -16,6 +16,20 @@ bool sw_zone_has(const sw_zone *zone, int32_t cell) {
         }
     }
     return zone->cells[low] == cell;
+}
+
+bool sw_is_in_zone(const sw_squad *squad, int32_t cell, const sw_zone *zone) {
+    if (!sw_is_large(squad)) {
+        return zone_has(zone, cell);
+    }
+    int32_t side = squad->ground.side, stride = squad->ground.grid->stride;
+    int32_t corner = cell - (side - 1) / 2 * (stride + 1);
+    for (int32_t i = 0; i < side * side; i++) {
+        if (zone_has(zone, corner + i / side * stride + i % side)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void end_match(sw_match *match, sw_outcome outcome, int32_t winner, sw_reason reason) {
@@ -73,7 +87,7 @@ static void count_arrivals(sw_match *match, int32_t index, const sw_squad *squad
     uint8_t *arrived = match->arrived + (size_t)index * match->agent_count;
     int32_t newcomers = 0, team = squad->plan->team;
     SW_EACH_LIVING(squad, i, id) {
-        if (!arrived[id] && sw_zone_has(zone, match->agents.cell[id])) {
+        if (!arrived[id] && sw_is_in_zone(squad, match->agents.cell[id], zone)) {
             arrived[id] = true;
             newcomers++;
         }
@@ -88,7 +102,7 @@ static void count_arrivals(sw_match *match, int32_t index, const sw_squad *squad
 static void note_reached(sw_match *match, const sw_squad *squad) {
     uint8_t *reached = match->agents.reached;
     SW_EACH_LIVING(squad, i, id) {
-        reached[id] = reached[id] || sw_zone_has(squad->plan->goal_zone, match->agents.cell[id]);
+        reached[id] = reached[id] || sw_is_in_zone(squad, match->agents.cell[id], squad->plan->goal_zone);
     }
 }
 
@@ -113,7 +127,7 @@ static int32_t holder_of(const sw_match *match, const sw_zone *zone) {
     SW_EACH_SQUAD(match, squad) {
         bool present = false;
         for (int32_t i = 0; i < squad->state->alive && !present; i++) {
-            present = sw_zone_has(zone, match->agents.cell[squad->living[i]]);
+            present = sw_is_in_zone(squad, match->agents.cell[squad->living[i]], zone);
         }
         if (present && holder != SW_NOBODY && holder != squad->plan->team) {
             return SW_NOBODY;

@@ -3,8 +3,9 @@
 
 #include "match/world/state.h"
 
-/* Whether a cell is one of the zone's. */
-bool sw_zone_has(const sw_zone *zone, int32_t cell);
+/* Whether an agent of the squad, on that cell, is in the zone. A large one is if its square covers a cell of
+ * it. */
+bool sw_is_in_zone(const sw_squad *squad, int32_t cell, const sw_zone *zone);
 
 static inline sw_score *sw_score_of(const sw_match *match, int32_t zone, int32_t team) {
     return &match->scores[(size_t)zone * match->scenario->team_count + team];

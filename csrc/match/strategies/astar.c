@@ -63,7 +63,7 @@ static int32_t nearest_hunter(sw_match *match, const sw_squad *squad, sw_vec pos
     for (int32_t i = 0; i < count; i++) {
         int32_t id = match->found[i];
         if (match->found_distances[i] < best_squared && sw_has_route(match, id) &&
-            sw_can_walk(match->grid, position, match->agents.route[id].waypoint)) {
+            sw_body_can_walk(squad, position, match->agents.route[id].waypoint)) {
             best = id;
             best_squared = match->found_distances[i];
         }

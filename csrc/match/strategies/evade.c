@@ -62,8 +62,8 @@ static sw_status make_workspace(sw_squad *squad) {
     workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
     SW_TRY(sw_memory_status(match));
     work->refuges = sw_new_array(match, side * side, sizeof(refuge));
-    work->stamps = sw_new_array(match, match->grid->cell_count, sizeof(uint32_t));
-    work->open_cells = sw_new_array(match, match->grid->cell_count, 1);
+    work->stamps = sw_new_array(match, squad->ground.grid->cell_count, sizeof(uint32_t));
+    work->open_cells = sw_new_array(match, squad->ground.grid->cell_count, 1);
     work->revision = match->scenario->revision;
     sw_safe_routes_open(&work->safe, squad);
     return sw_memory_status(match);
@@ -95,7 +95,7 @@ static float exits(const sw_grid *grid, uint8_t *counted, int32_t cell) {
 /* Floods outwards from the agent, and returns the index of the best refuge. `chase` is the cells that an
  * enemy covers while the agent covers one. */
 static int32_t find_refuge(sw_squad *squad, sw_search *danger, int32_t start, float chase) {
-    const sw_grid *grid = squad->match->grid;
+    const sw_grid *grid = squad->ground.grid;
     const settings *own = squad->plan->settings;
     workspace *work = squad->workspace;
     refuge *refuges = work->refuges;
@@ -154,7 +154,7 @@ static void choose_refuges(sw_match *match, sw_squad *squad) {
     workspace *work = squad->workspace;
     if (work->revision != match->now->revision) {
         work->revision = match->now->revision;
-        memset(work->open_cells, 0, (size_t)match->grid->cell_count);
+        memset(work->open_cells, 0, (size_t)squad->ground.grid->cell_count);
     }
     sw_search *danger = sw_distances_to(squad, sw_threats_to(squad));
     float chase = sw_fastest_enemy(squad) / sw_max(squad->unit->speed, 1e-3F);

@@ -81,8 +81,8 @@ static sw_status make_workspace(sw_squad *squad) {
     workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
     SW_TRY(sw_memory_status(match));
     work->escape =
-        sw_own(match, sw_escape_create(match->grid, at_most(squad->plan->count, own->pack)), sw_free);
-    work->travel = sw_travel_cache_open(match, at_most(squad->plan->count, MAX_PLANNERS) + 2);
+        sw_own(match, sw_escape_create(squad->ground.grid, at_most(squad->plan->count, own->pack)), sw_free);
+    work->travel = sw_travel_cache_open(squad, at_most(squad->plan->count, MAX_PLANNERS) + 2);
     return sw_memory_status(match);
 }
 
@@ -111,13 +111,13 @@ static int32_t choose_quarry(const sw_squad *squad, int32_t last) {
     SW_EACH_LIVING(squad, i, id) {
         middle = sw_add_scaled(middle, sw_position(match, id), 1 / (float)squad->state->alive);
     }
-    int32_t region = match->grid->region[match->agents.cell[squad->living[0]]], best = -1;
+    int32_t region = squad->ground.grid->region[match->agents.cell[squad->living[0]]], best = -1;
     sw_places goals = sw_goals_of(squad);
     float least = INFINITY;
     for (int32_t i = 0; i < goals.count; i++) {
         float gap = sw_length(sw_subtract(goals.positions[i], middle));
-        gap *= last != SW_NOBODY && goals.cells[i] == squad->known->cell[last] ? 0.5F : 1;
-        gap += match->grid->region[goals.cells[i]] == region ? 0 : 2 * SW_GRID_MAX_SIDE;
+        gap *= last != SW_NOBODY && goals.cells[i] == sw_known_cell(squad, last) ? 0.5F : 1;
+        gap += squad->ground.grid->region[goals.cells[i]] == region ? 0 : 2 * SW_GRID_MAX_SIDE;
         best = gap < least ? i : best;
         least = sw_min(gap, least);
     }
@@ -130,7 +130,8 @@ static sw_nearest find_planners(const sw_squad *squad, const sw_travel_times *pr
     sw_nearest nearest = {.capacity = MAX_PLANNERS};
     SW_EACH_LIVING(squad, i, id) {
         int32_t cell = match->agents.cell[id];
-        int32_t way = sw_way_to(prey, sw_grid_x(match->grid, cell), sw_grid_y(match->grid, cell));
+        int32_t way =
+            sw_way_to(prey, sw_grid_x(squad->ground.grid, cell), sw_grid_y(squad->ground.grid, cell));
         int32_t left_out = way < SW_NO_WAY ? sw_keep_nearest(&nearest, id, way) : id;
         if (left_out != SW_NOBODY) {
             course_of(squad, left_out)->heading = NO_HEADING;
@@ -242,7 +243,7 @@ static void plan(sw_match *match, sw_squad *squad) {
     sw_vec soon = sw_add_scaled(sw_known_position(squad, last->quarry),
                                 sw_known_velocity(squad, last->quarry), FORESIGHT);
     sw_travel_times prey;
-    sw_travel_from(&((workspace *)squad->workspace)->travel, squad, squad->known->cell[last->quarry], soon,
+    sw_travel_from(&((workspace *)squad->workspace)->travel, squad, sw_known_cell(squad, last->quarry), soon,
                    &prey);
     plan_packs(match, squad, &prey, &rules);
 }
@@ -270,9 +271,9 @@ static sw_vec intercept(sw_vec offset, sw_vec velocity, float speed) {
 
 /* The best route. A whole field is dear on a large map, so from afar its goal may lag behind the prey. */
 static sw_vec approach(sw_match *match, sw_squad *squad, int32_t id) {
-    const sw_grid *grid = match->grid;
+    const sw_grid *grid = squad->ground.grid;
     memory *last = squad->memory;
-    int32_t cell = last->quarry == SW_NOBODY ? 0 : squad->known->cell[last->quarry];
+    int32_t cell = last->quarry == SW_NOBODY ? 0 : sw_known_cell(squad, last->quarry);
     if (grid->region[cell] != grid->region[match->agents.cell[id]]) {
         return sw_downhill(squad, sw_distances_to(squad, sw_goals_of(squad)), id);
     }
@@ -299,11 +300,11 @@ static void direct(sw_match *match, sw_squad *squad) {
                prey = quarry == SW_NOBODY ? position : sw_known_position(squad, quarry);
         sw_vec offset = sw_subtract(prey, position);
         if (quarry != SW_NOBODY && sw_dot(offset, offset) < own->pounce * own->pounce &&
-            sw_can_walk(match->grid, position, prey)) {
+            sw_body_can_walk(squad, position, prey)) {
             match->agents.order[id] = intercept(offset, sw_known_velocity(squad, quarry), squad->unit->speed);
         } else {
             match->agents.order[id] =
-                heading == NO_HEADING ? approach(match, squad, id) : sw_take_heading(match, id, heading);
+                heading == NO_HEADING ? approach(match, squad, id) : sw_take_heading(squad, id, heading);
         }
     }
 }

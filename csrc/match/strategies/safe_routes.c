@@ -18,10 +18,10 @@ void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
     sw_match *match = squad->match;
     if (squad->plan->goal_zone != NULL || squad->plan->goal_squad != NULL) {
         /* Costs are shares of the dearest ground's, so that no cost can pass the limit. */
-        safe->ground = *match->grid;
-        safe->ground.min_cost = fmax(match->grid->min_cost / match->grid->max_cost, 1e-100);
+        safe->ground = *squad->ground.grid;
+        safe->ground.min_cost = fmax(squad->ground.grid->min_cost / squad->ground.grid->max_cost, 1e-100);
         safe->ground.max_cost = PENALTY;
-        safe->ground.cost = sw_new_array(match, match->grid->cell_count, sizeof(double));
+        safe->ground.cost = sw_new_array(match, squad->ground.grid->cell_count, sizeof(double));
         safe->ways = sw_new_search(match, &safe->ground);
     }
 }
@@ -29,7 +29,7 @@ void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
 static bool is_in_zone(const sw_squad *squad) {
     const sw_zone *zone = squad->plan->goal_zone;
     SW_EACH_LIVING(squad, i, id) {
-        if (zone != NULL && sw_zone_has(zone, squad->match->agents.cell[id])) {
+        if (zone != NULL && sw_is_in_zone(squad, squad->match->agents.cell[id], zone)) {
             return true;
         }
     }
@@ -41,7 +41,7 @@ sw_search *sw_safe_ways(sw_safe_routes *safe, sw_squad *squad, sw_search *danger
         return NULL;
     }
     const sw_match *match = squad->match;
-    const sw_grid *grid = match->grid;
+    const sw_grid *grid = squad->ground.grid;
     sw_grid *ground = &safe->ground;
     for (int32_t cell = 0; cell < grid->cell_count; cell++) {
         if (grid->terrain[cell] & SW_PASSABLE) {

@@ -77,8 +77,8 @@ static sw_status make_workspace(sw_squad *squad) {
     sw_match *match = squad->match;
     workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
     SW_TRY(sw_memory_status(match));
-    work->travel = sw_travel_cache_open(match, MAX_THREATS + 2);
-    work->rooms = sw_row_cache_open(match, "room", sizeof(float), 1);
+    work->travel = sw_travel_cache_open(squad, MAX_THREATS + 2);
+    work->rooms = sw_row_cache_open(match, &squad->ground, "room", sizeof(float), 1);
     return sw_memory_status(match);
 }
 
@@ -92,7 +92,7 @@ static sw_nearest find_threats(const sw_squad *squad, sw_vec position) {
     SW_EACH_ENEMY(squad->known, squad, group) {
         for (int32_t i = 0; i < group->count; i++) {
             sw_vec offset = sw_subtract(sw_known_position(squad, group->ids[i]), position);
-            if (sw_dot(offset, offset) < SW_WINDOW_CELLS &&
+            if (sw_dot(offset, offset) < SW_WINDOW_CELLS && sw_known_cell(squad, group->ids[i]) != 0 &&
                 sw_age_of(squad, group->ids[i]) <= SW_FEARED_FOR) {
                 sw_keep_nearest(&nearest, group->ids[i], (int32_t)(sw_dot(offset, offset) * SW_TREE_UNIT));
             }
@@ -110,7 +110,7 @@ static void measure_danger(const sw_squad *squad, int32_t id, const sw_travel_ti
     sw_nearest threats = find_threats(squad, sw_position(squad->match, id));
     for (const int32_t *enemy = threats.ids; enemy < threats.ids + threats.count; enemy++) {
         sw_travel_times times;
-        sw_travel_from(&work->travel, squad, squad->known->cell[*enemy], sw_known_position(squad, *enemy),
+        sw_travel_from(&work->travel, squad, sw_known_cell(squad, *enemy), sw_known_position(squad, *enemy),
                        &times);
         sw_ways_over(&times, own, count, work->enemy_ways);
         float slowness = sw_speed_ratio(fastest, sw_squad_of(squad->match, *enemy)->unit->speed);
@@ -225,7 +225,7 @@ static void direct(sw_match *match, sw_squad *squad) {
         if (match->now->tick >= taken->next_choice || sw_dot(gone, gone) > 1) {
             *taken = choose_course(match, squad, id, taken->end);
         }
-        match->agents.order[id] = sw_take_heading(match, id, taken->heading);
+        match->agents.order[id] = sw_take_heading(squad, id, taken->heading);
     }
 }
 

@@ -15,7 +15,7 @@
 /* clang-format off */
 /*    field                key                        kind   default  min    max */
 #define SW_UNIT_PARAMETERS(X) \
-    X(radius,              "radius",                  REAL,  0.3,     0.05,  8,    "Radius of the body. Against walls it counts as 0.45 at most, so every unit fits every corridor.") \
+    X(radius,              "radius",                  REAL,  0.3,     0.05,  8,    "Radius of the body. Up to 0.75 it fits every corridor. A larger one stays out of gaps narrower than itself, and does not leap.") \
     X(solid,               "solid",                   FLAG,  1,       0,     1,    "Whether it collides with other solid bodies. Walls stop it either way.") \
     X(mass,                "mass",                    REAL,  1,       1e-6,  1e9,  "Of two friends that press together, the lighter gives way more. By default it is the square of the radius over 0.3.") \
     X(speed,               "speed",                   REAL,  3,       0,     240,  "Full speed, in cells a second.") \

@@ -152,8 +152,8 @@ static sw_vec random_offset(search *own, float most) {
 }
 
 static sw_vec keep_off_walls(const sw_squad *squad, int32_t cell, sw_vec offset) {
-    const sw_grid *grid = squad->match->grid;
-    float play = sw_wall_play(squad->unit);
+    const sw_grid *grid = squad->ground.grid;
+    float play = sw_wall_play(squad);
     int32_t across = offset.x > 0 ? 1 : -1, down = offset.y > 0 ? grid->stride : -grid->stride;
     if (fabsf(offset.x) > play && !sw_is_passable(grid, cell + across)) {
         offset.x = copysignf(play, offset.x);
@@ -168,7 +168,7 @@ static sw_vec keep_off_walls(const sw_squad *squad, int32_t cell, sw_vec offset)
 /* Keeps the spot if it is the best so far. Returns whether it is free. */
 static bool try_spot(search *own, int32_t cell, sw_vec offset, bool looks) {
     const sw_squad *squad = own->squad;
-    sw_vec position = sw_add(sw_cell_centre(squad->match->grid, cell), keep_off_walls(squad, cell, offset));
+    sw_vec position = sw_add(sw_ground_centre(squad, cell), keep_off_walls(squad, cell, offset));
     float overlap = looks ? overlap_at(squad->match->placing, position, squad->unit->radius) : 0;
     if (overlap < own->best.overlap) {
         own->best = (spot){position, cell, overlap};
@@ -188,7 +188,7 @@ static void find_spot(search *own, bool looks) {
         int32_t cell = random_cell(own);
         sw_vec offset = own->crowded && looks
                             ? slot_offset(own, (int32_t)sw_random_below(&own->random, per_cell))
-                            : random_offset(own, sw_wall_play(own->squad->unit));
+                            : random_offset(own, sw_wall_play(own->squad));
         if (try_spot(own, cell, offset, looks)) {
             return;
         }

@@ -45,7 +45,8 @@ typedef struct sw_squad_plan {
     uint64_t key; /* of its random streams */
     const int32_t *spawn_cells;
     int32_t spawn_cell_count;
-    bool spawns_in_turn; /* its agents take those cells one after another, and not at random */
+    bool spawns_in_turn;            /* its agents take those cells one after another, and not at random */
+    const struct sw_ground *ground; /* NULL unless its bodies are large; see ground.h */
     sw_decision target_choice, attack_choice;
 
     const struct sw_squad_plan *goal_squad; /* one of these, or neither */
@@ -61,6 +62,7 @@ typedef struct sw_scenario {
     int32_t tick_limit;
     int32_t squad_count, team_count;
     sw_squad_plan *squads;
+    struct sw_ground *grounds; /* a list */
 
     bool fog;
     int32_t zone_count;

@@ -32,6 +32,7 @@ static void describe_squad(sw_match *match, sw_squad *squad, const sw_squad_plan
     bool steering = plan->control.steering;
     *squad = (sw_squad){
         .match = match, .known = &match->world, .plan = plan, .unit = unit, .first = match->agent_count};
+    squad->ground = plan->ground == NULL ? (sw_ground){.grid = match->grid, .side = 1} : *plan->ground;
     squad->flocks = steering && (unit->cohesion > 0 || unit->alignment > 0 || unit->separation > 0);
     squad->follows = steering && (unit->follow > 0 || unit->formation > 0 || unit->clearance > 0);
     squad->fears = steering && (unit->courage_rise > 0 || unit->flee > 0);
@@ -80,14 +81,23 @@ static int32_t place_capacity(const sw_match *match) {
     return most;
 }
 
+static void make_searches(sw_match *match) {
+    sw_search *by_side[SW_MAX_GROUND_SIDE + 1] = {0};
+    SW_EACH_SQUAD(match, squad) {
+        sw_search **shared = &by_side[squad->ground.side];
+        if (squad->route_capacity > 0 && *shared == NULL) {
+            *shared = sw_new_search(match, squad->ground.grid);
+        }
+        squad->search = *shared;
+    }
+}
+
 static sw_status make_scratch(sw_match *match) {
     match->place_capacity = place_capacity(match);
     size_t room = (size_t)match->place_capacity + 8, fuzzy = 0;
-    bool searches = false;
     SW_EACH_SQUAD(match, squad) {
         fuzzy = fuzzy_scratch_size(&squad->plan->target_choice, fuzzy);
         fuzzy = fuzzy_scratch_size(&squad->plan->attack_choice, fuzzy);
-        searches |= squad->route_capacity > 0;
     }
     match->found = sw_new_array(match, room, sizeof *match->found);
     match->found_distances = sw_new_array(match, room, sizeof *match->found_distances);
@@ -95,7 +105,7 @@ static sw_status make_scratch(sw_match *match) {
     match->place_cells = sw_new_array(match, room, sizeof *match->place_cells);
     match->arrivals = sw_new_array(match, match->agent_count, sizeof *match->arrivals);
     match->fuzzy_scratch = sw_new_array(match, fuzzy, 1);
-    match->search = searches ? sw_new_search(match, match->grid) : NULL;
+    make_searches(match);
     return sw_memory_status(match);
 }
 
@@ -148,7 +158,7 @@ static sw_status make_arena(sw_match *match) {
 static sw_status make_scent(sw_match *match, sw_squad *squad) {
     const sw_diffusion *diffusion = squad->plan->settings;
     sw_field_settings settings = {diffusion->rate, diffusion->decay, SW_PRECISION_AUTO};
-    sw_status status = sw_field_create(match->grid, settings, match->caller_interrupt, &squad->scent);
+    sw_status status = sw_field_create(squad->ground.grid, settings, match->caller_interrupt, &squad->scent);
     SW_TRY(sw_own_field(match, status, &squad->scent));
     return sw_field_reserve(squad->scent, match->place_capacity, squad->plan->count);
 }

@@ -9,7 +9,7 @@
 #include "base/vector.h"
 #include "diffusion/field.h"
 #include "grid/search.h"
-#include "match/world/scenario.h"
+#include "match/world/ground.h"
 #include "steering/neighbors.h"
 
 #define SW_NOBODY (-1)
@@ -43,7 +43,7 @@ typedef struct sw_grudges {
     X(sw_vec, rounding) /* what it has moved that x and y are too coarse to show */                          \
     X(double, health)   /* 0 once dead, and before it enters */                                              \
     X(int32_t, squad)                                                                                        \
-    X(int32_t, cell)  /* the ground under it or, in a jump, where it will land */                            \
+    X(int32_t, cell)  /* of its squad's ground: the one under it or, in a jump, its landing */               \
     X(sw_vec, order)  /* where its controller sends it, until the next order; length 1 is full speed */      \
     X(sw_vec, intent) /* the order, or what tactics put in its place */                                      \
     X(float, steer_x) /* the sum of the steering forces */                                                   \
@@ -164,7 +164,8 @@ typedef struct sw_squad {
     const sw_knowledge *known; /* its team's */
     const sw_squad_plan *plan;
     const sw_unit *unit;
-    int32_t first; /* id */
+    sw_ground ground; /* on which it moves and finds routes. Sight and shots use the match's grid. */
+    int32_t first;    /* id */
     int32_t route_capacity;
     float max_step;  /* the most that an agent moves in one step, on any ground and pushed or not */
     float awareness; /* how far off it needs to know its nearest enemy */
@@ -185,7 +186,8 @@ typedef struct sw_squad {
     void *memory;         /* the controller's own: a strategy's, or the rows of a view's state */
 
     sw_neighbors *index;
-    sw_field *scent; /* NULL unless its strategy has one */
+    sw_search *search; /* scratch for A*, which squads on one ground share */
+    sw_field *scent;   /* NULL unless its strategy has one */
     sw_distances distances;
     void *workspace; /* the strategy's scratch */
 } sw_squad;
@@ -255,7 +257,6 @@ typedef struct sw_match {
     uint8_t *arrived; /* by zone and agent */
 
     /* Scratch, which no phase leaves anything in. */
-    sw_search *search;
     int32_t *found; /* room for every agent */
     float *found_distances;
     sw_vec *place_positions; /* behind an sw_places */
@@ -328,6 +329,10 @@ static inline int32_t sw_survivors(const sw_squad *squad) {
     return squad->match->now->tick < squad->plan->enter ? squad->plan->count : squad->state->alive;
 }
 
+static inline bool sw_is_large(const sw_squad *squad) {
+    return squad->ground.side > 1;
+}
+
 static inline sw_squad *sw_squad_of(const sw_match *match, int32_t id) {
     return &match->squads[match->agents.squad[id]];
 }
@@ -347,6 +352,11 @@ static inline sw_random sw_squad_stream(const sw_squad *squad, sw_stream stream)
 
 static inline sw_vec sw_known_position(const sw_squad *squad, int32_t id) {
     return (sw_vec){squad->known->motion.x[id], squad->known->motion.y[id]};
+}
+
+/* On the squad's own ground, so it may be 0. */
+static inline int32_t sw_known_cell(const sw_squad *squad, int32_t id) {
+    return sw_ground_cell(&squad->ground, squad->known->cell[id]);
 }
 
 static inline sw_vec sw_known_velocity(const sw_squad *squad, int32_t id) {

@@ -44,17 +44,28 @@ static int32_t far_edge(const sw_grid *grid, const sw_unit *unit, sw_vec from, s
     return ground <= last ? ground : 0;
 }
 
-bool sw_can_cross(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec to) {
-    if (sw_can_walk(grid, from, to)) {
+bool sw_large_body_can_walk(const sw_squad *squad, sw_vec from, sw_vec to) {
+    const sw_ground *ground = &squad->ground;
+    int32_t cell = sw_cell_at(ground->grid, to);
+    sw_vec end = sw_to_ground(squad, to);
+    if (!(terrain_at(ground->grid, end) & SW_PASSABLE)) {
+        end = sw_cell_centre(ground->grid, ground->nearest[cell]);
+    }
+    return sw_can_cover(ground, cell) && sw_can_walk(ground->grid, sw_to_ground(squad, from), end);
+}
+
+bool sw_can_cross(const sw_squad *squad, sw_vec from, sw_vec to) {
+    const sw_grid *grid = squad->match->grid;
+    if (sw_body_can_walk(squad, from, to)) {
         return true;
     }
-    if (unit->jump == 0 || !sw_can_see(grid, from, to)) {
+    if (!sw_leaps(squad) || !sw_can_see(grid, from, to)) {
         return false;
     }
     sw_vec direction = sw_normalize(sw_subtract(to, from));
     int32_t last = (int32_t)(sw_length(sw_subtract(to, from)) / SAMPLE);
     for (int32_t sample = 0; (sample = find_ground(grid, from, direction, sample, last, false)) <= last;) {
-        sample = far_edge(grid, unit, from, direction, sample);
+        sample = far_edge(grid, squad->unit, from, direction, sample);
         if (sample == 0) {
             return false;
         }
@@ -62,18 +73,18 @@ bool sw_can_cross(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec 
     return true;
 }
 
-bool sw_find_landing(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec direction,
-                     sw_vec *landing) {
+bool sw_find_landing(const sw_squad *squad, sw_vec from, sw_vec direction, sw_vec *landing) {
+    const sw_grid *grid = squad->match->grid;
     int32_t last = (int32_t)(TAKE_OFF / SAMPLE);
     int32_t edge = find_ground(grid, from, direction, 1, last, false);
-    int32_t ground = edge <= last ? far_edge(grid, unit, from, direction, edge) : 0;
+    int32_t ground = edge <= last ? far_edge(grid, squad->unit, from, direction, edge) : 0;
     if (ground == 0) {
         return false;
     }
     /* It lands with its whole body on the first cell of ground. */
     sw_vec point = sw_add_scaled(from, direction, SAMPLE * (float)ground);
     sw_vec centre = sw_cell_centre(grid, sw_cell_at(grid, point));
-    float play = sw_wall_play(unit);
+    float play = sw_wall_play(squad);
     landing->x = sw_max(centre.x - play, sw_min(point.x, centre.x + play));
     landing->y = sw_max(centre.y - play, sw_min(point.y, centre.y + play));
     return sw_can_see(grid, from, *landing);

@@ -20,9 +20,14 @@ static inline float sw_stride_on(const sw_grid *grid, const sw_unit *unit, int32
     return grid->cost == NULL ? stride : (float)fmin(stride / grid->cost[cell], SW_MAX_STRIDE);
 }
 
-/* How far a body can stand from its cell's centre line without reaching the next cell. */
-static inline float sw_wall_play(const sw_unit *unit) {
-    return 0.5F - sw_min(unit->radius, 0.45F) - SW_WALL_MARGIN;
+/* Half the side of the square that a body is against walls. */
+static inline float sw_wall_radius(const sw_squad *squad) {
+    return sw_is_large(squad) ? squad->unit->radius : sw_min(squad->unit->radius, 0.45F);
+}
+
+/* How far a body can stand from its cell's centre line without reaching the next cell of its ground. */
+static inline float sw_wall_play(const sw_squad *squad) {
+    return sw_max(0.5F * (float)squad->ground.side - sw_wall_radius(squad) - SW_WALL_MARGIN, 0);
 }
 
 /* For a point on the map. */
@@ -34,10 +39,25 @@ static inline sw_vec sw_cell_centre(const sw_grid *grid, int32_t cell) {
     return (sw_vec){(float)sw_grid_x(grid, cell) + 0.5F, (float)sw_grid_y(grid, cell) + 0.5F};
 }
 
+/* A position on the map as one on the squad's ground, and back. */
+static inline sw_vec sw_to_ground(const sw_squad *squad, sw_vec position) {
+    return (sw_vec){position.x - squad->ground.shift, position.y - squad->ground.shift};
+}
+
+static inline sw_vec sw_from_ground(const sw_squad *squad, sw_vec position) {
+    return (sw_vec){position.x + squad->ground.shift, position.y + squad->ground.shift};
+}
+
+/* The position of an agent of the squad that stands in the middle of a cell of its ground. */
+static inline sw_vec sw_ground_centre(const sw_squad *squad, int32_t cell) {
+    return sw_from_ground(squad, sw_cell_centre(squad->ground.grid, cell));
+}
+
 static inline bool sw_is_passable(const sw_grid *grid, int32_t cell) {
     return grid->terrain[cell] & SW_PASSABLE;
 }
 
+/* For a point. For a body, see sw_body_can_walk. */
 static inline bool sw_can_walk(const sw_grid *grid, sw_vec from, sw_vec to) {
     return sw_line_is_clear(grid, from.x, from.y, to.x, to.y, SW_PASSABLE);
 }
@@ -46,9 +66,21 @@ static inline bool sw_can_see(const sw_grid *grid, sw_vec from, sw_vec to) {
     return sw_line_is_clear(grid, from.x, from.y, to.x, to.y, SW_TRANSPARENT);
 }
 
-/* Whether a unit can go straight there, leaping the chasms that are narrow enough. */
-bool sw_can_cross(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec to);
+bool sw_large_body_can_walk(const sw_squad *squad, sw_vec from, sw_vec to);
+
+/* Whether an agent of the squad can walk straight there or, if it is large, near enough to cover the place.
+ */
+static inline bool sw_body_can_walk(const sw_squad *squad, sw_vec from, sw_vec to) {
+    return sw_can_walk(squad->match->grid, from, to) &&
+           (!sw_is_large(squad) || sw_large_body_can_walk(squad, from, to));
+}
+
+static inline bool sw_leaps(const sw_squad *squad) {
+    return squad->unit->jump > 0 && !sw_is_large(squad);
+}
+
+/* Whether it can go straight there, leaping the chasms that are narrow enough. */
+bool sw_can_cross(const sw_squad *squad, sw_vec from, sw_vec to);
 
 /* Whether a chasm that the unit can leap begins just ahead, along a `direction` of length 1. */
-bool sw_find_landing(const sw_grid *grid, const sw_unit *unit, sw_vec from, sw_vec direction,
-                     sw_vec *landing);
+bool sw_find_landing(const sw_squad *squad, sw_vec from, sw_vec direction, sw_vec *landing);

@@ -135,6 +135,10 @@ class Match:
         index = self._scenario.squads.index(choice("squad", squad, self._scenario.squads))
         if self._core_scenario.diffusion(index) is None:
             strategy = self._scenario[f"{squad}.strategy"]
+            if strategy == "diffusion" and self._scenario[f"{squad}.radius"] > 0.75:
+                raise ValueError(
+                    f"the scent of squad {show(squad)} is not available: its radius is over 0.75"
+                )
             raise ValueError(f"squad {show(squad)} has no scent field: its strategy is {show(strategy)}")
         return field_from_core(self._scenario.grid, self._core.field(index))
 
