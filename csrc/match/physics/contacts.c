@@ -45,7 +45,6 @@ typedef struct meeting {
     body other;
     sw_vec normal; /* towards it */
     float gap;     /* between the two rims */
-    float closing; /* how far its last tick brought it towards the agent */
 } meeting;
 
 float sw_max_step(const sw_grid *grid, const sw_unit *unit) {
@@ -128,10 +127,11 @@ static inline sw_vec meet_friend(const body *own, const meeting *met, float step
         bool yields = other->pace > 0 && (own->pace == 0 || gives_way(own, met));
         ours *= yields ? 1 : FIRMNESS;
         theirs *= yields ? FIRMNESS : 1;
-        depth += yields ? K(ANT, 1) * met->closing : 0;
-        if (own->pace > 0 && (yields || other->pace == 0)) {
-            add_limit(contacts, met->normal, sw_max(met->gap, yields ? 0 : NUDGE * step), false);
-        }
+        float give = yields ? 0 : K(GIVE, 0.03F) * (own->squad->unit->radius + other->squad->unit->radius);
+        bool nears = sw_dot(other->way, met->normal) < 0;
+        add_limit(contacts, met->normal, sw_max((met->gap + give) * (nears ? K(HALF, 0.5F) : 1), yields ? 0 : step), false);
+    } else if (!is_post(own) && !is_post(other)) {
+        depth += K(SHELL, 0.06F);
     }
     return sw_scale(away, STIFFNESS * sw_max(depth, 0) * ours / (ours + theirs));
 }
@@ -205,8 +205,6 @@ static int32_t find_meetings(const sw_squad *squad, const sw_knowledge *near, in
                 met->normal =
                     distance > 1e-5F ? sw_scale(offset, 1 / distance) : parting_line(rank, met->other.rank);
                 met->gap = distance - contact;
-                float closing = -sw_dot((sw_vec){one->vx, one->vy}, met->normal) * SW_TICK_SECONDS;
-                met->closing = sw_min(sw_max(closing, 0), others->max_step);
             }
         }
     }
@@ -227,10 +225,15 @@ sw_vec sw_fit_step(const sw_squad *squad, const sw_knowledge *near, int32_t id, 
     const body own = body_of(squad, id);
     float length = sw_length(wanted);
     sw_vec push = {0, 0};
+    bool waits = own.pace == 0;
+    for (const meeting *met = meetings; met < meetings + count; met++) {
+        waits |= met->gap < K(WG, 0.05F) && met->other.pace > 0 && sw_dot(own.way, met->normal) > K(WC, 0.1F) && !must_pass(&own, &met->other) && gives_way(&own, met);
+    }
+    float creep = length * (waits ? K(LOW, 0) : K(CREEP, 0.35F));
     for (const meeting *met = meetings; met < meetings + count; met++) {
         bool is_friend = met->other.squad->plan->team == squad->plan->team;
         push = sw_add(push,
-                      is_friend ? meet_friend(&own, met, length, contacts) : meet_enemy(&own, met, contacts));
+                      is_friend ? meet_friend(&own, met, creep, contacts) : meet_enemy(&own, met, contacts));
         agents->crowded[id] |= is_friend && met->gap < TOUCHING;
     }
     add_walls(squad, id, contacts);

@@ -79,7 +79,9 @@ static void swarm(sw_match *match, sw_squad *squad, int32_t id) {
     }
     int32_t guide = guides[member] - 1;
     if (sw_is_alive(match, guide) && sw_has_route(match, guide)) {
-        match->agents.order[id] = sw_normalize(sw_subtract(match->agents.route[guide].waypoint, position));
+        /* One that is ahead of its guide goes on the same way. To turn back would block it. */
+        sw_vec way = sw_normalize(sw_subtract(match->agents.route[guide].waypoint, position));
+        match->agents.order[id] = sw_dot(way, match->agents.order[guide]) > 0 ? way : match->agents.order[guide];
     }
 }
 
