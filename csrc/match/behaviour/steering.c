@@ -38,7 +38,7 @@ static void damp_flocking(const sw_match *match, const sw_squad *squad) {
     bool roams = squad->follows || squad->unit->wander > 0;
     SW_EACH_LIVING(squad, i, id) {
         float share = roams ? 1 : sw_min(sw_dot(agents->intent[id], agents->intent[id]), 1);
-        share = agents->held[id] ? 0 : share;
+        share = agents->jam[id].held ? 0 : share;
         agents->steer_x[id] *= share;
         agents->steer_y[id] *= share;
     }

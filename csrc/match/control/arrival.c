@@ -50,7 +50,7 @@ static void rest_in_zone(const sw_squad *squad) {
     const sw_agents *agents = &squad->match->agents;
     SW_EACH_LIVING(squad, i, id) {
         if (agents->reached[id] &&
-            (agents->crowded[id] || sw_is_in_zone(squad, agents->cell[id], squad->plan->goal_zone))) {
+            (agents->jam[id].crowded || sw_is_in_zone(squad, agents->cell[id], squad->plan->goal_zone))) {
             agents->order[id] = (sw_vec){0, 0};
         }
     }

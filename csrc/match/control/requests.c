@@ -68,16 +68,22 @@ static int32_t nearest_cell(const sw_view *view, const double *position, int32_t
     return best;
 }
 
-/* Within the goal's cell: straight there, and no further. An agent that is as near as it gets stands. */
-static sw_vec arrive(const sw_squad *squad, int32_t id, const double *goal) {
+/* Whether the agent can go straight to a goal in `goal_cell`. From just outside that cell it must, or a goal
+ * on the cell's edge would send it to and fro. */
+static bool is_at_hand(const sw_squad *squad, int32_t id, const double *goal, int32_t goal_cell) {
     const sw_grid *grid = squad->ground.grid;
-    int32_t cell = squad->match->agents.cell[id];
     double shift = squad->ground.shift;
-    if (floor(goal[0] - shift) != sw_grid_x(grid, cell) || floor(goal[1] - shift) != sw_grid_y(grid, cell)) {
-        return (sw_vec){0, 0};
-    }
+    sw_vec position = sw_position(squad->match, id);
+    return fabs(goal[0] - position.x) <= 1 && fabs(goal[1] - position.y) <= 1 &&
+           floor(goal[0] - shift) == sw_grid_x(grid, goal_cell) &&
+           floor(goal[1] - shift) == sw_grid_y(grid, goal_cell) &&
+           (squad->match->agents.cell[id] == goal_cell || sw_body_can_walk(squad, position, to_vec(goal)));
+}
+
+/* Straight there, and no further. */
+static sw_vec arrive(const sw_squad *squad, int32_t id, const double *goal) {
     sw_vec offset = sw_subtract(to_vec(goal), sw_position(squad->match, id));
-    float stride = sw_min(sw_stride_on(grid, squad->unit, cell), 1);
+    float stride = sw_min(sw_stride_on(squad->ground.grid, squad->unit, squad->match->agents.cell[id]), 1);
     return sw_truncate(sw_scale(offset, 1 / sw_max(stride, 1e-6F)));
 }
 
@@ -124,8 +130,9 @@ static sw_status toward(sw_view *view, const double *goals, int64_t count, doubl
             SW_TRY(goal_cell == 0 ? SW_INTERRUPTED : sw_poll_row((int)i, view->interrupt));
             SW_TRY(sw_request_field(squad, &goal_cell, 1, view->interrupt, &field));
         }
-        sw_vec heading = cell == goal_cell ? arrive(squad, id, goal) : sw_downhill(squad, field, id);
-        any_arrives |= cell == goal_cell;
+        bool at_hand = is_at_hand(squad, id, goal, goal_cell);
+        sw_vec heading = at_hand ? arrive(squad, id, goal) : sw_downhill(squad, field, id);
+        any_arrives |= at_hand || cell == goal_cell;
         directions[2 * i] = heading.x;
         directions[2 * i + 1] = heading.y;
     }

@@ -1,7 +1,7 @@
 #include "match/perception/fog.h"
 
 #include "base/memory.h"
-#include "match/physics/contacts.h"
+#include "match/physics/bodies.h"
 #include "match/record/recording.h"
 #include "match/world/resources.h"
 #include "match/world/terrain.h"

@@ -2,7 +2,7 @@
  */
 #include "match/perception/nearby.h"
 #include "match/phases.h"
-#include "match/physics/contacts.h"
+#include "match/physics/bodies.h"
 #include "match/record/metrics.h"
 #include "match/world/terrain.h"
 

@@ -2,7 +2,7 @@
 #include "match/behaviour/messages.h"
 #include "match/perception/knowledge.h"
 #include "match/phases.h"
-#include "match/physics/contacts.h"
+#include "match/physics/bodies.h"
 #include "match/world/terrain.h"
 
 static bool in_range(const sw_match *match, int32_t id, int32_t enemy, float range) {

@@ -148,8 +148,8 @@ static void move_squad(sw_match *match, sw_squad *squad) {
         int32_t cell = agents->cell[id];
         sw_vec from = sw_position(match, id);
         sw_vec wanted = sw_scale(agents->heading[id], pauses ? 0 : share * sw_stride_on(grid, unit, cell));
-        sw_contacts contacts;
-        wanted = collides ? sw_fit_step(squad, near, id, wanted, &contacts) : wanted;
+        sw_limits limits;
+        wanted = collides ? sw_fit_step(squad, near, id, wanted, &limits) : wanted;
         if (wanted.x == 0 && wanted.y == 0) {
             agents->vx[id] = agents->vy[id] = 0;
             continue;
@@ -161,7 +161,7 @@ static void move_squad(sw_match *match, sw_squad *squad) {
             shifted ? walk_shifted(squad, &cell, from, step, play) : walk(grid, &cell, from, step, play);
         sw_vec hindrance = sw_subtract(sw_subtract(to, from), step);
         sw_vec taken = sw_add(wanted, hindrance);
-        if (!collides || sw_avoids_enemies(&contacts, taken)) {
+        if (!collides || sw_avoids_enemies(&limits, taken)) {
             place(match, squad, id, to, sw_scale(taken, per_second), cell);
         } else {
             agents->vx[id] = agents->vy[id] = 0;
@@ -170,6 +170,7 @@ static void move_squad(sw_match *match, sw_squad *squad) {
 }
 
 void sw_move(sw_match *match) {
+    sw_take_bodies(match);
     SW_EACH_SQUAD(match, squad) {
         if (squad->step.end == match->substep.end) {
             move_squad(match, squad);

@@ -74,14 +74,16 @@ static int32_t nearest_hunter(sw_match *match, const sw_squad *squad, sw_vec pos
 static void swarm(sw_match *match, sw_squad *squad, int32_t id) {
     int32_t member = id - squad->first, *guides = ((memory *)squad->memory)->guides;
     sw_vec position = sw_position(match, id);
-    if ((match->now->tick + member) % GUIDE_INTERVAL == 0) {
+    bool has_lost_guide = guides[member] > 0 && !sw_has_route(match, guides[member] - 1);
+    if ((match->now->tick + member) % GUIDE_INTERVAL == 0 || has_lost_guide) {
         guides[member] = nearest_hunter(match, squad, position) + 1;
     }
     int32_t guide = guides[member] - 1;
     if (sw_is_alive(match, guide) && sw_has_route(match, guide)) {
-        /* One that is ahead of its guide goes on the same way. To turn back would block it. */
+        /* One that is ahead of its guide, or beside it, goes on the same way. To turn would block it. */
         sw_vec way = sw_normalize(sw_subtract(match->agents.route[guide].waypoint, position));
-        match->agents.order[id] = sw_dot(way, match->agents.order[guide]) > 0 ? way : match->agents.order[guide];
+        match->agents.order[id] =
+            sw_dot(way, match->agents.order[guide]) > 0.7F ? way : match->agents.order[guide];
     }
 }
 

@@ -74,7 +74,8 @@ bool sw_take_safe_way(const sw_safe_routes *safe, sw_squad *squad, sw_search *da
     while (length < squad->route_capacity && (cell = sw_next_cell(squad, ways, cell)) != 0) {
         cells[length++] = cell;
     }
-    if (safe->in_zone && match->agents.reached[id] && match->agents.crowded[id] && length <= RESTING_WAY) {
+    if (safe->in_zone && match->agents.reached[id] && match->agents.jam[id].crowded &&
+        length <= RESTING_WAY) {
         length = 1;
     }
     /* One that is there already stays only while it could still get away. */

@@ -9,7 +9,7 @@
 #include "match/perception/fog.h"
 #include "match/perception/nearby.h"
 #include "match/phases.h"
-#include "match/physics/contacts.h"
+#include "match/physics/bodies.h"
 #include "match/world/arena.h"
 #include "match/world/blocks.h"
 #include "match/world/placing.h"
@@ -103,6 +103,7 @@ static sw_status make_scratch(sw_match *match) {
     match->found_distances = sw_new_array(match, room, sizeof *match->found_distances);
     match->place_positions = sw_new_array(match, room, sizeof *match->place_positions);
     match->place_cells = sw_new_array(match, room, sizeof *match->place_cells);
+    match->bodies = sw_new_array(match, match->agent_count, sizeof *match->bodies);
     match->arrivals = sw_new_array(match, match->agent_count, sizeof *match->arrivals);
     match->fuzzy_scratch = sw_new_array(match, fuzzy, 1);
     make_searches(match);

@@ -28,6 +28,16 @@ typedef struct sw_route {
     sw_vec waypoint;
 } sw_route;
 
+/* How a solid agent fares among other bodies. All zero when none is near. */
+typedef struct sw_jam {
+    sw_vec anchor;   /* where it last made progress */
+    float effort;    /* the cells that it could have walked since it, or the queue before it, last did */
+    float slip;      /* the cells that it may still walk through friends */
+    float swerve;    /* sideways, as a share of its step */
+    int16_t held;    /* above 0 if bodies have lately cut its step short */
+    int16_t crowded; /* whether it touches a friend */
+} sw_jam;
+
 /* The damage taken from the enemies that have dealt the most. */
 typedef struct sw_grudges {
     int32_t enemy[SW_GRUDGES];
@@ -60,11 +70,10 @@ typedef struct sw_grudges {
     X(int32_t, safe_until)                                                                                   \
     X(double, incoming)     /* damage in this tick */                                                        \
     X(int32_t, hardest_hit) /* in this tick, as an index into hits */                                        \
+    X(sw_jam, jam)                                                                                           \
     X(sw_route, route)                                                                                       \
     X(uint8_t, stance)  /* an sw_agent_state that tactics impose; SW_IDLE if they impose none */             \
     X(uint8_t, engaged) /* an enemy, and not its order, has set its intent */                                \
-    X(uint8_t, crowded) /* it touched a friend in its last step */                                           \
-    X(uint8_t, held)    /* a body cut its last step short */                                                 \
     X(uint8_t, reached) /* it has been in its squad's goal zone */                                           \
     X(uint8_t, jumping)                                                                                      \
     X(uint8_t, detouring) /* an sw_detour */                                                                 \
@@ -262,6 +271,7 @@ typedef struct sw_match {
     sw_vec *place_positions; /* behind an sw_places */
     int32_t *place_cells;
     struct sw_arrival *arrivals; /* by id */
+    struct sw_body *bodies;      /* by id */
     void *fuzzy_scratch;
     sw_placing *placing;
 

@@ -1,0 +1,42 @@
+#include "match/physics/bodies.h"
+
+#include "match/phases.h"
+#include "match/world/terrain.h"
+
+/* Cells a step, for a body that is slower by itself. */
+#define PUSH_SPEED 0.1F
+/* A heading shorter than this stands. */
+#define STANDING 0.05F
+
+float sw_max_step(const sw_grid *grid, const sw_unit *unit) {
+    float stride = (float)fmin(unit->speed * SW_TICK_SECONDS / grid->min_cost, 1);
+    return unit->speed == 0 ? 0 : sw_min(sw_max(stride, PUSH_SPEED), sw_longest_step(unit)) * 1.001F;
+}
+
+static void take_squad(const sw_match *match, const sw_squad *squad) {
+    const sw_agents agents = match->agents;
+    const uint8_t *moves = squad->ground.grid->moves;
+    const uint64_t first_rank = squad->plan->key - (uint64_t)squad->first;
+    const bool is_fixed = squad->max_step == 0, makes_room = !is_fixed && squad->plan->control.steering;
+    SW_EACH_LIVING(squad, i, id) {
+        float pace = sw_length(agents.heading[id]);
+        bool stands = pace < STANDING || sw_is_pausing(match, id) || is_fixed;
+        match->bodies[id] = (sw_body){
+            .rank = first_rank + (uint64_t)id,
+            .way = sw_scale(agents.heading[id], stands ? 0 : 1 / pace),
+            .pace = stands ? 0 : pace,
+            .effort = agents.jam[id].effort,
+            .slips = !stands && agents.jam[id].slip > 0,
+            .by_wall = moves[agents.cell[id]] != UINT8_MAX,
+            .is_post = stands && !makes_room,
+        };
+    }
+}
+
+void sw_take_bodies(sw_match *match) {
+    SW_EACH_SQUAD(match, squad) {
+        if (squad->unit->solid) {
+            take_squad(match, squad);
+        }
+    }
+}
