@@ -13,6 +13,7 @@ import swarmai as sw
 
 BENCHMARKS = (
     "matches",
+    "crowds",
     "pursuit",
     "paths",
     "grids",
@@ -31,6 +32,7 @@ LIBRARIES = [
     "scipy",
     "numba",
     "mesa",
+    "pyrvo",
     "pyastar2d",
     "dijkstra3d",
     "tcod",

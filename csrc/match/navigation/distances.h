@@ -24,7 +24,11 @@ void sw_end_round(sw_squad *squad);
 
 /* An agent's heading along a best route, or zero. */
 static inline sw_vec sw_downhill(const sw_squad *squad, sw_search *field, int32_t id) {
-    return sw_take_step(squad, id, sw_distance_steps(field, squad->match->agents.cell[id]));
+    const sw_agents *agents = &squad->match->agents;
+    unsigned steps = sw_distance_steps(field, agents->cell[id]);
+    /* Straight steps lead everyone onto the same diagonals. One that is held up there cuts across. */
+    bool cuts = agents->jam[id].held > 0 && steps > SW_STRAIGHT_STEPS;
+    return sw_take_step(squad, id, cuts ? steps & ~SW_STRAIGHT_STEPS : steps);
 }
 
 /* The next cell of a best route, or 0. */
