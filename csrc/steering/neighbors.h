@@ -97,13 +97,19 @@ int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, flo
 
 typedef struct sw_neighbor {
     int32_t id;
-    float x, y, vx, vy; /* its offset from the point, and its velocity, as in the snapshot */
+    float x, y; /* its offset from the point */
 } sw_neighbor;
 
-/* The same with their motion, in a time that does not grow with the density: it writes at most `room`, and
- * where there are very many it looks at an even sample, which `salt` picks. */
-int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, float radius, uint32_t salt,
-                            sw_neighbor *found, int32_t room);
+/* The same but for `self`, with their offsets, in a time that does not grow with the density: it writes at
+ * most `room`, and where there are very many it looks at an even sample, which `salt` picks. */
+int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, float radius, int32_t self,
+                            uint32_t salt, sw_neighbor *found, int32_t room);
+
+/* A short cut for a crowd of one: whether a search would find nobody. */
+static inline bool sw_neighbors_lone_and_far(const sw_neighbors *neighbors, float x, float y, float radius) {
+    float dx = neighbors->sorted.x[0] - x, dy = neighbors->sorted.y[0] - y;
+    return neighbors->count == 1 && dx * dx + dy * dy >= radius * radius;
+}
 
 /* sw_neighbors_nearest, without its short cut. */
 int32_t sw_neighbors_search(const sw_neighbors *neighbors, float x, float y, float *squared_distance);

@@ -1,5 +1,6 @@
 /* Who is near a point: the searches of steering/neighbors.h. */
 #include "base/bits.h"
+#include "base/simd.h"
 #include "steering/bins.h"
 
 #include <math.h>
@@ -57,30 +58,61 @@ int32_t sw_neighbors_within(const sw_neighbors *neighbors, float x, float y, flo
     return found;
 }
 
-static inline int32_t sample(const sw_crowd *crowd, sw_slots slots, float x, float y, float limit,
-                             uint32_t salt, sw_neighbor *found, int32_t room) {
+/* A bit for each of up to 32 slots: whether its agent is close. */
+SW_INLINE uint32_t close_slots(const sw_crowd *crowd, sw_slots slots, float x, float y, float limit) {
+    uint64_t bits = 0;
+    int32_t slot = slots.first;
+    do {
+        sw_f8 dx = sw_f8_subtract(sw_f8_load_unaligned(crowd->x + slot), sw_f8_splat(x));
+        sw_f8 dy = sw_f8_subtract(sw_f8_load_unaligned(crowd->y + slot), sw_f8_splat(y));
+        sw_f8 squared = sw_f8_add(sw_f8_multiply(dx, dx), sw_f8_multiply(dy, dy));
+        bits |= (uint64_t)sw_i8_mask_bits(sw_f8_less(squared, sw_f8_splat(limit))) << (slot - slots.first);
+        slot += SW_LANES;
+    } while (slot < slots.last);
+    return (uint32_t)(bits & ((UINT64_C(1) << (slots.last - slots.first)) - 1));
+}
+
+static inline sw_neighbor neighbor_in(const sw_crowd *crowd, int32_t slot, float x, float y) {
+    return (sw_neighbor){crowd->ids[slot], crowd->x[slot] - x, crowd->y[slot] - y};
+}
+
+static int32_t sample_evenly(const sw_crowd *crowd, sw_slots slots, float x, float y, float limit,
+                             int32_t self, uint32_t salt, sw_neighbor *found, int32_t room) {
     int32_t near[MANY], count = 0, every = (slots.last - slots.first) / MANY + 1;
-    for (int32_t slot = slots.first + (every > 1 ? (int32_t)(salt % every) : 0); slot < slots.last;
-         slot += every) {
+    for (int32_t slot = slots.first + (int32_t)(salt % every); slot < slots.last; slot += every) {
         near[count] = slot;
-        count += squared_distance_to(crowd, slot, x, y) < limit;
+        count += (squared_distance_to(crowd, slot, x, y) < limit) & (crowd->ids[slot] != self);
     }
     /* Slots are in order of place, so the first few would all lie on one side. */
     int32_t kept = count < room ? count : room;
     for (int32_t i = 0; i < kept; i++) {
-        int32_t slot = near[count == kept ? i : i * count / kept];
-        found[i] = (sw_neighbor){crowd->ids[slot], crowd->x[slot] - x, crowd->y[slot] - y, crowd->vx[slot],
-                                 crowd->vy[slot]};
+        found[i] = neighbor_in(crowd, near[i * count / kept], x, y);
     }
     return kept;
 }
 
-int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, float radius, uint32_t salt,
-                            sw_neighbor *found, int32_t room) {
+SW_INLINE int32_t sample(const sw_crowd *crowd, sw_slots slots, float x, float y, float limit, int32_t self,
+                         uint32_t salt, sw_neighbor *found, int32_t room) {
+    if (slots.last - slots.first <= FEW) {
+        uint32_t bits = close_slots(crowd, slots, x, y, limit);
+        int32_t count = 0;
+        for (; bits != 0 && count < room; bits &= bits - 1) {
+            found[count] = neighbor_in(crowd, slots.first + sw_trailing_zeros(bits), x, y);
+            count += found[count].id != self;
+        }
+        if (bits == 0) {
+            return count;
+        }
+    }
+    return sample_evenly(crowd, slots, x, y, limit, self, salt, found, room);
+}
+
+int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, float radius, int32_t self,
+                            uint32_t salt, sw_neighbor *found, int32_t room) {
     const sw_crowd *crowd = &neighbors->sorted;
     float limit = radius * radius;
     if (sw_bins_is_single(neighbors)) {
-        return sample(crowd, (sw_slots){0, neighbors->count}, x, y, limit, salt, found, room);
+        return sample(crowd, (sw_slots){0, neighbors->count}, x, y, limit, self, salt, found, room);
     }
     if (!(squared_distance_to_box(&neighbors->bounds, x, y) < limit)) {
         return 0;
@@ -88,8 +120,8 @@ int32_t sw_neighbors_sample(const sw_neighbors *neighbors, float x, float y, flo
     int32_t count = 0, last_row = sw_bins_row(neighbors, y + radius);
     for (int32_t row = sw_bins_row(neighbors, y - radius); row <= last_row; row++) {
         sw_slots slots = sw_bins_between(neighbors, row, x - radius, x + radius);
-        count += sample(crowd, slots, x, y, limit, salt, found + count,
-                        (room - count) / (last_row - row + 1 > 1 ? 2 : 1));
+        count +=
+            sample(crowd, slots, x, y, limit, self, salt, found + count, (room - count) >> (row < last_row));
     }
     return count;
 }

@@ -22,7 +22,7 @@ static void join(const sw_squad *squad, int32_t first, bool compact) {
         sw_neighbor found[MAX_BESIDE];
         sw_vec position = sw_position(match, id);
         int32_t found_count = sw_neighbors_sample(squad->index, position.x, position.y, 2 * radius + BESIDE,
-                                                  0, found, MAX_BESIDE);
+                                                  id, 0, found, MAX_BESIDE);
         for (int32_t i = 0; i < found_count; i++) {
             sw_arrival *other = &arrivals[found[i].id];
             if (other->state == SW_MAY_JOIN && sw_length(sw_subtract(other->goal, goal)) < radius &&

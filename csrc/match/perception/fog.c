@@ -159,7 +159,7 @@ static sw_group known_of_enemy(sw_match *match, const sw_team_fog *fog, const sw
     }
     sw_neighbors *index = fog->indexes[squad - match->squads];
     sw_neighbors_build(index, &known->motion, seen, seen_count);
-    return (sw_group){squad->unit, squad->plan->team, count, ids, index};
+    return (sw_group){squad, squad->unit, squad->plan->team, count, ids, index};
 }
 
 void sw_list_known(sw_match *match) {

@@ -23,7 +23,8 @@ void sw_update_knowledge(sw_match *match) {
         int32_t alive = squad->state->alive;
         sw_neighbors_build(squad->index, &world->motion, squad->living, alive);
         if (alive > 0) {
-            *world->end++ = (sw_group){squad->unit, squad->plan->team, alive, squad->living, squad->index};
+            *world->end++ =
+                (sw_group){squad, squad->unit, squad->plan->team, alive, squad->living, squad->index};
         }
     }
     if (match->nearby != NULL) {

@@ -102,29 +102,28 @@ static int32_t find_meetings(const sw_squad *squad, const sw_knowledge *near, in
     sw_vec position = sw_position(match, id);
     int32_t count = 0;
     for (const sw_group *group = near->groups; group < near->end; group++) {
-        if (!group->unit->solid) {
+        const sw_squad *others = group->squad;
+        float contact = squad->unit->radius + group->unit->radius;
+        float reach = contact + squad->max_step + others->max_step;
+        if (!group->unit->solid || sw_neighbors_lone_and_far(group->index, position.x, position.y, reach)) {
             continue;
         }
-        const sw_squad *others = sw_squad_of(match, group->ids[0]);
-        float contact = squad->unit->radius + group->unit->radius;
         sw_neighbor found[SW_MAX_MEETINGS];
         int32_t left = SW_MAX_MEETINGS - count;
-        int32_t found_count = sw_neighbors_sample(
-            group->index, position.x, position.y, contact + squad->max_step + others->max_step,
-            (uint32_t)own->rank + (uint32_t)match->now->tick, found, group + 1 < near->end ? left / 2 : left);
+        int32_t found_count = sw_neighbors_sample(group->index, position.x, position.y, reach, id,
+                                                  (uint32_t)own->rank + (uint32_t)match->now->tick, found,
+                                                  group + 1 < near->end ? left / 2 : left);
         for (const sw_neighbor *one = found; one < found + found_count; one++) {
-            if (one->id != id && sw_is_alive(match, one->id)) {
+            if (sw_is_alive(match, one->id)) {
                 meeting *met = &meetings[count++];
                 sw_vec offset = {one->x, one->y};
                 float distance = sw_length(offset);
                 *met = (meeting){.body = &match->bodies[one->id], .squad = others, .gap = distance - contact};
                 met->normal = distance > 1e-5F ? sw_scale(offset, 1 / distance)
                                                : parting_line(own->rank, met->body->rank);
-                classify(squad, own, met);
             }
         }
     }
-    sort_by_squad(meetings, count);
     return count;
 }
 
@@ -229,17 +228,28 @@ static inline void watch_for_deadlock(const sw_squad *squad, int32_t id, float e
     }
 }
 
-sw_vec sw_fit_step(const sw_squad *squad, const sw_knowledge *near, int32_t id, sw_vec wanted,
-                   sw_limits *limits) {
+/* The usual case, decided without a branch: all are friends, and leave room for the step. */
+static inline bool is_clear(const sw_squad *squad, const meeting *meetings, int32_t count, sw_vec wanted,
+                            bool *crowded) {
+    bool clear = true;
+    for (const meeting *met = meetings; met < meetings + count; met++) {
+        float closing = sw_max(sw_dot(wanted, met->normal), 0);
+        float needed = sw_dot(met->body->way, met->normal) < 0 ? 2 * closing : closing;
+        clear &= (met->squad->plan->team == squad->plan->team) &
+                 (met->gap >= (met->body->pace == 0 ? sw_max(needed, ELBOW_ROOM) : needed));
+        *crowded |= met->gap < TOUCHING;
+    }
+    return clear;
+}
+
+SW_NOINLINE static sw_vec negotiate(const sw_squad *squad, int32_t id, meeting *meetings, int32_t count,
+                                    sw_vec wanted, sw_limits *limits) {
     const sw_match *match = squad->match;
     const sw_body *own = &match->bodies[id];
     sw_jam *jam = &match->agents.jam[id];
-    meeting meetings[SW_MAX_MEETINGS];
-    int32_t count = find_meetings(squad, near, id, meetings);
-    limits->count = 0;
-    if (count == 0) {
-        *jam = (sw_jam){0};
-        return wanted;
+    sort_by_squad(meetings, count);
+    for (meeting *met = meetings; met < meetings + count; met++) {
+        classify(squad, own, met);
     }
     float length = sw_length(wanted);
     sw_vec across = {-own->way.y, own->way.x}, push = {0, 0};
@@ -265,4 +275,19 @@ sw_vec sw_fit_step(const sw_squad *squad, const sw_knowledge *near, int32_t id, 
     watch_for_deadlock(squad, id, around.effort, own->pace > 0 ? length / own->pace : 0);
     float squared = sw_dot(step, step), longest = push.x == 0 && push.y == 0 ? length : squad->max_step;
     return squared > longest * longest ? sw_scale(step, longest / sqrtf(squared)) : step;
+}
+
+sw_vec sw_fit_step(const sw_squad *squad, const sw_knowledge *near, int32_t id, sw_vec wanted,
+                   sw_limits *limits) {
+    sw_jam *jam = &squad->match->agents.jam[id];
+    meeting meetings[SW_MAX_MEETINGS];
+    int32_t count = find_meetings(squad, near, id, meetings);
+    bool crowded = false;
+    limits->count = 0;
+    if (is_clear(squad, meetings, count, wanted, &crowded) &&
+        (count == 0 || (jam->held == 0 && jam->slip <= 0))) {
+        *jam = (sw_jam){.crowded = crowded};
+        return wanted;
+    }
+    return negotiate(squad, id, meetings, count, wanted, limits);
 }

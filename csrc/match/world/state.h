@@ -152,6 +152,7 @@ typedef struct sw_distances {
 
 /* Those agents of one squad that a team knows of. */
 typedef struct sw_group {
+    const struct sw_squad *squad;
     const sw_unit *unit;
     int32_t team, count;
     const int32_t *ids;        /* in order */
