@@ -157,6 +157,8 @@ static inline sw_vec meet_friend(const sw_squad *squad, const sw_body *own, cons
         if (!own->by_wall && !other->by_wall && !other->slips) {
             sw_add_limit(limits, met->normal, met->gap / 2, false);
             depth += TOUCHING;
+        } else {
+            depth = sw_min(depth, TOUCHING / 2); /* more would keep one out of a corridor's mouth */
         }
     } else if (met->kind == RESTING) {
         depth += own->is_post || other->is_post ? 0 : ELBOW_ROOM;
@@ -193,7 +195,8 @@ typedef struct surroundings {
 
 static inline surroundings look_round(const sw_body *own, sw_vec across, const meeting *meetings,
                                       int32_t count) {
-    surroundings around = {.waits = own->pace == 0, .effort = own->effort};
+    /* Each favours a side, or a file in a straight line would never break up. */
+    surroundings around = {.waits = own->pace == 0, .leaning = own->rank & 1 ? 0.2F : -0.2F, .effort = own->effort};
     for (const meeting *met = meetings; met < meetings + count; met++) {
         bool touches = met->gap < TOUCHING, is_friend = met->kind != ENEMY;
         bool in_front = touches & (sw_dot(own->way, met->normal) > 0.1F);
