@@ -28,9 +28,9 @@
 /* It then swerves by up to this share of its step, which it nears at this rate. */
 #define MOST_SWERVE 1.5F
 #define SWERVE_RATE 0.1F
-/* After this effort, one step in SLIP_ODDS starts a slip of so many cells. Chance keeps a whole jam from
- * slipping at once. */
-#define PATIENCE 4.0F
+/* After this effort and two diameters, one step in SLIP_ODDS starts a slip of so many cells. Chance keeps a
+ * whole jam from slipping at once. */
+#define PATIENCE 3.0F
 #define SLIP_ODDS 32
 #define SLIP_CELLS 4.0F
 
@@ -196,7 +196,8 @@ typedef struct surroundings {
 static inline surroundings look_round(const sw_body *own, sw_vec across, const meeting *meetings,
                                       int32_t count) {
     /* Each favours a side, or a file in a straight line would never break up. */
-    surroundings around = {.waits = own->pace == 0, .leaning = own->rank & 1 ? 0.2F : -0.2F, .effort = own->effort};
+    surroundings around = {
+        .waits = own->pace == 0, .leaning = own->rank & 1 ? 0.2F : -0.2F, .effort = own->effort};
     for (const meeting *met = meetings; met < meetings + count; met++) {
         bool touches = met->gap < TOUCHING, is_friend = met->kind != ENEMY;
         bool in_front = touches & (sw_dot(own->way, met->normal) > 0.1F);
@@ -212,12 +213,15 @@ static inline surroundings look_round(const sw_body *own, sw_vec across, const m
 
 /* Friends may wait for each other in a ring, which no rule of right of way rules out. So a queue passes news
  * of progress backwards, and when none comes, someone slips through the others. */
-static inline void watch_for_deadlock(const sw_squad *squad, int32_t id, float effort, float stride) {
+static inline void watch_for_deadlock(const sw_squad *squad, int32_t id, float effort) {
     const sw_match *match = squad->match;
     const sw_body *own = &match->bodies[id];
     sw_jam *jam = &match->agents.jam[id];
     sw_vec position = sw_position(match, id), moved = sw_subtract(position, jam->anchor);
     float diameter = 2 * squad->unit->radius;
+    float full =
+        sw_min(sw_stride_on(squad->ground.grid, squad->unit, match->agents.cell[id]), squad->max_step);
+    float stride = own->pace > 0 ? full : 0;
     jam->effort = effort + stride;
     /* In the open, one that turns back has passed its goal, where a crowd gathers. */
     bool slips_on = own->slips && (own->by_wall || sw_dot(own->way, sw_velocity(match, id)) >= 0);
@@ -225,7 +229,7 @@ static inline void watch_for_deadlock(const sw_squad *squad, int32_t id, float e
     if (own->slips || sw_dot(moved, moved) > diameter * diameter) {
         jam->anchor = position;
         jam->effort = 0;
-    } else if (jam->effort > PATIENCE && own->pace > STROLLING &&
+    } else if (jam->effort > PATIENCE + 2 * diameter && own->pace > STROLLING &&
                sw_mix(own->rank ^ sw_hash_word(match->now->seed, match->now->tick)) % SLIP_ODDS == 0) {
         jam->slip = SLIP_CELLS + diameter;
     }
@@ -275,7 +279,7 @@ SW_NOINLINE static sw_vec negotiate(const sw_squad *squad, int32_t id, meeting *
     jam->crowded = around.crowded;
     jam->held =
         (int16_t)(sw_dot(step, wanted) < 0.5F * length * length ? HELD_STEPS : jam->held - (jam->held > 0));
-    watch_for_deadlock(squad, id, around.effort, own->pace > 0 ? length / own->pace : 0);
+    watch_for_deadlock(squad, id, around.effort);
     float squared = sw_dot(step, step), longest = push.x == 0 && push.y == 0 ? length : squad->max_step;
     return squared > longest * longest ? sw_scale(step, longest / sqrtf(squared)) : step;
 }
@@ -287,10 +291,15 @@ sw_vec sw_fit_step(const sw_squad *squad, const sw_knowledge *near, int32_t id, 
     int32_t count = find_meetings(squad, near, id, meetings);
     bool crowded = false;
     limits->count = 0;
-    if (is_clear(squad, meetings, count, wanted, &crowded) &&
-        (count == 0 || (jam->held == 0 && jam->slip <= 0))) {
-        *jam = (sw_jam){.crowded = crowded};
+    if (count == 0) {
+        *jam = (sw_jam){0};
         return wanted;
     }
-    return negotiate(squad, id, meetings, count, wanted, limits);
+    if (jam->held > 0 || jam->slip > 0 || !is_clear(squad, meetings, count, wanted, &crowded)) {
+        return negotiate(squad, id, meetings, count, wanted, limits);
+    }
+    jam->crowded = crowded;
+    jam->swerve = 0;
+    watch_for_deadlock(squad, id, jam->effort);
+    return wanted;
 }
