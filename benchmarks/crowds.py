@@ -128,7 +128,9 @@ def doors(strategy: str) -> Iterator[Row]:
         yield Row(f"{name} at a door of 1, {strategy}", "", "", 100 * share, "%", at_most=5)
     for door, floor in ((2, 1.8), (4, 3.2)):
         cells = f"{rates[door]:.1f} a second", f"a door of 1: {rates[1]:.1f}"
-        yield Row(f"Flow through a door of {door}, {strategy}", *cells, rates[door] / rates[1], at_least=floor)
+        yield Row(
+            f"Flow through a door of {door}, {strategy}", *cells, rates[door] / rates[1], at_least=floor
+        )
 
 
 def memory() -> Row:

@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 from swarmai._experiments.study.evidence import Evidence
-from swarmai._experiments.study.findings import findings
+from swarmai._experiments.study.findings import finding_on_bodies, findings
+from swarmai._experiments.study.ghosts import changes
 from swarmai._experiments.study.many_maps import ALL_ARMS, EVADERS, TEAMS, Survey
 from tests.study.made_up import study_table
 
 
-def survey(rate, maps=30, repeats=10):
+def played(rate, maps=30, repeats=10):
     """`rate(game, opponent, arm, map)` is an arm's share of the wins. Equal arms win the same matches."""
     tables = {}
     for game, team in TEAMS.items():
@@ -27,11 +28,11 @@ def survey(rate, maps=30, repeats=10):
         won = ((table["repeat"] + numbers) % repeats + 0.5) / repeats < chances
         tables[game] = table.assign(seed=table["repeat"], outcome="win", winner=np.where(won, team, "other"))
         tables[game].attrs["teams"] = [team, "other"]
-    return Survey(tables)
+    return tables
 
 
 def words(rate, **options):
-    return [text.replace("\u00a0", " ") for text in findings(survey(rate, **options))]
+    return [text.replace("\u00a0", " ") for text in findings(Survey(played(rate, **options)))]
 
 
 def test_each_finding_says_who_wins_over_which_maps_and_against_whom():
@@ -50,6 +51,18 @@ def test_each_finding_says_who_wins_over_which_maps_and_against_whom():
     assert blocking.startswith("Over 30 generated maps, diffusion wins more often with scent blocking than")
     assert "net wins more often than the best of the others in chases" in ceiling
     assert "evade (+20 points) or trail (+50 points)" in ceiling
+
+
+def test_the_control_tests_the_change_in_the_lead_and_not_each_lead():
+    def solid(game, opponent, arm, _):
+        return 0.3 if arm == "astar" else 0.9 if (game, opponent) == ("hunt", "trail") else 0.5
+
+    ghosts = played(lambda game, opponent, arm, _: 0.7 if arm == "diffusion" else 0.5)
+    assert finding_on_bodies(changes(played(solid), ghosts)).endswith(
+        "change diffusion's lead over A* in the hunt against trail (from +20 to +60\u00a0points). "
+        "No change is clear in the other contests."
+    )
+    assert "do not clearly change" in finding_on_bodies(changes(ghosts, ghosts))
 
 
 def test_a_loss_alone_is_told_as_a_loss():

@@ -57,6 +57,16 @@ def test_every_arm_meets_every_opponent_on_every_map(study):
     assert sw.Results.load(study[0] / "maps-chase").replay(row).ticks == row["ticks"]
 
 
+@pytest.mark.slow
+def test_the_control_plays_the_same_matches_with_ghosts(study):
+    solid, ghosts = (sw.Results.load(study[0] / f"{name}-hunt") for name in ("maps", "ghosts"))
+    assert not ghosts.scenario["swarm.solid"]
+    assert not ghosts.scenario["character.solid"]
+    pairs = ghosts.table.merge(solid.table, on=["map", "opponent", "size", "arm", "seed"])
+    assert len(pairs) == len(ghosts.table) == 5 * 2 * 3 * 2
+    assert (pairs["state_hash_x"] != pairs["state_hash_y"]).all()
+
+
 def test_other_numbers_of_iterations_keep_the_decay_per_tick():
     hunt, conditions, _ = experiments(repeats=1)["settings"]
     settings = [

@@ -13,6 +13,7 @@ from swarmai._presentation.report.wording import fixed
 
 from .design import NAMES
 from .evidence import ALPHA
+from .ghosts import CITY
 from .many_maps import Survey
 
 _SUBJECTS = {
@@ -28,6 +29,8 @@ def _opponent(row: Mapping[Any, Any]) -> str:
 
 
 def contest_name(row: Mapping[Any, Any]) -> str:
+    if row["game"] == CITY:
+        return "hunt on city alone"
     return f"{row['game']} against {_opponent(row)}"
 
 
@@ -37,6 +40,20 @@ def findings(survey: Survey) -> list[str]:
         _finding(*_SUBJECTS[str(question)], answers, survey.maps)
         for question, answers in survey.answers.groupby("question", sort=False)
     ]
+
+
+def finding_on_bodies(changes: pd.DataFrame) -> str:
+    """Whether the control with ghosts changes the answer."""
+    clear = [
+        f"the {contest_name(row)} (from {fixed(100 * row['baseline_mean'], 0, signed=True)} to "
+        f"{fixed(100 * row['mean'], 0, signed=True)}\u00a0points)"
+        for row in changes[changes["p_adjusted"] < ALPHA].to_dict("records")
+    ]
+    start = "Compared with agents that walk through each other, solid bodies"
+    if not clear:
+        return f"{start} do not clearly change diffusion's lead over A* in any contest."
+    rest = " No change is clear in the other contests." if len(clear) < len(changes) else ""
+    return f"{start} change diffusion's lead over A* in {'; in '.join(clear)}.{rest}"
 
 
 def _finding(subject: str, rival: str, answers: pd.DataFrame, maps: int) -> str:

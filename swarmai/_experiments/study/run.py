@@ -5,7 +5,7 @@ from swarmai._experiments.sweep import Results, sweep, write_csv
 from swarmai._experiments.sweep.store import resumable_design
 from swarmai._simulation.replay import viewer_frame
 
-from . import design, many_maps
+from . import design, ghosts, many_maps
 from .design import NAMES, Experiment
 from .evidence import Evidence
 from .writeup import report_page, summary_text
@@ -17,8 +17,9 @@ def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None
     """Plays whatever `out` lacks, writes the matches and report.html there, and returns a summary."""
     out = as_path(out)
     city, many = design.experiments(repeats), many_maps.experiments(repeats)
+    control = ghosts.experiments(repeats)
     # A study of another model is refused as a whole, before any of its sweeps has changed.
-    for folder in (*city, *(f"maps-{game}" for game in many)):
+    for folder in (*city, *(f"maps-{game}" for game in many), *(f"ghosts-{game}" for game in control)):
         resumable_design(out / folder)
 
     def play(experiment: Experiment, folder: str, title: str) -> Results:
@@ -29,17 +30,21 @@ def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None
 
     on_city = {name: play(one, name, name) for name, one in city.items()}
     on_many = {game: play(one, f"maps-{game}", f"{game} on many maps") for game, one in many.items()}
+    as_ghosts = {
+        game: play(one, f"ghosts-{game}", f"{game} with ghosts").table for game, one in control.items()
+    }
     hunt = on_city["hunt"].scenario
     table = design.combine({name: result.table for name, result in on_city.items()}, hunt)
     write_csv(table, out / "matches.csv")
-    survey = many_maps.Survey({game: result.table for game, result in on_many.items()})
+    solid = {game: result.table for game, result in on_many.items()}
+    survey = many_maps.Survey(solid)
     write_csv(survey.table, out / "maps.csv")
     evidence = Evidence(table)
-    write_text(
-        out / "report.html", report_page(survey, evidence, hunt, seed, _side_by_side(on_many["chase"]))
-    )
+    changes = ghosts.changes(solid | {ghosts.CITY: on_city["hunt"].table}, as_ghosts)
+    viewer = _side_by_side(on_many["chase"])
+    write_text(out / "report.html", report_page(survey, evidence, changes, hunt, seed, viewer))
     files = f"Report:  {out / 'report.html'}\nMatches: {out / 'maps.csv'} and {out / 'matches.csv'}"
-    return f"{summary_text(survey, evidence)}\n\n{files}"
+    return f"{summary_text(survey, evidence, changes)}\n\n{files}"
 
 
 def _side_by_side(chase: Results) -> str:

@@ -28,7 +28,7 @@ from . import many_maps
 from .design import ARMS, FOCUS_SIZE, NAMES, SIZES
 from .evidence import Evidence
 from .figures import figures, survey_figure
-from .findings import contest_name, findings
+from .findings import contest_name, finding_on_bodies, findings
 from .many_maps import ALL_ARMS, Survey
 
 _FEW_MAPS = 20
@@ -56,6 +56,20 @@ def _answers(survey: Survey) -> TextTable:
         for row in survey.answers.to_dict("records")
     ]
     return TextTable(["difference", "contest", "points", "adjusted p"], rows, 2)
+
+
+def _changes(changes: pd.DataFrame) -> TextTable:
+    rows = [
+        [
+            contest_name(row),
+            points(row["baseline_mean"]),
+            points(row["mean"]),
+            with_interval(row["difference"], row["low"], row["high"], points),
+            p_value(row["p_adjusted"]),
+        ]
+        for row in changes.to_dict("records")
+    ]
+    return TextTable(["diffusion − A* (points)", "ghosts", "solid", "change", "adjusted p"], rows)
 
 
 def _overview(evidence: Evidence) -> TextTable:
@@ -98,12 +112,13 @@ def _scope(survey: Survey, evidence: Evidence) -> str:
     return f"{matches} on {survey.maps} generated maps, and {evidence.matches:,} on city."
 
 
-def summary_text(survey: Survey, evidence: Evidence) -> str:
+def summary_text(survey: Survey, evidence: Evidence, changes: pd.DataFrame) -> str:
     """The win rates over the maps and the findings, in ASCII so that any terminal can print them."""
     headers, rows, _ = _rates(survey.rates, intervals=False)
     widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows)]
-    texts = [textwrap.fill(f"- {text}", 100, subsequent_indent="  ") for text in findings(survey)]
+    found = [*findings(survey), finding_on_bodies(changes)]
+    texts = [textwrap.fill(f"- {text}", 100, subsequent_indent="  ") for text in found]
     return "\n".join([_scope(survey, evidence), "", *lines, "", *texts]).translate(TO_ASCII)
 
 
@@ -132,13 +147,15 @@ def _tables(survey: Survey, evidence: Evidence) -> Mapping[str, TextTable]:
     }
 
 
-def report_page(survey: Survey, evidence: Evidence, hunt: Scenario, seed: int, viewer: str) -> str:
+def report_page(
+    survey: Survey, evidence: Evidence, changes: pd.DataFrame, hunt: Scenario, seed: int, viewer: str
+) -> str:
     return render(
         "study.html",
-        findings=findings(survey),
+        findings=[*findings(survey), finding_on_bodies(changes)],
         lead=survey_figure(survey),
         figures=figures(evidence),
-        tables=_tables(survey, evidence),
+        tables={**_tables(survey, evidence), "changes": _changes(changes)},
         design=many_maps,
         hunt=hunt,
         viewer=viewer,
