@@ -61,6 +61,11 @@ static inline bool sw_is_pausing(const sw_match *match, int32_t id) {
     return match->now->tick - !match->substep.last < match->agents.moves_at[id];
 }
 
+/* How much of the tick the squad's present step covers. */
+static inline float sw_share_of_tick(const sw_squad *squad) {
+    return (float)(squad->step.end - squad->step.start) / SW_TICK_PARTS;
+}
+
 /* Whether one of the squad's steps starts in this substep. It then decides how to take it. */
 static inline bool sw_starts_step(const sw_squad *squad) {
     return squad->step.start == squad->match->substep.start && squad->state->alive > 0;

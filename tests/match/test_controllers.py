@@ -83,7 +83,8 @@ def test_tactics_charge_and_stand_off(tactics):
 @pytest.mark.parametrize("unit", ["swarmer", "goblin", "warrior", "archer"])
 def test_without_steering_agents_go_exactly_where_they_are_sent(unit):
     def velocities(steering):
-        band = {"unit": unit, "count": 6, "strategy": "mine", "dodge.weight": 2} | at(2, 18, 2, 2)
+        band = {"unit": unit, "count": 6, "strategy": "mine", "dodge.weight": 2, "solid": False}
+        band |= at(2, 18, 2, 2)
         scenario = stage(field(40, 40), 1, band=band, foe={"unit": "gunner", "health": 1e6} | at(7, 19))
         match = sw.Match(scenario, strategies={"mine": sw.strategy(going(0, 0.5), steering=steering)})
         match.step(2)

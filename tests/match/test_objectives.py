@@ -97,7 +97,7 @@ def test_an_agent_arrives_once_and_still_counts_after_it_has_left():
 def test_a_zone_is_held_only_while_no_enemy_is_in_it_and_the_seconds_add_up():
     squads = {
         "red": {"spawn": at(10), "melee.damage": 0},
-        "blue": WALKER | {"spawn": at(7), "goal": "post"},
+        "blue": WALKER | {"spawn": at(7), "goal": "post", "solid": False},
         "post": {"team": "blue", "spawn": at(20)},
     }
     hill = make(squads, zones={"hill": {"area": [9, 0, 3, 1], "hold": 2}})

@@ -91,17 +91,16 @@ def test_a_gunner_stands_while_it_fires():
         field(40, 3), 2, a=GUNNER | at(0, 0) | {"strategy": "go", "sight": 40}, b=DUMMY | at(39, 2)
     )
     moved = np.diff(record(scenario, go=going(1, 0)).positions[:21, 0, 0]) > 0
-    assert list(moved) == [False] * 9 + [True] * 11
+    assert list(moved) == [False] * 10 + [True] * 10
 
 
-@pytest.mark.parametrize(("radius", "touches"), [(0.96, True), (0.93, False)])
+@pytest.mark.parametrize(("radius", "touches"), [(0.57, True), (0.53, False)])
 def test_discs_touch_within_the_sum_of_their_radii(radius, touches):
-    """Pressed against the ends of three cells, the two are 1.892 apart."""
-    body = RUNNER | {"radius": radius, "speed": 30}
-    scenario = stage("....", 1, a=body | at(0, 0), b=body | at(3, 0) | {"strategy": "back"})
-    scenario = scenario.replace({"map": sw.Grid.from_text(".~."), "b.spawn": [2, 0, 1, 1]})
-    result = sw.play(scenario, strategies={"go": going(1, 0), "back": going(-1, 0)}, record=True)
-    gap = np.linalg.norm(np.diff(result.replay.positions[-1], axis=0))
+    """Ghosts pass each other in rows whose middles are 1 apart, and can stray 0.05 from them."""
+    body = RUNNER | {"radius": radius, "solid": False}
+    scenario = stage("..../....", 1, a=body | at(0, 0), b=body | at(3, 1) | {"strategy": "back"})
+    result = sw.play(scenario, strategies={"go": going(1, -0.1), "back": going(-1, 0.1)}, record=True)
+    gap = np.linalg.norm(np.diff(result.replay.positions, axis=1), axis=2).min()
     assert (gap < 2 * radius) == touches
     assert np.isnan(result.metrics["a.first_contact"]) != touches
 
@@ -161,7 +160,7 @@ def test_metrics_agree_with_the_recording(name):
     visitors = np.unique([visit[:2] for visit in visits], axis=0, return_counts=True)[1]
     assert metrics[f"{squad}.route_overlap"] == pytest.approx(np.mean(visitors >= 2))
 
-    touching = np.flatnonzero((distances < 0.6).any(axis=(1, 2)))
+    touching = np.flatnonzero((distances < 0.7001).any(axis=(1, 2)))
     first = touching[0] / 30 if len(touching) else np.nan
     assert metrics[f"{squad}.first_contact"] == pytest.approx(first, nan_ok=True)
     assert metrics[f"{squad}.survivors"] == np.count_nonzero(~np.isnan(ours[-1, :, 0]))

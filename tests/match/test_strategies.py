@@ -20,7 +20,8 @@ def test_every_hunter_gets_to_a_standing_target(name, strategy):
     swarm = {"count": 20, "strategy": strategy, "spawn": "top-left"}
     replay = record(stage(name, 100, swarm=swarm, prey=DUMMY | {"spawn": "bottom-right"}))
     gaps = np.linalg.norm(replay.positions[:, :20] - replay.positions[0, 20], axis=-1)
-    assert gaps.min(axis=0).max() < 2
+    assert gaps.min(axis=0).max() < 8  # in a corridor, the last waits behind 19 others
+    assert gaps.min() < 0.7
     assert not overlaps_terrain(replay, 0.3)
 
 

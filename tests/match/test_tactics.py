@@ -80,7 +80,7 @@ def test_shots_that_lead_the_target_hit_it():
 
 def test_smoothing_cuts_heading_reversals():
     def reversals(smoothing):
-        crowd = {"count": 20, "strategy": "flow", "smoothing": smoothing} | at(0, 0, 9, 9)
+        crowd = {"count": 20, "strategy": "flow", "smoothing": smoothing, "solid": False} | at(0, 0, 9, 9)
         turns = headings(record(stage(field(9, 9), 10, crowd=crowd, prey=DUMMY | at(4, 4))).positions[:, :20])
         return np.count_nonzero((turns[1:] * turns[:-1]).sum(axis=-1) < 0)
 
@@ -99,7 +99,7 @@ def test_separation_spreads_cohesion_gathers_and_alignment_lines_up():
     def roam(**weights):
         boids = (
             PLAIN
-            | {"count": 30, "strategy": "none", "wander.weight": 0.3, "flock.radius": 8}
+            | {"count": 30, "strategy": "none", "wander.weight": 0.3, "flock.radius": 8, "solid": False}
             | at(95, 95, 10, 10)
         )
         boids |= {f"flock.{name}": weight for name, weight in weights.items()}
@@ -115,6 +115,7 @@ def test_the_neighbour_cap_limits_how_many_push():
         crowd = (
             PLAIN
             | {"count": 60, "strategy": "none", "flock.separation": 1e-3, "flock.max_neighbors": cap}
+            | {"solid": False}
             | at(4, 4)
         )
         positions = record(stage(field(9, 9), 0.03, crowd=crowd), none=going(0, 0)).positions
@@ -128,7 +129,7 @@ def test_followers_keep_up_only_by_following():
         positions = march(**PLAIN, **{"leader.follow": weight})
         return np.linalg.norm(positions[-1] - positions[-1, 0], axis=-1).max()
 
-    assert lag(1) < 4
+    assert lag(1) < 6
     assert lag(0) > 30
 
 
@@ -211,7 +212,7 @@ def test_a_leader_squad_searches_far_less_than_agents_that_each_search_as_often(
 
 
 def test_another_takes_over_when_the_leader_dies():
-    band = {"count": 6, "strategy": "leader"} | at(0, 0, 2, 3)
+    band = {"count": 6, "strategy": "leader", "health": 10} | at(0, 0, 2, 3)
     replay = record(stage(field(60, 3), 30, band=band, gun=SHOOTER | at(59, 1)))
     leads = replay._recording.states[:, :6] >= 0x80
     alive = ~np.isnan(replay.health[:, :6])

@@ -3,6 +3,7 @@
 #include "match/navigation/routes.h"
 #include "match/perception/knowledge.h"
 #include "match/phases.h"
+#include "match/physics/bodies.h"
 #include "match/world/terrain.h"
 #include "steering/forces.h"
 
@@ -10,6 +11,7 @@
 #define WHEELING 0.06F
 /* Followers slow down within this many cells of where they belong. */
 #define SLOWING_DISTANCE 1.0F
+#define MAX_TOUCHING 12
 
 /* The first leader is the first agent. After that the one nearest to the fallen leader takes over. */
 static int32_t successor(const sw_match *match, const sw_squad *squad) {
@@ -53,6 +55,23 @@ static sw_vec place_behind_leader(const sw_match *match, const sw_squad *squad, 
     return place.x != 0 && sw_body_can_walk(squad, leader, point) ? point : leader;
 }
 
+/* A solid follower could not get through the ranks to its place. So it trades places with a mate that it
+ * touches, if that is shorter for the two together. */
+static void trade_places(sw_match *match, const sw_squad *squad, int32_t id) {
+    sw_vec *places = match->agents.place, position = sw_position(match, id), facing = squad->state->facing;
+    sw_neighbor found[MAX_TOUCHING];
+    int32_t count = sw_neighbors_sample(squad->index, position.x, position.y,
+                                        sw_contact_distance(squad, squad->unit), id, 0, found, MAX_TOUCHING);
+    for (const sw_neighbor *mate = found; mate < found + count; mate++) {
+        sw_vec offset = {mate->x, mate->y}, own = places[id];
+        sw_vec in_ranks = {sw_dot(offset, (sw_vec){-facing.y, facing.x}), -sw_dot(offset, facing)};
+        if (mate->id != squad->state->leader && sw_dot(sw_subtract(places[mate->id], own), in_ranks) < 0) {
+            places[id] = places[mate->id];
+            places[mate->id] = own;
+        }
+    }
+}
+
 /* Out of a circle that lies just ahead of the leader, most strongly at its centre. */
 static sw_vec clear_the_way(const sw_match *match, const sw_squad *squad, sw_vec position) {
     float radius = squad->unit->follow_distance;
@@ -85,6 +104,9 @@ static void follow(sw_match *match, sw_squad *squad, int32_t id, sw_vec behind) 
     const sw_unit *unit = squad->unit;
     int32_t leader = squad->state->leader;
     sw_vec position = sw_position(match, id);
+    if (unit->formation > 0 && agents->jam[id].crowded) {
+        trade_places(match, squad, id);
+    }
     sw_vec place = unit->formation > 0 ? place_behind_leader(match, squad, agents->place[id]) : behind;
     bool has_order = agents->order[id].x != 0 || agents->order[id].y != 0;
 

@@ -1,4 +1,5 @@
 /* Blends each agent's intent with its steering forces. */
+#include "match/perception/knowledge.h"
 #include "match/phases.h"
 #include "match/world/terrain.h"
 #include "steering/flocking.h"
@@ -32,10 +33,11 @@ static void flock(sw_match *match, sw_squad *squad) {
                       &match->interrupt);
 }
 
-/* Flocking turns an agent on its way. It would only shake one that has arrived, or that bodies hold back. */
+/* Flocking turns an agent on its way. It would only shake a solid one that has arrived, or that bodies hold
+ * back. */
 static void damp_flocking(const sw_match *match, const sw_squad *squad) {
     const sw_agents *agents = &match->agents;
-    bool roams = squad->follows || squad->unit->wander > 0;
+    bool roams = (squad->follows && !sw_leader_has_arrived(squad)) || squad->unit->wander > 0;
     SW_EACH_LIVING(squad, i, id) {
         float share = roams ? 1 : sw_min(sw_dot(agents->intent[id], agents->intent[id]), 1);
         share = agents->jam[id].held ? 0 : share;
@@ -91,7 +93,9 @@ static void smooth(sw_match *match, sw_squad *squad) {
 
 static void steer_squad(sw_match *match, sw_squad *squad) {
     flock(match, squad);
-    damp_flocking(match, squad);
+    if (squad->unit->solid) {
+        damp_flocking(match, squad);
+    }
     float leader_pace = squad->follows ? sw_follow_leader(match, squad) : 1;
     if (squad->unit->wander > 0) {
         wander(match, squad);

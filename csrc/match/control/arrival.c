@@ -45,12 +45,14 @@ void sw_join_arrived(const sw_squad *squad, bool compact) {
 }
 
 /* Each goes in once, pushing the earlier ones on. One that is pushed out stays while a friend is beside it.
- */
+ * One that does not charge is an evader, and cannot rest with an enemy in range. */
 static void rest_in_zone(const sw_squad *squad) {
     const sw_agents *agents = &squad->match->agents;
     SW_EACH_LIVING(squad, i, id) {
         if (agents->reached[id] &&
-            (agents->jam[id].crowded || sw_is_in_zone(squad, agents->cell[id], squad->plan->goal_zone))) {
+            (agents->jam[id].crowded || sw_is_in_zone(squad, agents->cell[id], squad->plan->goal_zone)) &&
+            (squad->plan->control.tactics ||
+             !sw_has_enemy_within(squad, sw_position(squad->match, id), squad->unit->sight))) {
             agents->order[id] = (sw_vec){0, 0};
         }
     }
@@ -79,7 +81,7 @@ void sw_rest_on_arrival(sw_squad *squad) {
     sw_goal_kind kind = sw_has_destination(squad) ? sw_goal_kind_of(squad) : SW_GOAL_ENEMIES;
     if (kind == SW_GOAL_ZONE) {
         rest_in_zone(squad);
-    } else if (kind == SW_GOAL_ALLIES) {
+    } else if (kind == SW_GOAL_ALLIES && squad->plan->control.tactics) {
         rest_beside(squad, &match->squads[squad->plan->goal_squad - match->scenario->squads]);
     }
 }

@@ -15,7 +15,7 @@ typedef struct sw_arrival {
  */
 void sw_join_arrived(const sw_squad *squad, bool compact);
 
-/* For a built-in hunter: stops the agents that have arrived in its zone, or beside the allies that it stays
+/* For a built-in strategy: stops the agents that have arrived in its zone, or beside the allies that it stays
  * with.
  */
 void sw_rest_on_arrival(sw_squad *squad);

@@ -36,9 +36,7 @@ void sw_run_strategies(sw_match *match) {
         if (!sw_is_external(squad) && is_due(squad) && !match->stopped) {
             clock = clock == 0 ? sw_clock_seconds() : clock;
             squad->plan->strategy->direct(match, squad);
-            if (squad->plan->control.tactics) {
-                sw_rest_on_arrival(squad);
-            }
+            sw_rest_on_arrival(squad);
             end_call(squad, &clock);
         }
     }

@@ -3,7 +3,7 @@
 #include "match/phases.h"
 #include "match/world/terrain.h"
 
-/* Cells a step, for a body that is slower by itself. */
+/* Cells a tick at which a body can be pushed, if it is slower by itself. */
 #define PUSH_SPEED 0.1F
 /* A heading shorter than this stands. */
 #define STANDING 0.05F
@@ -18,13 +18,17 @@ static void take_squad(const sw_match *match, const sw_squad *squad) {
     const uint8_t *moves = squad->ground.grid->moves;
     const uint64_t first_rank = squad->plan->key - (uint64_t)squad->first;
     const bool is_fixed = squad->max_step == 0, makes_room = !is_fixed && squad->plan->control.steering;
+    const float share = sw_share_of_tick(squad);
     SW_EACH_LIVING(squad, i, id) {
+        float stride = share * sw_stride_on(squad->ground.grid, squad->unit, agents.cell[id]);
         float pace = sw_length(agents.heading[id]);
         bool stands = pace < STANDING || sw_is_pausing(match, id) || is_fixed;
         match->bodies[id] = (sw_body){
             .rank = first_rank + (uint64_t)id,
             .way = sw_scale(agents.heading[id], stands ? 0 : 1 / pace),
             .pace = stands ? 0 : pace,
+            .stride = stride,
+            .most_pushed = sw_min(sw_max(stride, share * PUSH_SPEED), squad->max_step),
             .effort = agents.jam[id].effort,
             .slips = !stands && agents.jam[id].slip > 0,
             .by_wall = moves[agents.cell[id]] != UINT8_MAX,

@@ -4,10 +4,12 @@
 #include "match/world/state.h"
 
 typedef struct sw_body {
-    uint64_t rank; /* an order that does not depend on that of the squads */
-    sw_vec way;    /* of length 1, or zero if it stands */
-    float pace;    /* the length of its heading, or 0 if it stands */
-    float effort;  /* see sw_jam */
+    uint64_t rank;     /* an order that does not depend on that of the squads */
+    sw_vec way;        /* of length 1, or zero if it stands */
+    float pace;        /* the length of its heading, or 0 if it stands */
+    float stride;      /* the length of this step at full speed */
+    float most_pushed; /* and the most that a push can make of it */
+    float effort;      /* see sw_jam */
     bool slips;
     bool by_wall;
     bool is_post; /* it stands, and makes room for nobody: it cannot move, or does not steer */

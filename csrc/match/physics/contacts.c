@@ -219,9 +219,7 @@ static inline void watch_for_deadlock(const sw_squad *squad, int32_t id, float e
     sw_jam *jam = &match->agents.jam[id];
     sw_vec position = sw_position(match, id), moved = sw_subtract(position, jam->anchor);
     float diameter = 2 * squad->unit->radius;
-    float full =
-        sw_min(sw_stride_on(squad->ground.grid, squad->unit, match->agents.cell[id]), squad->max_step);
-    float stride = own->pace > 0 ? full : 0;
+    float stride = own->pace > 0 ? own->stride : 0;
     jam->effort = effort + stride;
     /* In the open, one that turns back has passed its goal, where a crowd gathers. */
     bool slips_on = own->slips && (own->by_wall || sw_dot(own->way, sw_velocity(match, id)) >= 0);
@@ -280,7 +278,7 @@ SW_NOINLINE static sw_vec negotiate(const sw_squad *squad, int32_t id, meeting *
     jam->held =
         (int16_t)(sw_dot(step, wanted) < 0.5F * length * length ? HELD_STEPS : jam->held - (jam->held > 0));
     watch_for_deadlock(squad, id, around.effort);
-    float squared = sw_dot(step, step), longest = push.x == 0 && push.y == 0 ? length : squad->max_step;
+    float squared = sw_dot(step, step), longest = push.x == 0 && push.y == 0 ? length : own->most_pushed;
     return squared > longest * longest ? sw_scale(step, longest / sqrtf(squared)) : step;
 }
 

@@ -107,10 +107,6 @@ static inline void place(sw_match *match, sw_squad *squad, int32_t id, sw_vec po
     }
 }
 
-static float share_of_tick(const sw_squad *squad) {
-    return (float)(squad->step.end - squad->step.start) / SW_TICK_PARTS;
-}
-
 /* Takes off if a chasm lies in the way, and carries on a jump. Returns whether the agent was in the air. */
 static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
     sw_agents *agents = &match->agents;
@@ -121,7 +117,7 @@ static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
          !sw_find_landing(squad, position, sw_normalize(heading), &agents->landing[id]))) {
         return false;
     }
-    float seconds = share_of_tick(squad) * SW_TICK_SECONDS;
+    float seconds = sw_share_of_tick(squad) * SW_TICK_SECONDS;
     sw_vec landing = agents->landing[id], rest = sw_subtract(landing, position);
     agents->jumping[id] = sw_length(rest) > squad->unit->speed * seconds;
     sw_vec step = agents->jumping[id] ? sw_scale(sw_normalize(rest), squad->unit->speed * seconds) : rest;
@@ -134,7 +130,7 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const sw_grid *grid = squad->ground.grid;
     const sw_agents *agents = &match->agents;
     const sw_unit *unit = squad->unit;
-    const float play = sw_wall_play(squad), share = share_of_tick(squad);
+    const float play = sw_wall_play(squad), share = sw_share_of_tick(squad);
     const float per_second = SW_TICKS_PER_SECOND / share;
     const bool shifted = squad->ground.shift != 0, leaps = sw_leaps(squad) && unit->speed > 0;
     const bool collides = unit->solid && squad->max_step > 0;

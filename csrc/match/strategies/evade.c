@@ -161,7 +161,7 @@ static void choose_refuges(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
     sw_search *ways = sw_safe_ways(&work->safe, squad, danger, own->distance);
     SW_EACH_LIVING(squad, i, id) {
-        if (ways == NULL || !sw_take_safe_way(&work->safe, squad, danger, id, chase, own->interval)) {
+        if (ways == NULL || !sw_take_safe_way(squad, ways, danger, id, chase, own->interval)) {
             head_for_refuge(match, squad, danger, id, chase);
         }
     }

@@ -2,7 +2,6 @@
 
 #include "match/navigation/distances.h"
 #include "match/navigation/routes.h"
-#include "match/rules/objectives.h"
 #include "match/world/resources.h"
 
 /* What the ground under an enemy costs, beside safe ground. */
@@ -10,9 +9,6 @@
 /* An agent goes on while it would be at each of its next STEPS cells with LEAD cells to spare. */
 #define STEPS 3
 #define LEAD 1.0F
-/* One that friends have pushed out of their zone rests beside them, on a way back of up to this many cells.
- */
-#define RESTING_WAY 4
 
 void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
     sw_match *match = squad->match;
@@ -24,16 +20,6 @@ void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
         safe->ground.cost = sw_new_array(match, squad->ground.grid->cell_count, sizeof(double));
         safe->ways = sw_new_search(match, &safe->ground);
     }
-}
-
-static bool is_in_zone(const sw_squad *squad) {
-    const sw_zone *zone = squad->plan->goal_zone;
-    SW_EACH_LIVING(squad, i, id) {
-        if (zone != NULL && sw_is_in_zone(squad, squad->match->agents.cell[id], zone)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 sw_search *sw_safe_ways(sw_safe_routes *safe, sw_squad *squad, sw_search *danger, float margin) {
@@ -53,16 +39,14 @@ sw_search *sw_safe_ways(sw_safe_routes *safe, sw_squad *squad, sw_search *danger
             return NULL;
         }
     }
-    safe->in_zone = is_in_zone(squad);
     sw_places goals = sw_goals_of(squad);
     sw_distance_begin(safe->ways, goals.cells, goals.count, true);
     return safe->ways;
 }
 
-bool sw_take_safe_way(const sw_safe_routes *safe, sw_squad *squad, sw_search *danger, int32_t id, float chase,
+bool sw_take_safe_way(sw_squad *squad, sw_search *ways, sw_search *danger, int32_t id, float chase,
                       int32_t lifetime) {
     sw_match *match = squad->match;
-    sw_search *ways = safe->ways;
     int32_t cell = match->agents.cell[id], *cells = sw_route_cells(squad, id), length = 0;
     int64_t expanded = sw_search_expanded(ways);
     bool reached = sw_distance_at(ways, cell, INFINITY) < INFINITY;
@@ -73,10 +57,6 @@ bool sw_take_safe_way(const sw_safe_routes *safe, sw_squad *squad, sw_search *da
     cells[length++] = cell;
     while (length < squad->route_capacity && (cell = sw_next_cell(squad, ways, cell)) != 0) {
         cells[length++] = cell;
-    }
-    if (safe->in_zone && match->agents.reached[id] && match->agents.jam[id].crowded &&
-        length <= RESTING_WAY) {
-        length = 1;
     }
     /* One that is there already stays only while it could still get away. */
     for (int32_t step = 1; step <= STEPS && (step < length || length == 1); step++) {

@@ -7,7 +7,6 @@
 typedef struct sw_safe_routes {
     sw_grid ground; /* the map, with costs of its own */
     sw_search *ways;
-    bool in_zone; /* one of the squad was, when the ways were found */
 } sw_safe_routes;
 
 /* It takes resources only for a squad that has a goal. */
@@ -21,5 +20,5 @@ sw_search *sw_safe_ways(sw_safe_routes *safe, sw_squad *squad, sw_search *danger
 
 /* Gives the agent a route along those ways for `lifetime` ticks, unless an enemy could cut off its next few
  * steps, or there is no way. `chase` is the cells that an enemy covers while the agent covers one. */
-bool sw_take_safe_way(const sw_safe_routes *safe, sw_squad *squad, sw_search *danger, int32_t id, float chase,
+bool sw_take_safe_way(sw_squad *squad, sw_search *ways, sw_search *danger, int32_t id, float chase,
                       int32_t lifetime);
