@@ -30,6 +30,13 @@ def test_nobody_passes_or_shoves_an_enemy_that_fills_a_corridor(speed, radius):
     assert nearest == pytest.approx(0.45 + radius, abs=0.01)
 
 
+def test_many_squads_of_friends_do_not_hide_an_enemy():
+    tiny = PLAIN | {"team": "horde", "count": 60, "radius": 0.1, "strategy": "east"} | at(3, 0)
+    squads = {f"squad{number}": tiny for number in range(8)} | {"post": DUMMY | {"radius": 0.45} | at(4, 0)}
+    x = record(stage(field(9, 1), 1, **squads), east=going(1, 0)).positions[:, :, 0]
+    assert (x[:, :-1] < x[:, -1:]).all()
+
+
 @pytest.mark.parametrize("changes", [{"solid": False}, {"post": {"solid": False}}, {"team": "post"}])
 def test_ghosts_and_friends_get_past_it(changes):
     positions = blockade(15, **changes)

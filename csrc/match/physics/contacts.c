@@ -6,6 +6,8 @@
 
 #include "match/world/terrain.h"
 
+/* The most that an agent minds of one squad. Friends leave room for as many enemies. */
+#define MAX_OF_A_SQUAD 32
 /* Bodies with a smaller gap than this touch. */
 #define TOUCHING 0.1F
 /* The share of an overlap that one step removes. */
@@ -108,11 +110,12 @@ static int32_t find_meetings(const sw_squad *squad, const sw_knowledge *near, in
         if (!group->unit->solid || sw_neighbors_lone_and_far(group->index, position.x, position.y, reach)) {
             continue;
         }
-        sw_neighbor found[SW_MAX_MEETINGS];
-        int32_t left = SW_MAX_MEETINGS - count;
-        int32_t found_count = sw_neighbors_sample(group->index, position.x, position.y, reach, id,
-                                                  (uint32_t)own->rank + (uint32_t)match->now->tick, found,
-                                                  group + 1 < near->end ? left / 2 : left);
+        sw_neighbor found[MAX_OF_A_SQUAD];
+        int32_t left = SW_MAX_MEETINGS - count - (group->team == squad->plan->team ? MAX_OF_A_SQUAD : 0);
+        left = left < 0 ? 0 : left < MAX_OF_A_SQUAD ? left : MAX_OF_A_SQUAD;
+        uint32_t salt = (uint32_t)own->rank + (uint32_t)match->now->tick;
+        int32_t found_count =
+            sw_neighbors_sample(group->index, position.x, position.y, reach, id, salt, found, left);
         for (const sw_neighbor *one = found; one < found + found_count; one++) {
             if (sw_is_alive(match, one->id)) {
                 meeting *met = &meetings[count++];

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* The most bodies that an agent minds in a step. */
-#define SW_MAX_MEETINGS 32
+#define SW_MAX_MEETINGS 96
 
 /* A step may go no further than `room`, which is never negative, along `normal`. */
 typedef struct sw_limit {
