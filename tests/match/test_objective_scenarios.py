@@ -7,11 +7,11 @@ ENDINGS = {"siege": {"vital"}, "escort": {"arrivals", "vital"}, "hide": {"surviv
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ENDINGS)
+@pytest.mark.parametrize("name", [*ENDINGS, "warband"])
 def test_neither_side_is_sure_to_win(name):
     matches = run_batch(sw.Scenario.load(name), range(150))
     assert 0.25 < (matches["winner"] == 0).mean() < 0.75
-    assert ENDINGS[name] <= {REASONS[code] for code in matches["reason"]}
+    assert ENDINGS.get(name, {"survival"}) <= {REASONS[code] for code in matches["reason"]}
 
 
 @pytest.mark.parametrize("name", ENDINGS)
