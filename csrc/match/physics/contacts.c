@@ -206,7 +206,7 @@ static inline surroundings look_round(const sw_body *own, sw_vec across, const m
         bool in_front = touches & (sw_dot(own->way, met->normal) > 0.1F);
         around.crowded |= touches & is_friend;
         around.waits |= in_front & (met->kind == AHEAD);
-        around.leaning += touches & is_friend ? sw_dot(across, met->normal) : 0;
+        around.leaning += (touches & is_friend) ? sw_dot(across, met->normal) : 0;
         if (in_front & (!is_friend | (met->body->pace > STROLLING))) {
             around.effort = sw_min(around.effort, is_friend ? met->body->effort : 0);
         }
