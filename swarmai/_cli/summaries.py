@@ -39,14 +39,14 @@ def sweep_summary(results: "Results") -> str:
     """For each condition, the share of its matches that each team won, that were drawn and that timed out."""
     from swarmai._statistics.matches import Matches  # loads SciPy, which other commands do without
 
-    table, factors, timed_out = results.table, list(results.factors), Matches(results).timed_out
-    teams = table.attrs["teams"]
+    whole = Matches(results)
+    table, factors, timed_out, teams = results.table, list(results.factors), whole.timed_out, whole.teams
     starts = table.index[table["repeat"] == 0]
     rows = [[*factors, "matches", *(f"{team} wins" for team in teams), "draws", "timeouts"]]
     for start in starts[:_MAX_CONDITIONS]:
         matches = table.iloc[start : start + len(table) // len(starts)]
-        endings = [matches["winner"] == team for team in teams]
-        endings += [matches["outcome"] == "draw", timed_out[start : start + len(matches)]]
+        endings = [(matches["winner"] == team).to_numpy() for team in teams]
+        endings += [(matches["outcome"] == "draw").to_numpy(), timed_out[start : start + len(matches)]]
         levels = (_text(matches[name].iloc[0]) for name in factors)
         rows.append([*levels, str(len(matches)), *(f"{ending.mean():.0%}" for ending in endings)])
     more = f"\nand {len(starts) - _MAX_CONDITIONS:,} more conditions" if len(starts) > _MAX_CONDITIONS else ""

@@ -20,6 +20,7 @@ from swarmai._base.progress import progress_bar
 from swarmai._kernels.maps import suite
 from swarmai._presentation.labels import level_name
 from swarmai._simulation.scenario import Scenario, as_scenario
+from swarmai._statistics.matches import TEAM_METRICS, TIME_SURVIVED, TIME_TO_WIN
 from swarmai._statistics.rank import direction
 
 from .sample import Maps, map_levels, other_factors, unit_of_evidence
@@ -75,9 +76,9 @@ def tune(
     *,
     ranges: Mapping[str, tuple[float, float]] | None = None,
     choices: Mapping[str, Sequence[Any]] | None = None,
-    team: str,
+    team: str | None = None,
     metric: str = "win_rate",
-    minimize: bool = False,
+    minimize: bool | None = None,
     maps: Maps | None = None,
     trials: int = 50,
     seed: int = 0,
@@ -90,7 +91,7 @@ def tune(
     progress: bool = True,
     verify: bool = True,
 ) -> Tuning:
-    """Searches for the settings that serve a team best, and tests them on unseen maps and seeds.
+    """Searches for the best settings, and tests them on unseen maps and seeds.
 
     Each trial is a sweep, and all play the same maps and seeds. Optuna's TPE sampler picks the trials. The
     first is the scenario as it is, where that lies within the ranges and choices.
@@ -105,11 +106,11 @@ def tune(
     choices
         The values to try for each of some other keys.
     team
-        Whose metric it is.
+        Whose wins to count. A metric that is a column needs none.
     metric
         "win_rate", "time_to_win", "time_survived", a column of the sweep, or one of `measures`.
     minimize
-        Whether less is better, as for "time_to_win".
+        Whether less is better. The default is that of `stats.rank`: it is for "time_to_win".
     maps
         A list or dict of maps. The trials play every other one, and the rest are held out. With one map only
         the seeds are held out. The default is 20 generated maps for each half, none of them the league's.
@@ -139,16 +140,19 @@ def tune(
     --------
     >>> import swarmai as sw
     >>> best = sw.tune("chase", ranges={"hunters.net.margin": (0.0, 3.0)}, team="hunters",
-    ...                metric="time_to_win", minimize=True, maps=["yard"], trials=3, progress=False)
+    ...                metric="time_to_win", maps=["yard"], trials=3, progress=False)
     >>> list(best.settings), len(best.trials)
     (['hunters.net.margin'], 3)
     """
     base = as_scenario(scenario)
-    checks.choice("team", team, base.teams)
+    if team is not None or (metric in TEAM_METRICS and metric not in (measures or ())):
+        checks.choice("team", team, base.teams)
     trials, seed = checks.integer("trials", trials, 1), checks.integer("seed", seed, 0, 2**64 - 1)
     sign = direction(metric, minimize)
     space = Space(base, ranges, choices, strategies)
     factors = other_factors(factors, ["map", "settings", *space.keys])
+    if metric in (TIME_TO_WIN, TIME_SURVIVED) and "time_limit" in (*space.keys, *factors):
+        raise ValueError(f"{show(metric)} stops at the time limit, so time_limit must be the same throughout")
     words = _core.random_words(seed, "tune", 5).tolist()
     searched, held_out = _halves(maps, words[0], words[1])
     repeats = math.ceil(_MIN_MATCHES / len(searched)) if repeats is None else repeats
@@ -212,7 +216,7 @@ def _halves(maps: Maps | None, seed: int, other_seed: int) -> tuple[dict[str, An
     return dict(named[::2]), dict(named[1::2] or named)
 
 
-def _score(results: Results, team: str, metric: str) -> float:
+def _score(results: Results, team: str | None, metric: str) -> float:
     summary = stats.summarize(results, team=team, by=[], over=[], metrics=metric)
     return float(summary[metric].iloc[0])
 

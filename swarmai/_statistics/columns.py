@@ -62,6 +62,11 @@ def squads_of(table: pd.DataFrame) -> list[str]:
     return [name.removesuffix(".survivors") for name in names if name.endswith(".survivors")]
 
 
+def fact_column(table: pd.DataFrame, name: str) -> str:
+    """The column with a setting's value. A factor of that name may show names in place of values."""
+    return f"{name}.value" if f"{name}.value" in table else name
+
+
 def _free_columns(table: pd.DataFrame) -> list[str]:
     """Those that are not among the results of every match."""
     results = {*_RESULTS, *(f"{squad}.{metric.name}" for squad in squads_of(table) for metric in METRICS)}
@@ -72,7 +77,7 @@ def _free_columns(table: pd.DataFrame) -> list[str]:
 
 def _leading_columns(table: pd.DataFrame) -> list[Any]:
     names = list(table.columns)
-    return names[: min((names.index(name) for name in ("repeat", "seed") if name in names), default=0)]
+    return names[: max((names.index(name) for name in ("repeat", "seed") if name in names), default=0)]
 
 
 def has_reasons(table: pd.DataFrame) -> bool:
@@ -83,7 +88,7 @@ def has_reasons(table: pd.DataFrame) -> bool:
 
 
 def leading_factors(table: pd.DataFrame) -> list[str]:
-    """The columns before `repeat` and `seed`, where a sweep puts its factors, but for pandas' row numbers."""
+    """The columns before `seed` or `repeat`, where a sweep puts its factors, but for pandas' row numbers."""
     free = set(_free_columns(table))
     return [
         name
@@ -92,42 +97,28 @@ def leading_factors(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def stray_factors(table: pd.DataFrame, known: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Other columns that tell apart the matches of one repeat which the `known` ones do not.
+def telling_apart(table: pd.DataFrame, known: Sequence[str]) -> list[str]:
+    """The other columns that may be factors, so that pooling over them must be asked for.
 
-    `concat` and `assign` put factors after the results, where users' own metrics are too. A factor shows by
-    having each level played from the first repeat on. Returns the columns that do so, and then those that
-    might be factors or metrics, if the first are not enough.
+    Either matches differ in them that share their seed and the `known` columns, or they have a level for each
+    of several sweeps that were joined.
     """
-    repeat = next((name for name in ("repeat", "seed") if name in table), None)
-    found: list[str] = []
+    seed = [name for name in ("seed", "repeat") if name in table]
+    if not seed:
+        return []
+    same_seed, same_repeat = (group_numbers(table, [*known, name]) for name in (seed[0], seed[-1]))
+    sweeps = np.bincount(same_repeat).max()
 
-    def distinct(*names: str) -> int:
-        return int(group_numbers(table, [*known, *found, *names]).max()) + 1
+    def may_be_factor(name: str) -> bool:
+        if _ROW_NUMBERS.fullmatch(name) and name != "level_0":  # which may hold the keys of concat
+            return False
+        if table[name].dtype == object and not all(map(pd.api.types.is_hashable, table[name])):
+            return False
+        levels = level_numbers(table[name])
+        count = levels.max() + 1
+        if len(np.unique(same_seed * count + levels)) > same_seed.max() + 1:
+            return True
+        return bool(count == sweeps > 1 and len(np.unique(same_repeat * count + levels)) == len(table))
 
-    if repeat is None or distinct(repeat) == len(table):
-        return [], []
-    others = [name for name in _free_columns(table) if name not in known and _is_hashable(table[name])]
-    for name in sorted(others, key=lambda name: table[name].nunique()):
-        if distinct(repeat, name) > distinct(repeat) and _is_designed(table, [*known, *found], name, repeat):
-            found.append(name)
-    seed = "seed" if "seed" in table else repeat
-    doubtful = [
-        name for name in others if not _ROW_NUMBERS.fullmatch(name) and distinct(seed, name) > distinct(seed)
-    ]
-    return found, doubtful
-
-
-def _is_hashable(column: "pd.Series[Any]") -> bool:
-    return column.dtype != object or all(map(pd.api.types.is_hashable, column))
-
-
-def _is_designed(table: pd.DataFrame, known: Sequence[str], name: str, repeat: str) -> bool:
-    repeats = pd.Series(pd.factorize(table[repeat], sort=True)[0])
-    if repeats.max() == 0:  # one repeat shows no pattern, but a metric is never text
-        return not pd.api.types.is_numeric_dtype(table[name])
-    levels = repeats.groupby(group_numbers(table, [*known, name]))
-    firsts = repeats.groupby(group_numbers(table, known)).transform("min")
-    if repeat == "repeat" and not levels.transform("min").equals(firsts):
-        return False
-    return bool(levels.nunique().min() > 1)
+    is_single = sweeps == 1 and same_seed.max() + 1 == len(table)
+    return [] if is_single else list(filter(may_be_factor, _free_columns(table)))

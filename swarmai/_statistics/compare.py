@@ -24,7 +24,7 @@ _COLUMNS = [
 def compare(
     table: Table,
     *,
-    team: str,
+    team: str | None = None,
     factor: str,
     baseline: object = None,
     by: Names | None = None,
@@ -43,8 +43,8 @@ def compare(
     ----------
     table : Results or DataFrame
         A row for each match.
-    team : str
-        Whose wins to count.
+    team : str, optional
+        Whose wins to count. A metric that is a column needs none.
     factor : str
         The column whose levels are compared.
     baseline : object, optional
@@ -53,12 +53,13 @@ def compare(
         Compare within each group of these columns. The default is every other factor but `over`; ``[]``
         pools them.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, so that the result holds for the population that
-        they came from. ``[]`` says that the maps are fixed.
+        A column whose levels are a sample, so that the result holds for the population that they came from.
+        The default is the map, wherever maps are pooled. ``[]`` says that the maps are fixed.
     metrics : str or list of str
         "win_rate", "time_to_win", "time_survived" or numeric columns.
     limit : float, optional
         The horizon of "time_to_win" and "time_survived", in seconds. The default is the time limit.
+        It is needed to pool or compare matches whose time limits differ.
     confidence : float
         The level of each interval. Intervals are not adjusted for their number.
 
@@ -68,7 +69,8 @@ def compare(
         The `by` columns, the factor, `metric`, `n` (pairs), `difference`, `low`, `high`, `p`, `p_adjusted`
         (Holm's, over all the rows), `effect_size` (Cohen's h for win rates, else Cohen's d), `mean`,
         `baseline_mean` and `dropped` (pairs that lack a match or a value). With all pairs, `baseline` follows
-        the factor. If there are too few repeats for some test to show anything, a last column `note` says so.
+        the factor. A last column `note` marks a test with too few repeats to show anything, and says what
+        widens an interval of times when no match reached the limit.
 
     Raises
     ------
@@ -91,7 +93,6 @@ def compare(
     """
     matches = Matches(table, over, limit)
     by = matches.by(by, without=[factor])
-    matches.check_pooled_maps([*by, factor])
     result = comparisons(matches, team, factor, baseline, by, metrics, confidence)
     dropped = result.groupby("metric", sort=False)["dropped"].sum()
     if dropped.any():
@@ -109,8 +110,9 @@ def comparisons(
     metrics: Names = (WIN_RATE,),
     confidence: float = 0.95,
 ) -> pd.DataFrame:
-    """`compare` without the warnings, for callers that show what was pooled and dropped themselves."""
+    """`compare` without its warning, for callers that show what was dropped themselves."""
     by, confidence = matches.by(by, without=[factor]), as_share("confidence", confidence)
+    matches = matches.showing([*by, factor])
     pairing = Pairing(matches, factor, by)
     if len(pairing.firsts) == 1:
         raise ValueError(f"{factor} has no level but {show(matches.table[factor].iloc[0])} to compare")
@@ -126,28 +128,30 @@ def comparisons(
                 records.append(contrast(matches, metric, values, pairs, confidence))
                 labels.append(pairs.label)
                 bases.append(pairing.firsts[pairs.base])
-    result = pd.DataFrame(records, columns=[*_COLUMNS, "units"])
+    result = pd.DataFrame(records, columns=[*_COLUMNS, "units", "note"])
     result["p_adjusted"] = holm(result["p"].to_numpy(float))
-    units = result.pop("units").to_numpy(float)
-    if "note" not in (*by, factor):
-        _note_too_few(result, units, matches, confidence)
+    units, widened = result.pop("units").to_numpy(float), result.pop("note")
+    too_few = _too_few(result, units, matches, confidence)
+    notes = ["; ".join(filter(None, parts)) for parts in zip(too_few, widened, strict=True)]
+    if any(notes) and "note" not in (*by, factor):
+        result["note"] = notes
     if baseline is None:
         result.insert(0, "baseline", matches.table[factor].iloc[bases].reset_index(drop=True))
     return matches.labelled([*by, factor], labels, result, confidence=confidence, compared=factor)
 
 
-def _note_too_few(result: pd.DataFrame, units: Floats, matches: Matches, confidence: float) -> None:
-    """Marks the tests that would have shown nothing even if every unit had favoured the same arm."""
+def _too_few(result: pd.DataFrame, units: Floats, matches: Matches, confidence: float) -> list[str]:
+    """Notes for the tests that would have shown nothing even if every unit had favoured the same arm."""
     is_exact = [
         metric == WIN_RATE or (matches.over is not None and matches.is_team_metric(metric))
         for metric in result["metric"]
     ]
     least_p = np.where(is_exact, 2 ** (1 - units), units == 1) * result["p"].count()
     too_few = np.minimum(least_p, result["p_adjusted"]) > 1 - confidence
-    if too_few.any():
-        result["note"] = np.where(
-            too_few, [f"too few {matches.unit_name} ({count:.0f})" for count in units], ""
-        )
+    return [
+        f"too few {matches.unit_name} ({count:.0f})" if lacks else ""
+        for count, lacks in zip(units, too_few, strict=True)
+    ]
 
 
 class Pairs(NamedTuple):
@@ -173,7 +177,6 @@ class Pairing:
         others = [*by, *matches.factors_besides([factor, *by]), *filter(None, [matches.over])]
         self._shared = list(dict.fromkeys([*others, seed]))
         self._keys = group_numbers(matches.table, self._shared)
-        self._doubtful = matches.doubtful_factors([factor, *by])
 
     def find(self, baseline: object) -> int:
         names: list[Any] = self._matches.table[self._factor].iloc[self.firsts].tolist()
@@ -190,7 +193,8 @@ class Pairing:
         twice = pd.Index(keys * len(self.firsts) + levels).duplicated()
         if twice.any():
             shared = matches.describe(int(twice.argmax()), [self._factor, *self._shared])
-            hint = f" (perhaps {', '.join(map(show, self._doubtful[:5]))})" if self._doubtful else ""
+            others = matches.telling_apart([self._factor, *self._shared])
+            hint = f" (perhaps {others})" if others else ""
             raise ValueError(
                 f"the pairs are ambiguous: several matches have {shared}. "
                 f"Add the column that tells them apart{hint} to by, or remove the duplicates"
@@ -227,19 +231,22 @@ def contrast(
     """A row of `compare`, with the number of independent `units` behind it."""
     known = ~np.isnan(values[pairs.rows] - values[pairs.partners])
     rows = pairs.rows[known]
-    counts = {"metric": metric, "n": len(rows), "dropped": pairs.possible - len(rows)}
+    counts = {"metric": metric, "n": len(rows), "dropped": pairs.possible - len(rows), "note": ""}
     if len(rows) == 0:
         return counts
     level, base = values[rows], values[pairs.partners[known]]
     repeats, units = matches.repeats[rows], matches.units[rows]
     means = float(level.mean()), float(base.mean())
+    both = np.concatenate([rows, pairs.partners[known]])
+    horizon = matches.horizon(values, both) if matches.is_time(metric) else None
     if matches.over is not None:
         sample = matches.sample(level - base, rows)
         if metric == WIN_RATE:
             found, p = sample.rate_difference(confidence)
-        elif matches.is_team_metric(metric):
-            unlike = (level >= matches.limit) != (base >= matches.limit)
-            found, p = sample.time_difference(unlike, matches.limit, confidence)
+        elif horizon is not None:
+            found, p = sample.time_difference(horizon, confidence)
+            if horizon < matches.limit_of(both):
+                counts["note"] = f"allows for unseen {matches.unit_name} with times of up to {horizon:.3g} s"
         else:
             found, p = sample.mean_difference(confidence)
         means = matches.sample(level, rows).value, matches.sample(base, rows).value

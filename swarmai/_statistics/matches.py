@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from swarmai._base.checks import choice, number, show
-from swarmai._base.warn import warn
 from swarmai._core import TICKS_PER_SECOND
 
 from .columns import Floats as Floats
 from .columns import Rows as Rows
+from .columns import fact_column, has_reasons, leading_factors, level_numbers, squads_of, telling_apart
 from .columns import group_numbers as group_numbers
-from .columns import has_reasons, leading_factors, level_numbers, squads_of, stray_factors
 from .sampled import Sample
 from .teams import Teams
 
@@ -25,7 +24,6 @@ WIN_RATE = "win_rate"
 TIME_TO_WIN = "time_to_win"
 TIME_SURVIVED = "time_survived"
 TEAM_METRICS = (WIN_RATE, TIME_TO_WIN, TIME_SURVIVED)
-MANY_MAPS = 5
 
 
 class HasTable(Protocol):
@@ -60,10 +58,6 @@ class Matches:
             raise ValueError(
                 f"the table has two columns named {show(table.columns[table.columns.duplicated()][0])}"
             )
-        self._stated = dict(table.attrs)
-        scenario: Any = None if data is table else getattr(data, "scenario", None)
-        if scenario is not None and "teams" not in self._stated:
-            self._stated = {"teams": scenario.teams, "time_limit": scenario["time_limit"]} | self._stated
         self.table = _with_index_as_columns(table)
         self._names = [name for name in self.table.columns if isinstance(name, str)]
         sampled = [
@@ -76,7 +70,6 @@ class Matches:
         self.over = sampled[0] if sampled else None
         self._said_if_sampled = over is not None
         self._limit = None if limit is None else number("limit", limit, 0)
-        self._strays: dict[frozenset[str], tuple[list[str], list[str]]] = {}
 
     def column(self, name: str) -> "pd.Series[Any]":
         return self.table[choice("column", name, self._names)]
@@ -87,22 +80,16 @@ class Matches:
 
     def factors_besides(self, named: Sequence[str]) -> list[str]:
         """The factors other than `over` and the columns that the user has `named` as such."""
-        named = [*named, *filter(None, [self.over])]
-        return [name for name in self._leading if name not in named] + self._stray_factors(named)[0]
+        return [name for name in self._leading if name not in named and name != self.over]
 
     @cached_property
     def _leading(self) -> list[str]:
         return leading_factors(self.table)
 
-    def _stray_factors(self, named: Sequence[str]) -> tuple[list[str], list[str]]:
-        known = frozenset([*self._leading, *(choice("column", name, self._names) for name in named)])
-        if known not in self._strays:
-            self._strays[known] = stray_factors(self.table, sorted(known))
-        return self._strays[known]
-
-    def doubtful_factors(self, named: Sequence[str]) -> list[str]:
-        """Columns that might be factors, since matches that differ in them share all else."""
-        return self._stray_factors([*named, *filter(None, [self.over])])[1]
+    def telling_apart(self, named: Sequence[str]) -> str:
+        """For a message, the columns that may be factors, besides these and those in front."""
+        known = [*self._leading, *named, *filter(None, [self.over])]
+        return ", ".join(map(show, telling_apart(self.table, known)[:5]))
 
     @cached_property
     def squads(self) -> list[str]:
@@ -111,7 +98,7 @@ class Matches:
     @cached_property
     def _teams(self) -> Teams:
         self.column("winner")
-        return Teams(self.table, self._stated.get("teams"))
+        return Teams(self.table)
 
     @property
     def teams(self) -> list[str]:
@@ -144,9 +131,12 @@ class Matches:
         if self.over in without:
             raise ValueError(f"{show(self.over)} is the factor under study, so it cannot also be over")
         if by is None:
-            names = self.factors_besides(without)
-            self._check_default_groups(names, without)
-            return names
+            if others := self.telling_apart([choice("column", name, self._names) for name in without]):
+                raise ValueError(
+                    f'matches with the same factors, which are the columns before "seed", differ in '
+                    f"{others}; pass by to say which columns define a group"
+                )
+            return self.factors_besides(without)
         names = [choice("column", name, self._names) for name in as_names("by", by)]
         for name in without:
             if name in names:
@@ -155,34 +145,27 @@ class Matches:
             raise ValueError(f"{show(self.over)} is pooled as a sample by over, so it cannot also be in by")
         return names
 
-    def _check_default_groups(self, by: list[str], without: Sequence[str]) -> None:
-        if doubtful := self.doubtful_factors(without):
-            warn(
-                f"matches that share their factors and seed are pooled, though they differ in "
-                f"{', '.join(map(show, doubtful[:5]))}; pass by to say which columns define a group"
-            )
-        elif len(self.table) > 2 and "repeat" in self._names and self.table["repeat"].nunique() > 1:
-            for name in by:
-                if self.table[name].is_unique:
-                    warn(
-                        f'the column {show(name)} stands before "repeat", so it is taken for a factor, but '
-                        "it differs in every match; pass by to say which columns define a group"
-                    )
+    def showing(self, shown: Sequence[str]) -> "Matches":
+        """For a result by these columns. Maps that it pools are a sample, unless the user has said."""
+        if self._said_if_sampled or "map" not in self._names:
+            return self
+        shown = [choice("column", name, self._names) for name in shown]
+        if group_numbers(self.table, [*shown, "map"]).max() == group_numbers(self.table, shown).max():
+            return self
+        return Matches(self.table, "map", self._limit)
 
     def sample(self, values: Floats, rows: Rows) -> Sample:
-        """The values of these rows, with the levels of `over` as a sample. Each map has its own luck."""
-        return Sample(values, self.units[rows], None if self.over == "map" else self.repeats[rows])
+        """The values of these rows, with the levels of `over` as a sample."""
+        return Sample(values, self.units[rows], None if self._has_own_luck else self.repeats[rows])
 
-    def check_pooled_maps(self, shown: Sequence[str]) -> None:
-        """Warns if some group of the `shown` columns holds many maps, which may or may not be a sample."""
-        if self._said_if_sampled or "map" not in self._names:
-            return
-        maps = pd.Series(level_numbers(self.table["map"])).groupby(group_numbers(self.table, shown)).nunique()
-        if maps.max() >= MANY_MAPS:
-            warn(
-                f"{maps.max():,} maps are pooled, so the result holds for these maps only. Pass "
-                'over="map" if they are a sample of the maps that you care about, or over=[] if they are all'
-            )
+    @cached_property
+    def _has_own_luck(self) -> bool:
+        """Whether no two levels of `over` play one map. Random numbers depend on the map."""
+        if self.over is None or "map" not in self._names:
+            return False
+        return bool(
+            group_numbers(self.table, ["map", self.over]).max() == level_numbers(self.table["map"]).max()
+        )
 
     def groups(self, by: Sequence[str]) -> list[Rows]:
         """The positions of each group's rows, with the groups in order of first appearance."""
@@ -241,36 +224,39 @@ class Matches:
         return column
 
     @cached_property
-    def known_limit(self) -> float | None:
-        """The user's `limit`, or else the time up to which every match's fate is known, if that shows."""
-        durations = self.complete_numbers("duration")
-        first_timeout = float(durations[self.timed_out].min(initial=np.inf))
-        if self._limit is not None:
-            # A time limit is rounded to a whole tick.
-            if self._limit > first_timeout + 1 / TICKS_PER_SECOND:
-                raise ValueError(
-                    f"limit must be at most {first_timeout:g}, where a match timed out, not {self._limit:g}"
-                )
-            return self._limit
-        if "time_limit" in self._names and self.table["time_limit"].notna().all():
-            return min(first_timeout, float(self.numbers("time_limit").min()))
-        if first_timeout < np.inf:
-            return first_timeout
-        if "time_limit" in self._stated:
-            return max(float(durations.max()), float(self._stated["time_limit"]))
-        return None
+    def limits(self) -> Floats:
+        """For each match, the time that it counts as when the win, or the defeat, never comes."""
+        if self._limit is None:
+            if "time_limit" not in self._names:
+                raise ValueError('the table has no column "time_limit"; pass limit, in seconds')
+            stated = self.complete_numbers(fact_column(self.table, "time_limit"))
+            return np.round(stated * TICKS_PER_SECOND) / TICKS_PER_SECOND  # as a match rounds it
+        first_timeout = float(self.complete_numbers("duration")[self.timed_out].min(initial=np.inf))
+        if self._limit > first_timeout + 1 / TICKS_PER_SECOND:
+            raise ValueError(
+                f"limit must be at most {first_timeout:g}, where a match timed out, not {self._limit:g}"
+            )
+        return np.full(len(self.table), self._limit)
 
-    @cached_property
+    @property
     def limit(self) -> float:
-        """The time that a match counts as when the win, or the defeat, never comes."""
-        if self.known_limit is not None:
-            return self.known_limit
-        longest = float(self.numbers("duration").max())
-        warn(
-            f"the table does not show the matches' time limit, so the longest match ({longest:.4g} s) stands "
-            "in for it, which shrinks differences; pass limit, in seconds"
-        )
-        return longest
+        """The shortest of `limits`."""
+        return float(self.limits.min())
+
+    def limit_of(self, rows: Rows) -> float:
+        """That of some matches whose times are to be pooled or compared."""
+        shortest, longest = self.limits[rows].min(), self.limits[rows].max()
+        if shortest != longest:
+            raise ValueError(
+                f"times under limits of {shortest:g} s and {longest:g} s cannot be pooled or compared as "
+                f"they are; pass limit={self.limit:g} to stop them all there"
+            )
+        return float(shortest)
+
+    def horizon(self, times: Floats, rows: Rows) -> float:
+        """The time up to which a comparison of these rows holds: the user's limit, or the longest seen."""
+        limit = self.limit_of(rows)
+        return float(times[rows].max()) if self._limit is None else limit
 
     def measure(self, metric: str, team: str | None) -> Floats:
         """The value in each match whose mean is `metric`."""
@@ -280,13 +266,17 @@ class Matches:
         if metric == WIN_RATE:
             return self.wins(team)
         if metric == TIME_TO_WIN:
-            return np.minimum(self.win_times(team), self.limit)
+            return np.minimum(self.win_times(team), self.limits)
         survived = (self.wins(team) == 1) | self.timed_out
-        return np.minimum(np.where(survived, np.inf, self.complete_numbers("duration")), self.limit)
+        return np.minimum(np.where(survived, np.inf, self.complete_numbers("duration")), self.limits)
 
     def is_team_metric(self, metric: str) -> bool:
         """Whether it follows from who won. A user's own column named "time_survived" keeps its meaning."""
         return metric in TEAM_METRICS and not (metric == TIME_SURVIVED and metric in self._names)
+
+    def is_time(self, metric: str) -> bool:
+        """Whether it is one of the times that stop at the limit."""
+        return metric != WIN_RATE and self.is_team_metric(metric)
 
     def win_times(self, team: str | None) -> Floats:
         """When the team won each match: never, if it did not."""

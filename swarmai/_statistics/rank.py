@@ -11,14 +11,16 @@ from .estimates import as_share, holm
 from .matches import TIME_TO_WIN, WIN_RATE, Floats, Matches, Names, Rows, Table
 from .summarize import estimate
 
+_COSTS = (".planner_seconds", ".nodes_expanded", ".cells_updated")
+
 
 def rank(
     table: Table,
     *,
-    team: str,
+    team: str | None = None,
     factor: str,
     metric: str = WIN_RATE,
-    minimize: bool = False,
+    minimize: bool | None = None,
     by: Names | None = None,
     over: Names | None = None,
     limit: float | None = None,
@@ -33,22 +35,24 @@ def rank(
     ----------
     table : Results or DataFrame
         A row for each match.
-    team : str
-        Whose wins to count.
+    team : str, optional
+        Whose wins to count. A metric that is a column needs none.
     factor : str
         The column whose levels are ranked.
     metric : str
         "win_rate", "time_to_win", "time_survived" or a numeric column.
-    minimize : bool
-        Whether less is better, as for a team's own "time_to_win".
+    minimize : bool, optional
+        Whether less is better. By default it is for "time_to_win" and for a squad's costs: `planner_seconds`,
+        `nodes_expanded` and `cells_updated`.
     by : str or list of str, optional
         Rank within each group of these columns. The default is every other factor but `over`; ``[]`` pools
         them.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, so that the result holds for the population that
-        they came from. ``[]`` says that the maps are fixed.
+        A column whose levels are a sample, so that the result holds for the population that they came from.
+        The default is the map, wherever maps are pooled. ``[]`` says that the maps are fixed.
     limit : float, optional
         The horizon of "time_to_win" and "time_survived", in seconds. The default is the time limit.
+        It is needed to pool or compare matches whose time limits differ.
     confidence : float
         The level of each interval and of each range of places.
 
@@ -77,9 +81,9 @@ def rank(
     matches = Matches(table, over, limit)
     by, confidence = matches.by(by, without=[factor]), as_share("confidence", confidence)
     sign = direction(metric, minimize)
+    matches = matches.showing([*by, factor])
     pairing = Pairing(matches, factor, by)
     pairing.check(None)
-    matches.check_pooled_maps([*by, factor])
     values = matches.measure(metric, team)
     parts = [
         _standings(matches, pairing, group, metric, values, sign, confidence) for group in matches.groups(by)
@@ -95,14 +99,11 @@ def rank(
     )
 
 
-def direction(metric: str, minimize: bool) -> int:
+def direction(metric: str, minimize: bool | None) -> int:
     """1 if more is better, and -1 if less is."""
-    if not flag("minimize", minimize) and metric == TIME_TO_WIN:
-        warn(
-            'without minimize=True the longest "time_to_win" counts as best; if that is meant, '
-            'use the other team\'s "time_survived"'
-        )
-    return -1 if minimize else 1
+    if minimize is None:
+        minimize = metric == TIME_TO_WIN or str(metric).endswith(_COSTS)
+    return -1 if flag("minimize", minimize) else 1
 
 
 def _standings(

@@ -8,6 +8,7 @@ from swarmai._base.checks import number, show
 
 from .estimates import Mean, as_share, normal_quantile, rate_and_size, student_quantile, wilson
 from .matches import WIN_RATE, Floats, Matches, Names, Rows, Table
+from .sampled import levels_needed
 
 
 def repeats_needed(
@@ -37,10 +38,12 @@ def repeats_needed(
     by : str or list of str, optional
         The columns that define a group. The default is every factor but `over`.
     over : str, optional
-        A factor, such as "map", whose levels are a sample. The answer is then the number of its levels, each
-        with the pilot's repeats, since more repeats cannot make up for too few maps.
+        A column whose levels are a sample: by default the map, wherever maps are pooled. The answer is then
+        the number of its levels, each with the pilot's repeats, since more repeats cannot make up for too few
+        maps.
     limit : float, optional
         The horizon of "time_to_win" and "time_survived", in seconds. The default is the time limit.
+        It is needed to pool or compare matches whose time limits differ.
     confidence : float
         The level of the intervals.
 
@@ -66,8 +69,11 @@ def repeats_needed(
         return math.ceil(_wilson_size(0.5, half_width, confidence))
     matches = Matches(table, over, limit)
     by = matches.by(by)
-    matches.check_pooled_maps(by)
+    matches = matches.showing(by)
     values = matches.measure(metric, team)
+    if matches.is_time(metric):
+        for rows in matches.groups(by):
+            matches.limit_of(rows)
     plan = _for_rate if metric == WIN_RATE else _for_mean
     return max(math.ceil(plan(matches, values, rows, half_width, confidence)) for rows in matches.groups(by))
 
@@ -87,7 +93,8 @@ def _for_rate(matches: Matches, wins: Floats, rows: Rows, half_width: float, con
         sample = matches.sample(wins[rows], rows)
         rate, size = sample.value, sample.size(confidence)
     hardest = float(np.clip(0.5, *wilson(rate, size, confidence)))
-    return _wilson_size(hardest, half_width, confidence) * len(np.unique(units)) / size
+    needed = _wilson_size(hardest, half_width, confidence) * len(np.unique(units)) / size
+    return needed if matches.over is None else max(needed, levels_needed(half_width, confidence))
 
 
 def _for_mean(matches: Matches, values: Floats, rows: Rows, half_width: float, confidence: float) -> float:

@@ -1,32 +1,27 @@
 """Intervals and tests that take the levels of a factor, such as maps, as a sample from a population.
 
-Each level gives one number, the mean of its matches, and all levels weigh the same. A sample in which every
-match ends alike has no spread, yet the next map may differ. So while one kind of ending is rare, a bound
-allows for an unseen level that has it. The constants were set by simulation.
+Each level gives one number, the mean of its matches, and all levels weigh the same. A win rate, or a time as
+a share of its limit, gets Korn and Graubard's interval in its mid-p form. A sample in which every match ends
+alike has no spread, yet the next map may differ. So the rule of three sets a least width. A paired difference
+is its gains minus its losses, which are two such shares.
+
+Hanley and Lippman-Hand (1983), "If nothing goes wrong, is everything all right?"
+Lancaster (1961), "Significance tests in discrete distributions".
+Zou and Donner (2008), "Construction of confidence limits about effect measures: a general approach".
 """
 
 import functools
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
 from .columns import Floats, Rows
 from .estimates import Estimate, Mean, normal_quantile, sign_flip_p_value, student_quantile
 
-# An ending stops being rare when it adds up to this many whole levels.
-_RARE = 2
-_RARE_IN_A_RATE = 1.5
 _STEPS = 100  # the resolution at which differences in time are swapped
-
-
-class Unseen(NamedTuple):
-    """A level that the sample may have missed: its mean, and how much of a level it counts as."""
-
-    mean: float
-    weight: float
+_MAX_SIZE = 1e6  # stands in for the effective size of times that do not vary
 
 
 class Sample:
@@ -34,8 +29,8 @@ class Sample:
 
     def __init__(self, values: Floats, levels: Rows, seeds: Rows | None) -> None:
         """`seeds` is for levels that may share a seed's luck."""
-        self._values = values
-        self._levels = levels = np.unique(levels, return_inverse=True)[1]
+        levels = np.unique(levels, return_inverse=True)[1]
+        self._values, self._levels, self._seeds = values, levels, seeds
         self.sizes = np.bincount(levels)
         self.means = np.bincount(levels, values) / self.sizes
         self.count = len(self.means)
@@ -68,132 +63,109 @@ class Sample:
             parts = self.own_variance**2 / self.freedom + self.seed_variance**2 / (count - 1)
             self.freedom = min(self.freedom, (self.own_variance + self.seed_variance) ** 2 / parts)
 
-    def quantile(self, confidence: float) -> float:
-        return student_quantile(confidence, self.freedom + 1)
+    def size(self, confidence: float, most: float | None = None) -> float:
+        """For a share, the number of independent matches that would fix it as well."""
+        most = self.count**2 / (1 / self.sizes).sum() if most is None else most
+        least = 1 if self.seed_variance else self.count
+        return float(sampled_size(self.value, self.error**2, self.freedom, least, most, confidence))
 
-    def size(self, confidence: float) -> float:
-        """For a win rate, the number of independent matches that would fix it as well."""
-        if self.count < 2:
-            return 1.0
-        own = sampled_size(self.value, self.own_variance, self.count, self.sizes.sum(), confidence)
-        if self.seed_variance == 0:
-            return float(own)
-        shrinkage = (normal_quantile(confidence) / self.quantile(confidence)) ** 2
-        return min(float(own), max(1.0, self.value * (1 - self.value) / self.error**2 * shrinkage))
-
-    def rate(self, confidence: float) -> Estimate:
-        low, high = mid_p(self.value, self.size(confidence), confidence)
+    def rate(self, confidence: float, most: float | None = None) -> Estimate:
+        """For values from 0 to 1. Wins count as no more matches than were played, and others as `most`."""
+        low, high = share_interval(self.value, self.size(confidence, most), self.count, confidence)
         return Estimate(self.value, float(low), float(high))
+
+    def time(self, limit: float, confidence: float) -> Estimate:
+        """For times that stop at `limit`."""
+        if self.count < 2 or limit == 0:
+            return self.mean(confidence)
+        _, low, high = self._of(self._values / limit).rate(confidence, _MAX_SIZE)
+        return Estimate(self.value, limit * low, limit * high)
 
     def mean(self, confidence: float) -> Estimate:
         value, low, high = self._mean.estimate(confidence)
         if self.count < 2:
             return Estimate(value, low, high)
-        half = self.quantile(confidence) * self.error
+        half = student_quantile(confidence, self.freedom + 1) * self.error
         return Estimate(value, min(low, value - half), max(high, value + half))
 
     def mean_difference(self, confidence: float) -> tuple[Estimate, float]:
         """For paired differences: the estimate and its p-value."""
         p = self._mean.p_value()
-        if self.seed_variance:
-            p = max(p, self._student_p_value(self.value, self.error))
-        return self.mean(confidence), p
+        return self.mean(confidence), max(p, self._student_p_value()) if self.seed_variance else p
+
+    def rate_difference(self, confidence: float) -> tuple[Estimate, float]:
+        """For paired differences of wins."""
+        if self.count < 2:
+            return Estimate(self.value, -1.0, 1.0), 1.0
+        return self._difference(1, None, confidence), self._p_value(self.sizes.max())
+
+    def time_difference(self, horizon: float, confidence: float) -> tuple[Estimate, float]:
+        """For paired differences of times that stop at `horizon`."""
+        if self.count < 2 or horizon == 0:
+            return self.mean_difference(confidence)
+        scale = _STEPS / (np.abs(self.means).max() or 1)
+        return self._difference(horizon, _MAX_SIZE, confidence), self._p_value(scale)
 
     @functools.cached_property
     def _mean(self) -> Mean:
         return Mean(self.means, np.arange(self.count))
 
-    def time(self, limit: float, confidence: float) -> Estimate:
-        """For times that stop at `limit`. One map where all do so outweighs the spread of quick wins."""
-        if self.count < 2:
-            return self.mean(confidence)
-        stopped = self._values >= limit
-        unseen = Unseen(0, self._rarity(~stopped)), Unseen(limit, self._rarity(stopped))
-        return _within(0, limit, self.mean(confidence), self._interval(*unseen, confidence))
+    def _of(self, values: Floats) -> "Sample":
+        return Sample(values, self._levels, self._seeds)
 
-    def time_difference(
-        self, unlike: NDArray[np.bool_], limit: float, confidence: float
-    ) -> tuple[Estimate, float]:
-        """For paired differences of such times. `unlike` marks the pairs in which just one stopped.
+    def _difference(self, reach: float, most: float | None, confidence: float) -> Estimate:
+        """Zou and Donner's interval, from those of the gains and the losses, for values within ±`reach`."""
+        gains, losses = (self._of(np.maximum(sign * self._values, 0) / reach) for sign in (1, -1))
+        spreads = gains.means.std() * losses.means.std()
+        covariance = np.mean((gains.means - gains.value) * (losses.means - losses.value))
+        correlation = covariance / spreads if spreads > 1e-14 else 0
 
-        The unseen level has one such pair. With a whole level of them, arms that always win could not be
-        told apart in any study of a practical size.
+        def joined(one: float, other: float) -> float:
+            return reach * math.sqrt(max(0, one**2 + other**2 - 2 * correlation * one * other))
+
+        gain, loss = gains.rate(confidence, most), losses.rate(confidence, most)
+        low = self.value - joined(gain.value - gain.low, loss.high - loss.value)
+        high = self.value + joined(gain.high - gain.value, loss.value - loss.low)
+        return Estimate(self.value, max(low, -reach), min(high, reach))
+
+    def _p_value(self, scale: float) -> float:
+        """The larger of Student's and that of swapping the arms of levels, which is exact for any shape.
+
+        Swapping needs whole numbers. Rounding treats both signs alike, so it stays exact.
         """
-        estimate, p = self.mean_difference(confidence)
-        if self.count < 2:
-            return estimate, p
-        step, weight = limit / float(self.sizes.mean()), self._rarity(unlike)
-        unseen = Unseen(self.value - step, weight), Unseen(self.value + step, weight)
-        interval = _within(-limit, limit, estimate, self._interval(*unseen, confidence))
-        # Times that stop are far from normal, and Student's test alone then rejects too often.
-        swapped = self._swap_p_value(_STEPS / (np.abs(self.means).max() or 1))
-        return interval, max(p, swapped, self._p_value(*unseen))
+        swapped = sign_flip_p_value(np.round(self.means * scale), np.arange(self.count))
+        return max(swapped, self._student_p_value())
 
-    def rate_difference(self, confidence: float) -> tuple[Estimate, float]:
-        """For paired differences of wins. The p-value is at least that of swapping the arms of levels."""
-        if self.count < 2:
-            return Estimate(self.value, -1.0, 1.0), 1.0
-        weight = float(_fading(np.abs(self.means - self.value).sum(), _RARE))
-        unseen = Unseen(-1, weight), Unseen(1, weight)
-        swapped = self._swap_p_value(self.sizes.max())
-        return _within(-1, 1, self._interval(*unseen, confidence)), max(swapped, self._p_value(*unseen))
-
-    def _swap_p_value(self, scale: float) -> float:
-        """The test needs whole numbers. Rounding treats both signs alike, so it stays exact."""
-        return sign_flip_p_value(np.round(self.means * scale), np.arange(self.count))
-
-    def _rarity(self, ending: NDArray[np.bool_]) -> float:
-        return float(_fading((1 / self.sizes[self._levels[ending]]).sum(), _RARE))
-
-    def _including(self, unseen: Unseen) -> tuple[float, float]:
-        """The mean and its error."""
-        count = self.count + unseen.weight
-        mean = (self.count * self.value + unseen.weight * unseen.mean) / count
-        squares = float(((self.means - mean) ** 2).sum()) + unseen.weight * (unseen.mean - mean) ** 2
-        return mean, math.sqrt(squares / (count - 1) / count + self.seed_variance)
-
-    def _interval(self, lower: Unseen, higher: Unseen, confidence: float) -> Estimate:
-        (low, below), (high, above) = self._including(lower), self._including(higher)
-        reach = self.quantile(confidence)
-        return Estimate(self.value, low - reach * below, high + reach * above)
-
-    def _p_value(self, lower: Unseen, higher: Unseen) -> float:
-        """One minus the confidence at which `_interval` reaches 0."""
-        mean, error = self._including(lower if self.value > 0 else higher)
-        return self._student_p_value(mean, error) if mean * self.value > 0 else 1.0
-
-    def _student_p_value(self, value: float, error: float) -> float:
-        return 2 * float(special.stdtr(self.freedom, -abs(value) / error)) if error else 0.0
+    def _student_p_value(self) -> float:
+        return 2 * float(special.stdtr(self.freedom, -abs(self.value) / self.error)) if self.error else 0.0
 
 
-def _fading(seen: ArrayLike, enough: float) -> Floats:
-    return np.asarray(np.maximum(0, 1 - np.asarray(seen) / enough) ** 2)
+def sampled_size(
+    share: ArrayLike, variance: ArrayLike, freedom: float, least: float, most: float, confidence: float
+) -> Floats:
+    """Korn and Graubard's effective size, from the `variance` of a share and its degrees of `freedom`."""
+    share = np.asarray(share, float)
+    if freedom == 0:
+        return np.ones(share.shape)
+    shrinkage = (normal_quantile(confidence) / student_quantile(confidence, freedom + 1)) ** 2
+    return np.asarray(np.clip(shrinkage * share * (1 - share) / np.maximum(variance, 1e-15), least, most))
 
 
-def _within(least: float, most: float, *estimates: Estimate) -> Estimate:
-    """The span of several intervals for one value, as far as it is possible."""
-    values, lows, highs = zip(*estimates, strict=True)
-    return Estimate(values[0], float(max(least, min(lows))), float(min(most, max(highs))))
+def share_interval(share: ArrayLike, size: ArrayLike, count: int, confidence: float) -> tuple[Floats, Floats]:
+    """The mid-p interval, and at least what the levels that a sample of `count` may miss could change."""
+    share, missed = np.asarray(share, float), 1 - (1 - confidence) ** (1 / count)
+    low, high = _mid_p(share, size, confidence)
+    return np.minimum(low, share * (1 - missed)), np.maximum(high, share + (1 - share) * missed)
 
 
-def sampled_size(rate: ArrayLike, variance: ArrayLike, count: int, matches: int, confidence: float) -> Floats:
-    """The effective size of `count` levels, from the `variance` of their mean win rate.
-
-    It is at least the number of levels, and falls to that as wins or losses get rare, since the map on which
-    every match goes the other way may not have come up yet.
-    """
-    rate = np.asarray(rate, float)
-    if count < 2:
-        return np.ones(rate.shape)
-    assumed = _fading(count * np.minimum(rate, 1 - rate), _RARE_IN_A_RATE) / 2
-    dependence = (count**2 * np.asarray(variance) + assumed) / (count * rate * (1 - rate) + assumed)
-    inflation = (student_quantile(confidence, count) / normal_quantile(confidence)) ** 2
-    return np.asarray(count / np.clip(dependence * inflation, count / matches, 1))
+def levels_needed(half_width: float, confidence: float) -> float:
+    """The count at which the least width of `share_interval` is twice `half_width`."""
+    return math.log(1 - confidence) / math.log1p(-2 * half_width) if half_width < 0.5 else 1
 
 
-def mid_p(rate: ArrayLike, size: ArrayLike, confidence: float) -> tuple[Floats, Floats]:
+def _mid_p(rate: ArrayLike, size: ArrayLike, confidence: float) -> tuple[Floats, Floats]:
     """The mid-p interval of a share. With ten trials, Wilson's covers as little as 90%."""
-    rate, size = np.broadcast_arrays(np.asarray(rate, float), np.asarray(size, float))
+    rate, size = np.broadcast_arrays(np.clip(rate, 0, 1), np.asarray(size, float))
     shares = np.stack([rate, 1 - rate])
     wins = np.maximum(shares * size, 1e-300)
     losses = np.maximum(size - wins, 1e-300)

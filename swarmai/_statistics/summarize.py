@@ -9,6 +9,7 @@ from .matches import WIN_RATE, Floats, Matches, Names, Rows, Table, as_names
 
 def estimate(matches: Matches, metric: str, values: Floats, rows: Rows, confidence: float) -> Estimate:
     """The mean of a metric's `values` in some rows, none of them missing, with its interval."""
+    limit = matches.limit_of(rows) if matches.is_time(metric) else None
     values, repeats = values[rows], matches.repeats[rows]
     if matches.over is None:
         if metric == WIN_RATE:
@@ -17,9 +18,7 @@ def estimate(matches: Matches, metric: str, values: Floats, rows: Rows, confiden
     sample = matches.sample(values, rows)
     if metric == WIN_RATE:
         return sample.rate(confidence)
-    return (
-        sample.time(matches.limit, confidence) if matches.is_team_metric(metric) else sample.mean(confidence)
-    )
+    return sample.mean(confidence) if limit is None else sample.time(limit, confidence)
 
 
 def estimates(
@@ -35,7 +34,7 @@ def estimates(
 def summarize(
     table: Table,
     *,
-    team: str,
+    team: str | None = None,
     by: Names | None = None,
     over: Names | None = None,
     metrics: Names = (),
@@ -51,17 +50,18 @@ def summarize(
     ----------
     table : Results or DataFrame
         A row for each match.
-    team : str
-        Whose wins to count. Draws and timeouts are not wins.
+    team : str, optional
+        Whose wins to count. Draws and timeouts are not wins. Without it, only `n` and `metrics` are given.
     by : str or list of str, optional
         The columns that define a group. The default is every factor but `over`; ``[]`` pools them all.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, so that the result holds for the population that
-        they came from. ``[]`` says that the maps are fixed.
+        A column whose levels are a sample, so that the result holds for the population that they came from.
+        The default is the map, wherever maps are pooled. ``[]`` says that the maps are fixed.
     metrics : str or list of str
         Numeric columns to average as well, "time_to_win" or "time_survived".
     limit : float, optional
         The horizon of "time_to_win" and "time_survived", in seconds. The default is the time limit.
+        It is needed to pool or compare matches whose time limits differ.
     confidence : float
         The level of the intervals.
 
@@ -81,9 +81,22 @@ def summarize(
     """
     matches = Matches(table, over, limit)
     by, confidence = matches.by(by), as_share("confidence", confidence)
-    matches.check_pooled_maps(by)
+    matches = matches.showing(by)
     groups = matches.groups(by)
-    rates = estimates(matches, WIN_RATE, team, by, confidence)
+    metrics = as_names("metrics", metrics)
+    columns: dict[str, object] = {"n": [len(rows) for rows in groups]}
+    if team is not None or not metrics or WIN_RATE in metrics:
+        columns |= _outcomes(matches, team, by, confidence)
+    for metric in metrics:
+        if metric != WIN_RATE:
+            means = estimates(matches, metric, team, by, confidence)
+            columns[metric] = means["value"]
+            columns |= {f"{metric}_{part}": means[part] for part in ("low", "high", "n")}
+    return matches.labelled(by, [rows[0] for rows in groups], pd.DataFrame(columns), confidence=confidence)
+
+
+def _outcomes(matches: Matches, team: str | None, by: list[str], confidence: float) -> dict[str, object]:
+    groups, rates = matches.groups(by), estimates(matches, WIN_RATE, team, by, confidence)
     endings = (
         matches.wins(team) == 1,
         matches.ended_in("draw"),
@@ -91,8 +104,7 @@ def summarize(
         matches.timed_out,
     )
     wins, draws, undecided, timeouts = (np.array([ended[rows].sum() for rows in groups]) for ended in endings)
-    columns = {
-        "n": rates["n"],
+    return {
         "wins": wins,
         "win_rate": rates["value"],
         "win_low": rates["low"],
@@ -101,9 +113,3 @@ def summarize(
         "draws": draws,
         "timeouts": timeouts,
     }
-    for metric in as_names("metrics", metrics):
-        if metric != WIN_RATE:
-            means = estimates(matches, metric, team, by, confidence)
-            columns[metric] = means["value"]
-            columns |= {f"{metric}_{part}": means[part] for part in ("low", "high", "n")}
-    return matches.labelled(by, [rows[0] for rows in groups], pd.DataFrame(columns), confidence=confidence)

@@ -1,80 +1,57 @@
-"""Works out a table's teams and who won, which a CSV file leaves partly unsaid."""
-
-import difflib
-from collections.abc import Sequence
-from functools import cached_property
+"""A table's teams, and who won."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from swarmai._base.checks import show, unknown
-from swarmai._base.warn import warn
 
-from .columns import has_reasons, is_written_as, squads_of
+from .columns import fact_column, is_written_as
 
 
 class Teams:
-    """`stated` are the teams of the sweep, if the table still knows them."""
+    """The columns `<squad>.team` name them. In a table without those, a team is known only if it has won."""
 
-    def __init__(self, table: pd.DataFrame, stated: Sequence[str] | None) -> None:
-        self._table, self._stated, self._squads = table, stated, squads_of(table)
+    def __init__(self, table: pd.DataFrame) -> None:
         self._codes, winners = pd.factorize(table["winner"])
-        self._values = winners.tolist()
-        known = [*(stated or ()), *self._squads]
-        self._winners = [_name_of(value, known) for value in self._values]
+        self._winners = winners.tolist()
         if "outcome" in table and (nameless := (table["outcome"].isin(["win"]) & (self._codes < 0)).sum()):
-            warn(
+            raise ValueError(
                 f'{nameless:,} matches were won, but the column "winner" does not say by whom. If a team has '
                 'a name like "NA" or "None", read the file with keep_default_na=False, na_values=""'
             )
-
-    @cached_property
-    def names(self) -> list[str]:
-        """Every team that the table gives evidence of. By default a squad's team has the squad's name."""
-        squads = (self._team_of(squad) or squad for squad in self._squads)
-        return list(dict.fromkeys([*(squads if self._stated is None else self._stated), *self._winners]))
+        self._of_squad = {
+            name.removesuffix(".team"): table[fact_column(table, name)].dropna().unique().tolist()
+            for name in table.columns
+            if isinstance(name, str) and name.endswith(".team")
+        }
+        self._known = [*(team for teams in self._of_squad.values() for team in teams), *self._winners]
+        self.names = list(dict.fromkeys(map(_name, self._known)))
 
     def won(self, team: object) -> NDArray[np.bool_]:
+        if team is None:
+            raise TypeError(f"pass team, to say whose wins to count; the table has {', '.join(self.names)}")
         if not isinstance(team, str):
             raise TypeError(f"team must be a team's name, not {show(team)}")
-        codes = [code for code, value in enumerate(self._values) if value == team] or [
-            code for code, value in enumerate(self._values) if is_written_as(value, team)
-        ]
-        if not codes:
-            self._check_team_without_wins(team)
+        if not any(is_written_as(value, team) for value in self._known):
+            raise ValueError(self._refusal(team))
+        codes = [code for code, value in enumerate(self._winners) if value == team]
+        if not codes and team not in self._known:
+            codes = [code for code, value in enumerate(self._winners) if is_written_as(value, team)]
         return np.isin(self._codes, codes)
 
-    def _team_of(self, squad: str) -> str | None:
-        """A squad that outlives a fight to the death is on the winning team."""
-        if squad in self._winners:
-            return squad
-        alive = pd.to_numeric(self._table[f"{squad}.survivors"], errors="coerce").fillna(0) > 0
-        if has_reasons(self._table):
-            alive &= self._table["reason"].isin(["survival"]) | self._table["reason"].isna()
-        codes = np.unique(self._codes[alive.to_numpy(bool) & (self._codes >= 0)])
-        return self._winners[codes[0]] if len(codes) == 1 else None
-
-    def _check_team_without_wins(self, team: str) -> None:
-        """A plain table names only the teams that won, so there an unknown one may just have lost."""
-        if self._stated is not None:
-            if team not in self._stated:
-                raise ValueError(unknown("team", team, self.names))
-            return
-        message = f"no team named {show(team)} wins any match of the table"
-        if team not in self._squads:
-            all_have_won = len(self._winners) >= len(self._squads)
-            if self._squads and (all_have_won or difflib.get_close_matches(team, self.names)):
-                raise ValueError(unknown("team", team, self.names))
-            warn(message)
-        elif (its_team := self._team_of(team)) is not None:
-            warn(f"{message}. It seems to be a squad of the team {show(its_team)}; pass that as team")
-        elif len(self._squads) > 2 and self._winners:
-            winners = ", ".join(self._winners)
-            warn(f"{message}. If that squad belongs to a team that does ({winners}), pass its name as team")
+    def _refusal(self, team: str) -> str:
+        if teams := self._of_squad.get(team):
+            named = " or ".join(show(_name(one)) for one in teams)
+            return f"unknown team {show(team)}: it is a squad of the team {named}; pass that as team"
+        if self._of_squad:
+            return unknown("team", team, self.names)
+        return (
+            f"{unknown('team', team, self.names)} (The table names only the teams that won. If this one "
+            f'played, add a column "<squad>.team" that holds its name.)'
+        )
 
 
-def _name_of(winner: object, known: Sequence[str]) -> str:
-    whole = isinstance(winner, float) and winner.is_integer()
-    written = f"{winner:.0f}" if whole else str(winner)
-    return written if written in known else next((n for n in known if is_written_as(winner, n)), written)
+def _name(team: object) -> str:
+    """A CSV file makes the number 1.0 of the name "1"."""
+    return f"{team:.0f}" if isinstance(team, float) and team.is_integer() else str(team)

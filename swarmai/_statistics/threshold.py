@@ -45,8 +45,8 @@ def threshold(
     by : str or list of str, optional
         Find a threshold in each group of these columns. The default is every other factor but `over`.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, so that the result holds for the population that
-        they came from. ``[]`` says that the maps are fixed.
+        A column whose levels are a sample, so that the result holds for the population that they came from.
+        The default is the map, wherever maps are pooled. ``[]`` says that the maps are fixed.
     win_rate : float
         The level to cross.
     confidence : float
@@ -72,7 +72,7 @@ def threshold(
         raise ValueError(f"a threshold needs at least two levels of {show(factor)}, and there is one")
     by = matches.by(by, without=[factor])
     win_rate, confidence = as_share("win_rate", win_rate), as_share("confidence", confidence)
-    matches.check_pooled_maps(by)
+    matches = matches.showing(by)
     groups = matches.groups(by)
     units, evenly = matches.units, matches.over is not None
     records = [

@@ -7,7 +7,7 @@ from swarmai._base.checks import flag
 
 from .estimates import as_share, effective_size, wilson
 from .matches import TIME_TO_WIN, Floats, Matches, Names, Rows, Table
-from .sampled import mid_p, sampled_size
+from .sampled import sampled_size, share_interval
 from .summarize import estimate
 
 
@@ -35,11 +35,11 @@ def time_to_win(
     by : str or list of str, optional
         The columns that define a group. The default is every factor but `over`; ``[]`` pools them all.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, so that the result holds for the population that
-        they came from. ``[]`` says that the maps are fixed.
+        A column whose levels are a sample, so that the result holds for the population that they came from.
+        The default is the map, wherever maps are pooled. ``[]`` says that the maps are fixed.
     limit : float, optional
-        The horizon in seconds of game time. The default is the matches' time limit, the shortest if they
-        differ. If the table does not reveal that, it is the length of the longest match, with a warning.
+        The horizon in seconds of game time. The default is the time limit. It is needed to pool matches whose
+        time limits differ.
     curve : bool
         Return the cumulative incidence instead of the mean.
     confidence : float
@@ -63,7 +63,7 @@ def time_to_win(
     """
     matches = Matches(table, over, limit)
     by = matches.by(by)
-    matches.check_pooled_maps(by)
+    matches = matches.showing(by)
     return timings(matches, team, by, flag("curve", curve), as_share("confidence", confidence))
 
 
@@ -77,7 +77,7 @@ def timings(
 
 
 def _summary(matches: Matches, times: Floats, rows: Rows, confidence: float) -> pd.DataFrame:
-    limit = matches.limit
+    limit = matches.limit_of(rows)
     mean = estimate(matches, TIME_TO_WIN, np.minimum(times, limit), rows, confidence)
     rows = rows[np.argsort(times[rows])]
     shares = np.cumsum(_weights(matches, rows))
@@ -101,8 +101,7 @@ def _weights(matches: Matches, rows: Rows) -> Floats:
 
 
 def _curve(matches: Matches, times: Floats, rows: Rows, confidence: float) -> pd.DataFrame:
-    limit = matches.known_limit  # it only ends the curve, so a guess needs no warning
-    limit = float(matches.numbers("duration").max()) if limit is None else limit
+    limit = matches.limit_of(rows)
     rows = rows[np.argsort(times[rows])]
     times, weights = times[rows], _weights(matches, rows)
     units = np.unique(matches.units[rows], return_inverse=True)[1]
@@ -121,5 +120,7 @@ def _curve(matches: Matches, times: Floats, rows: Rows, confidence: float) -> pd
     else:
         count = len(sizes)
         variance = residuals / (count * max(count - 1, 1))
-        low, high = mid_p(rate, sampled_size(rate, variance, count, len(rows), confidence), confidence)
+        most = count**2 / (1 / np.bincount(units)).sum()
+        size = sampled_size(rate, variance, count - 1, count, most, confidence)
+        low, high = share_interval(rate, size, count, confidence)
     return pd.DataFrame({"time": steps, "incidence": rate, "low": low, "high": high})

@@ -14,7 +14,7 @@ WALK = sw.Scenario.load("chase").replace(
 
 
 def tune(scenario=WALK, **options):
-    defaults = {"team": "hunters", "metric": "time_to_win", "minimize": True, "maps": MAPS, "repeats": 2}
+    defaults = {"team": "hunters", "metric": "time_to_win", "maps": MAPS, "repeats": 2}
     return sw.tune(scenario, progress=False, **defaults | {"trials": 4} | options)
 
 
@@ -46,7 +46,7 @@ def test_it_finds_the_better_end_of_a_range_and_reports_it_on_other_maps_and_see
 
 
 def test_it_maximises_by_default():
-    best = tune(ranges={"hunters.speed": (1, 6)}, team="prey", metric="time_survived", minimize=False)
+    best = tune(ranges={"hunters.speed": (1, 6)}, team="prey", metric="time_survived")
     assert best.settings == {"hunters.speed": 1}
 
 
@@ -90,7 +90,6 @@ def test_a_users_parameters_and_measures_are_tuned_like_any_other():
         strategies={"amble": amble},
         measures={"travelled": travelled},
         metric="travelled",
-        minimize=False,
         trials=8,
         workers=1,
     )

@@ -3,6 +3,7 @@ import pickle
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.backends.backend_pdf import PdfPages
@@ -20,7 +21,7 @@ def table():
     rates = np.array([[0.1, 0.4, 0.5], [0.1, 0.5, 1.0]])
     table = grid_table(np.arange(20) < 20 * rates[..., None], duration=np.arange(120) % 20 + 1.0)
     table["arm"] = table["arm"].map({"old": "flow", "new": "astar"})
-    return table.rename(columns={"arm": "red.strategy"})
+    return table.rename(columns={"arm": "red.strategy"}).assign(time_limit=20)
 
 
 @pytest.mark.parametrize("plot", [sw.plot.metric, sw.plot.time_to_win, sw.plot.heatmap])
@@ -100,13 +101,12 @@ def test_bad_choices_are_explained_before_a_figure_opens(table):
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("plot", [sw.plot.metric, sw.plot.time_to_win, sw.plot.heatmap])
-def test_a_plot_that_pools_maps_asks_whether_they_are_a_sample(plot):
-    table = map_table(np.ones((2, 6, 2)), duration=1.0)
+def test_a_plot_takes_the_maps_that_it_pools_as_a_sample(plot):
+    table = map_table(np.ones((2, 6, 2)), duration=1.0, time_limit=9)
     table.insert(0, "side", "left")
     shown = {sw.plot.metric: {"x": "arm", "by": []}, sw.plot.time_to_win: {"by": "arm"}}
     options = shown.get(plot, {"x": "arm", "y": "side"})
-    with pytest.warns(UserWarning, match="6 maps are pooled"):
-        plot(table, **options)
+    assert "over a sample of 6 maps" in plot(table, **options).get_title("right")
     assert "pooled over map" in plot(table, over=[], **options).get_title("right")
     assert "over a sample of 6 maps" in plot(table, over="map").get_title("right")
 
@@ -175,3 +175,13 @@ def test_many_lines_get_bars_and_their_labels_fit_a_journals_column(plot):
     label = ax.yaxis.label.get_window_extent()
     assert figure.bbox.contains(*label.p0)
     assert figure.bbox.contains(*label.p1)
+
+
+def test_the_markers_of_many_lines_stand_on_their_bars():
+    table = pd.concat({arm: grid_table(np.eye(3)) for arm in "abcdef"}, names=["arm", None])
+    ax = sw.plot.metric(table, x="size", by="arm")
+    places = []
+    for line, bars in zip(ax.lines, ax.collections, strict=True):
+        places.append(line.get_transform().transform(line.get_xydata()[0])[0])
+        assert bars.get_transform().transform(bars.get_segments()[0][0])[0] == pytest.approx(places[-1])
+    assert len(set(places)) == 6

@@ -13,7 +13,7 @@ import pytest
 import swarmai as sw
 from swarmai._cli import main
 from tests.release.stored import SWEEPS
-from tests.sweep.helpers import contents, pieces
+from tests.sweep.helpers import contents, pieces, without_facts
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -23,6 +23,10 @@ FOLDERS = sorted(path.parent.relative_to(HERE).as_posix() for path in HERE.glob(
 
 def read_csv(path):
     return pd.read_csv(HERE / path, dtype={"state_hash": str})
+
+
+def stored_table(folder):
+    return without_facts(sw.Results.load(folder).table)
 
 
 def assert_equal(table, expected):
@@ -36,12 +40,12 @@ def manifest(folder):
 
 @pytest.mark.parametrize("name", [name for name in FOLDERS if (HERE / name / "table.csv").exists()])
 def test_a_sweep_has_its_table(name):
-    assert_equal(sw.Results.load(HERE / name).table, read_csv(f"{name}/table.csv"))
+    assert_equal(stored_table(HERE / name), read_csv(f"{name}/table.csv"))
 
 
 @pytest.mark.parametrize("name", [name for name in FOLDERS if "/study/" in name])
 def test_a_sweep_of_the_study_has_its_table(name):
-    table, (study, _, part) = sw.Results.load(HERE / name).table, name.rpartition("/")
+    table, (study, _, part) = stored_table(HERE / name), name.rpartition("/")
     if part.startswith("maps-"):
         expected = read_csv(f"{study}/maps.csv").query(f"game == '{part.removeprefix('maps-')}'")
     else:
@@ -50,7 +54,7 @@ def test_a_sweep_of_the_study_has_its_table(name):
 
 
 def test_a_sweep_with_objectives_has_its_reasons_and_measures():
-    table = sw.Results.load(HERE / "1.1/sweep").table
+    table = stored_table(HERE / "1.1/sweep")
     stored = pd.read_parquet(HERE / "1.1/sweep/pieces").drop(columns="_cell")
     assert {"reason", "frames"} <= set(table)
     assert_equal(*(one.sort_values("state_hash") for one in (table, stored)))
@@ -63,7 +67,7 @@ def test_matches_that_were_stored_without_a_reason_have_none(tmp_path):
     pq.write_table(without, sink := io.BytesIO())
     piece.unlink()
     piece.with_stem(hashlib.sha256(sink.getvalue()).hexdigest()[:32]).write_bytes(sink.getvalue())
-    table, expected = sw.Results.load(folder).table, read_csv("1.1/league/table.csv")
+    table, expected = stored_table(folder), read_csv("1.1/league/table.csv")
     assert table["reason"].isna().sum() == len(without)
     assert_equal(table.fillna({"reason": expected["reason"]}), expected)
 
@@ -74,7 +78,8 @@ def test_a_sweep_has_its_squads_factors_and_seed(name):
     labels = {one["name"]: tuple(level["label"] for level in one["levels"]) for one in stored["factors"]}
     assert (results.factors, results.seed, results.model_version) == (labels, stored["seed"], 1)
     assert list(results.scenario.squads) == list(stored["scenario"]["squads"])
-    assert results.table.attrs == {"teams": stored["teams"], "time_limit": stored["time_limit"]}
+    assert set(results.table.filter(like=".team").stack()) == set(stored["teams"])
+    assert set(results.table["time_limit"]) == {stored["time_limit"]}
 
 
 @pytest.mark.parametrize("name", SWEEPS)
@@ -91,8 +96,9 @@ def test_the_statistics_are_those_that_were_stored():
 
 def test_the_league_has_its_standings():
     results = sw.Results.load(HERE / "1.1/league")
-    options = {"factor": "strategy", "metric": "time_to_win", "minimize": True, "by": [], "over": "map"}
-    assert_equal(sw.stats.rank(results, team="hunters", **options), read_csv("1.1/league/standings.csv"))
+    standings = sw.stats.rank(results, team="hunters", factor="strategy", metric="time_to_win", by=[])
+    both = standings, read_csv("1.1/league/standings.csv")
+    assert_equal(*(one.drop(columns=["low", "high"]) for one in both))  # intervals follow today's method
 
 
 @pytest.mark.slow
@@ -114,7 +120,7 @@ def test_conditions_that_could_not_be_played_today_open_and_report(tmp_path):
         level["settings"]["swarm.no_longer_a_key"] = 1
     (folder / "manifest.json").write_text(json.dumps(document))
     results = sw.Results.load(folder)
-    assert_equal(results.table, read_csv("1.1/measured/table.csv"))
+    assert_equal(stored_table(folder), read_csv("1.1/measured/table.csv"))
     results.report(tmp_path / "report.html")
     assert "12 matches in 4 conditions" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

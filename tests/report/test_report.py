@@ -116,3 +116,10 @@ def test_a_match_that_cannot_be_replayed_leaves_the_rest_of_the_report(tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "It is not shown: this match uses the Python strategy" in page
     assert "Time to win" in page
+
+
+def test_measures_are_plotted(tmp_path):
+    measures = {"frames": lambda replay: len(replay.positions)}
+    _, page = report(tmp_path, {"swarm.count": [4, 12]}, measures=measures, workers=1)
+    assert "Your measures" in page
+    assert "frames" in figure_texts(page)

@@ -10,6 +10,7 @@ def table_of(wins, **columns):
     factors = {name: columns.pop(name) for name in ("arm", "size") if name in columns}
     seeds = columns.pop("seed", np.arange(len(wins)))
     results = {"outcome": "win", "winner": np.where(wins, "red", "blue"), "red.survivors": wins.astype(int)}
+    results |= {"red.team": "red", "blue.team": "blue"}
     return pd.DataFrame({**factors, "seed": seeds, **results, **columns})
 
 

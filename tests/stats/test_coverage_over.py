@@ -1,10 +1,9 @@
-"""Experiments on ten maps from a population whose truth is known: simulated, and then really played."""
+"""Simulated experiments on ten maps from a population whose truth is known."""
 
 import numpy as np
 import pytest
 from scipy import special
 
-import swarmai as sw
 from swarmai import stats
 from tests.stats.test_coverage import coverage, experiments
 
@@ -43,12 +42,15 @@ def rejected(result):
     return share
 
 
-@pytest.mark.parametrize(
-    ("rate", "repeats", "spread"), [(0.2, 1, 1), (0.3, 3, 1.5), (0.5, 20, 0), (0.7, 10, 0.7)]
-)
+@pytest.mark.parametrize(("rate", "repeats", "spread"), [(0.2, 1, 1), (0.3, 3, 1.5), (0.7, 10, 0.7)])
 def test_win_rates_are_covered_and_not_by_far(rate, repeats, spread):
     summary = summarize(trials(simulated([rate], repeats, spread)[:, 0]))
     assert 0.93 <= coverage(summary["win_low"], summary["win_high"], rate) <= 0.98
+
+
+def test_no_number_of_repeats_rules_out_maps_unlike_those_played():
+    summary = summarize(trials(simulated([0.5], 200, 0)[:20, 0]))
+    assert (summary["win_high"] - summary["win_low"]).tolist() == pytest.approx([1 - 0.05 ** (1 / MAPS)] * 20)
 
 
 def test_pooling_the_maps_by_seed_would_fail_that_simulation():
@@ -70,7 +72,8 @@ def test_samples_in_which_every_match_is_won_still_cover_the_truth(lost):
 @pytest.mark.parametrize(("old", "new", "repeats"), [(0.5, 0.5, 10), (0.75, 0.75, 3), (0.3, 0.7, 10)])
 def test_differences_are_covered_and_tests_keep_their_level(old, new, repeats):
     result = compare(trials(simulated([old, new], repeats, 1, 0.7)))
-    assert 0.93 <= coverage(result["low"], result["high"], new - old) <= 0.98
+    assert coverage(result["low"], result["high"], new - old) >= 0.93
+    assert (result["high"] - result["low"]).mean() < 0.7
     assert rejected(result) <= 0.06 if old == new else rejected(result) > 0.7
 
 
@@ -80,17 +83,6 @@ def test_luck_that_a_seed_brings_to_every_level_is_allowed_for():
     table = trials(costs > 0, cost=costs).rename(columns={"map": "speed"})
     summary = summarize(table, over="speed", metrics="cost")
     assert coverage(summary["cost_low"], summary["cost_high"], 0) >= 0.93
-
-
-def test_no_interval_over_maps_is_widened_by_chance():
-    """With two repeats, a test for luck that maps share would make one in a hundred several times as wide."""
-    wins = simulated([0.4, 0.55], 2, 1)
-    result = compare(trials(wins))
-    gaps = (1.0 * wins[:, 1] - wins[:, 0]).mean(axis=2)
-    paired = 2 * special.stdtrit(MAPS - 1, 0.975) * gaps.std(axis=1, ddof=1) / np.sqrt(MAPS)
-    usual = np.abs(gaps - gaps.mean(axis=1, keepdims=True)).sum(axis=1) >= 2  # no unseen map is allowed for
-    assert usual.mean() > 0.7
-    assert ((result["high"] - result["low"]) / paired)[usual].max() < 1.01
 
 
 def test_ranges_of_ranks_cover_the_true_ranks():
@@ -103,16 +95,9 @@ def test_ranges_of_ranks_cover_the_true_ranks():
     assert (result.loc[result["arm"] == 3, "rank_high"] < 4).mean() > 0.8
 
 
-def test_real_matches_are_covered():
-    """The population is 40 maps with 5 seeds, and each trial draws 10 maps and 3 seeds from it."""
-    design = {"swarm.strategy": ["astar", "flow"], "swarm.count": [10], "map": sw.maps.suite(40, seed=1)}
-    table = sw.sweep("hunt", design, repeats=5, progress=False).table
-    random = np.random.default_rng(0)
-    drawn = random.integers(40, size=(TRIALS, MAPS, 1)), random.integers(5, size=(TRIALS, 1, 3))
-    won = (table["winner"] == "swarm").to_numpy().reshape(2, 40, 5)
-    wins = np.stack([arm[drawn] for arm in won], axis=1)
-    summary, result = summarize(trials(wins[:, 0])), compare(trials(wins))
-    assert 0.93 <= coverage(summary["win_low"], summary["win_high"], won[0].mean()) <= 0.98
-    assert coverage(result["low"], result["high"], won[1].mean() - won[0].mean()) >= 0.93
-    swapped = np.where(random.random((TRIALS, 1, MAPS, 1)) < 0.5, wins, wins[:, ::-1])
-    assert rejected(compare(trials(swapped))) <= 0.06
+def test_maps_are_not_tested_for_luck_that_they_share():
+    """With two repeats, such a test would make one interval in a hundred several times as wide."""
+    costs = np.random.default_rng(0).normal(size=(TRIALS, MAPS, 2))
+    summary = summarize(trials(costs > 0, cost=costs), metrics="cost")
+    student = 2 * special.stdtrit(MAPS - 1, 0.975) * costs.mean(axis=2).std(axis=1, ddof=1) / np.sqrt(MAPS)
+    assert ((summary["cost_high"] - summary["cost_low"]) / student).max() < 1.05

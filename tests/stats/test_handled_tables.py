@@ -37,26 +37,22 @@ HANDLED = {
 
 
 @pytest.mark.parametrize("handle", HANDLED.values(), ids=HANDLED)
-def test_a_lost_time_limit_is_asked_for(table, handle):
-    options = {"team": "swarm", "metrics": "time_to_win"}
-    for call, column in [
-        (lambda table, **limit: stats.time_to_win(table, team="swarm", **limit), "restricted_mean"),
-        (lambda table, **limit: stats.summarize(table, **options, **limit), "time_to_win"),
-        (lambda table, **limit: stats.compare(table, factor="swarm.count", **options, **limit), "difference"),
-    ]:
-        with pytest.warns(UserWarning, match="pass limit"):
-            call(handle(table))
-        assert call(handle(table), limit=120)[column].tolist() == pytest.approx(call(table)[column].tolist())
-    assert stats.summarize(table, **options)["time_to_win"][0] == 120
+def test_the_time_limit_stays_with_the_rows(table, handle):
+    assert stats.time_to_win(handle(table), team="swarm")["restricted_mean"][0] == 120
 
 
-def test_variants_with_different_limits_need_a_limit_unless_a_timeout_shows_it():
-    results = sweep({"length": {"short": {"time_limit": 60}, "long": {"time_limit": 120}}})
-    for data in (results, results.table):
-        with pytest.warns(UserWarning, match="pass limit"):
-            stats.time_to_win(data, team="swarm")
-    results = sweep({"length": {"short": {"time_limit": 2}, "long": {"time_limit": 120}}})
-    assert stats.time_to_win(results, team="swarm")["limit"].tolist() == [2, 2]
+def test_a_table_without_its_time_limit_is_refused_until_given_one(table):
+    bare = table.drop(columns="time_limit")
+    with pytest.raises(ValueError, match="pass limit"):
+        stats.time_to_win(bare, team="swarm")
+    assert stats.time_to_win(bare, team="swarm", limit=120).equals(stats.time_to_win(table, team="swarm"))
+
+
+def test_a_squad_is_not_taken_for_its_team():
+    results = sweep({}, "escort")
+    for data in (results, through_csv(results.table)):
+        with pytest.raises(ValueError, match='a squad of the team "convoy"'):
+            stats.summarize(data, team="wagons")
 
 
 @pytest.mark.parametrize(
@@ -73,44 +69,13 @@ def test_teams_keep_their_names_through_csv(names, timeouts):
 
 def test_a_winner_that_csv_took_for_a_missing_value_is_noticed():
     table = through_csv(pd.DataFrame({"outcome": "win", "winner": ["NA", "EU"]}))
-    with pytest.warns(UserWarning, match="keep_default_na"):
+    with pytest.raises(ValueError, match="keep_default_na"):
         stats.summarize(table, team="EU")
-
-
-def test_a_squad_is_not_taken_for_its_team():
-    results = sweep({}, HUNT.replace({"swarm.team": "pack", "swarm.count": 20}))
-    with pytest.raises(ValueError, match='unknown team "swarm"'):
-        stats.summarize(results, team="swarm")
-    table = through_csv(results.table)
-    with pytest.warns(UserWarning, match='a squad of the team "pack"'):
-        stats.summarize(table, team="swarm")
-    with pytest.warns(UserWarning, match=r"belongs to a team that does \(pack\)"):
-        stats.summarize(table.assign(**{"decoys.survivors": 0}), team="decoys")
-    assert [stats.summarize(table, team=team)["wins"].item() for team in ("pack", "character")] == [3, 0]
 
 
 def groups(table):
     summary = stats.summarize(table, team="swarm")
     return list(summary)[:-8], summary["n"].tolist()
-
-
-def test_concat_of_sweeps_with_different_factors_keeps_their_groups(table):
-    speeds = sweep({"character.speed": [1.0, 4.0]}).table
-    assert groups(pd.concat([table, speeds])) == (["swarm.count", "character.speed"], [3] * 4)
-
-
-@pytest.mark.parametrize("labels", [("city", "maze"), (1.5, 2.5)])
-@pytest.mark.parametrize("shift", [0, 1], ids=["same seeds", "other seeds"])
-def test_an_assigned_factor_is_a_factor(table, labels, shift):
-    both = pd.concat([table.assign(map=labels[0]), table.assign(map=labels[1], seed=table["seed"] + shift)])
-    assert groups(both) == (["swarm.count", "map"], [3] * 4)
-    pooled = stats.compare(both, team="swarm", factor="swarm.count", by=[])
-    assert pooled[["n", "difference"]].to_numpy().tolist() == [[6, 1]]
-
-
-def test_the_factor_under_study_may_have_a_twin(table):
-    both = pd.concat([table.assign(label="Old", arm="old"), table.assign(label="New", arm="new")])
-    assert stats.compare(both, team="swarm", factor="arm")["n"].tolist() == [3, 3]
 
 
 RESHAPED = {
@@ -119,38 +84,41 @@ RESHAPED = {
     "csv with its index": lambda table: through_csv(through_csv(table, index=True), index=True),
     "set_index": lambda table: table.set_index("swarm.count"),
     "set_index with the repeat": lambda table: table.set_index(["repeat", "swarm.count"]),
-    "sorted columns": lambda table: table.sort_index(axis=1),
     "a note on each match": lambda table: table.assign(speed=np.where(table["repeat"] > 0, "fast", "slow")),
 }
 
 
 @pytest.mark.parametrize("reshape", RESHAPED.values(), ids=RESHAPED)
-def test_row_numbers_and_the_order_of_columns_make_no_groups(table, reshape):
+def test_row_numbers_and_notes_make_no_groups(table, reshape):
     assert groups(reshape(table)) == (["swarm.count"], [3, 3])
 
 
-def test_the_keys_of_concat_are_a_factor(table):
-    assert groups(pd.concat([table, table], keys=[1, 2]).reset_index()) == (
-        ["swarm.count", "level_0"],
-        [3] * 4,
-    )
-    assert groups(pd.concat({"a": table, "b": table}, names=["run", None])) == (
-        ["run", "swarm.count"],
-        [3] * 4,
-    )
+JOINED = {
+    "swarm.count": lambda table: table.sort_index(axis=1),
+    "gain": lambda table: pd.concat([table.assign(gain=1), table.assign(gain=2)]),
+    "arm": lambda table: pd.concat([table.assign(arm="a"), table.assign(arm="b", seed=table["seed"] + 1)]),
+    "cost": lambda table: pd.concat([table.assign(cost=0.5), table.assign(cost=1.5, seed=table["seed"] + 1)]),
+    "level_0": lambda table: pd.concat([table, table], keys=[1, 2]).reset_index(),
+}
 
 
-def test_a_column_that_makes_a_group_of_each_match_is_named(table):
-    with pytest.warns(UserWarning, match='"id" stands before "repeat".*pass by'):
-        groups(table.reset_index(names="id"))
+@pytest.mark.parametrize("name", JOINED)
+def test_a_later_column_that_may_be_a_factor_is_not_pooled_unasked(table, name):
+    joined = JOINED[name](table)
+    with pytest.raises(ValueError, match=f'differ in .*"{name}".*pass by'):
+        groups(joined)
+    assert len(stats.summarize(joined, team="swarm", by=name)) == 2
 
 
-def test_a_column_that_may_be_a_factor_or_a_metric_is_named(table):
-    once = table[table["repeat"] == 0]
-    both = pd.concat([once.assign(gain=1), once.assign(gain=2)])
-    with pytest.warns(UserWarning, match='differ in "gain"; pass by'):
-        groups(both)
-    with pytest.raises(ValueError, match='perhaps "gain"'):
+def test_named_keys_of_concat_are_a_factor(table):
+    both = pd.concat({"a": table, "b": table}, names=["run", None])
+    assert groups(both) == (["run", "swarm.count"], [3] * 4)
+
+
+def test_an_assigned_factor_can_be_compared(table):
+    both = pd.concat([table.assign(label="Old", arm="old"), table.assign(label="New", arm="new")])
+    assert stats.compare(both, team="swarm", factor="arm")["n"].tolist() == [3, 3]
+    with pytest.raises(ValueError, match='perhaps "label", "arm"'):
         stats.compare(both, team="swarm", factor="swarm.count", by=[])
 
 

@@ -18,7 +18,7 @@ def table():
     new = np.where(np.arange(12) < 7, 0.95, 0.05)[:, None]
     wins = random.random((2, 12, 200)) < np.stack([np.full_like(new, 0.5), new])
     table = map_table(wins, duration=random.uniform(5, 50, wins.size))
-    table.attrs["time_limit"] = 60
+    table["time_limit"] = 60
     return table
 
 
@@ -110,18 +110,6 @@ CALLS = {
 
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
-def test_pooling_five_maps_warns_unless_told_whether_they_are_a_sample(call):
-    table = map_table(np.ones((2, 5, 2)), duration=np.tile([1, 2], 10), time_limit=9)
-    with pytest.warns(UserWarning, match='5 maps are pooled.*over="map".*over=\\[\\]') as caught:
-        call(table, by=[])
-    assert [warning.filename for warning in caught] == [__file__]
-    call(table, by=[], over=[])
-    call(table, by=[], over="map")
-    call(table)
-    call(table[table["map"] != "map 0"], by=[])
-
-
-@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 def test_one_map_is_no_error(call):
     call(map_table(np.ones((2, 1, 2)), duration=[1, 2, 1, 2], time_limit=9), over="map")
 
@@ -147,3 +135,20 @@ def test_ten_maps_of_thirteen_do_not_make_a_difference_in_time_clear():
     table = map_table([~better, better], duration=10.0)
     row = stats.compare(table, team="red", factor="arm", over="map", metrics="time_to_win", limit=180).iloc[0]
     assert row["p"] == pytest.approx(scipy_stats.binomtest(10, 13).pvalue)
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+@pytest.mark.parametrize("maps", [4, 12])
+def test_pooled_maps_are_a_sample_unless_said_to_be_fixed(call, maps, table):
+    table = table[table["map"].isin([f"map {number + 12 - maps}" for number in range(maps)])]
+    table = table.assign(duration=np.where(table["arm"] == "old", 1.0, 2.0))
+    default, sampled, fixed = (
+        pd.DataFrame(np.atleast_2d(call(table, by=[], **over)))
+        for over in ({}, {"over": "map"}, {"over": []})
+    )
+    assert default.equals(sampled)
+    assert not default.equals(fixed)
+
+
+def test_maps_that_are_shown_apart_are_no_sample(table):
+    assert stats.summarize(table, team="red").equals(stats.summarize(table, team="red", over=[]))

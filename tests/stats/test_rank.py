@@ -72,9 +72,3 @@ def test_all_pairs_are_those_of_each_baseline_with_one_correction(table):
         one = stats.compare(table, team="red", factor="arm", baseline=pair.baseline).set_index("arm")
         assert one.loc[pair.arm, ["difference", "low", "p"]].tolist() == [pair.difference, pair.low, pair.p]
     assert pairs["p_adjusted"].min() == 6 * pairs["p"].min()
-
-
-def test_ranking_the_slowest_winner_first_gets_a_warning(table):
-    table = table.assign(duration=5.0)
-    with pytest.warns(UserWarning, match="without minimize=True"):
-        stats.rank(table, team="red", factor="arm", metric="time_to_win", limit=9)

@@ -68,17 +68,11 @@ def test_very_many_repeats_get_the_normal_interval():
     assert row["value_high"] - row["value_low"] == pytest.approx(2 * 1.96 / 50_000**0.5, rel=0.1)
 
 
-def test_a_team_that_a_plain_table_cannot_know_gets_a_warning():
-    table = table_of([0, 0]).drop(columns="red.survivors")
-    with pytest.warns(UserWarning, match='no team named "red" wins'):
-        assert stats.summarize(table, team="red")["wins"].item() == 0
-
-
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
         ({"team": "rde"}, ValueError, 'unknown team "rde"; did you mean "red"'),
-        ({"team": None}, TypeError, "team must be"),
+        ({"team": None}, TypeError, "pass team"),
         ({"by": "arms"}, ValueError, 'did you mean "arm"'),
         ({"by": 3}, TypeError, "by must be"),
         ({"by": "n"}, ValueError, "rename it"),
@@ -105,3 +99,10 @@ def test_bad_tables_are_explained():
     ]:
         with pytest.raises(error, match=message):
             stats.summarize(bad, team="red")
+
+
+def test_a_team_that_never_wins_must_be_named_by_the_table():
+    table = table_of([0, 0])
+    assert stats.summarize(table, team="red")["wins"].item() == 0
+    with pytest.raises(ValueError, match="names only the teams that won"):
+        stats.summarize(table.drop(columns=["red.team", "blue.team"]), team="red")

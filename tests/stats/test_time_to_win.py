@@ -8,7 +8,7 @@ from tests.stats.tables import grid_table, table_of
 @pytest.fixture
 def table():
     outcomes, winners = ["win", "win", "win", "draw", "timeout"], ["red", "red", "blue", None, None]
-    return table_of([0] * 5, outcome=outcomes, winner=winners, duration=[10, 30, 1, 2, 60])
+    return table_of([0] * 5, outcome=outcomes, winner=winners, duration=[10, 30, 1, 2, 60], time_limit=60)
 
 
 def test_losses_draws_and_timeouts_count_as_the_limit(table):
@@ -34,24 +34,14 @@ def test_a_shorter_horizon_is_allowed_and_a_longer_one_is_not(table):
         stats.time_to_win(table, team="red", limit=100)
 
 
-def test_without_timeouts_the_limit_is_the_stated_one_or_else_the_longest_match(table):
-    table = table.iloc[:4]
-    with pytest.warns(UserWarning, match=r"longest match \(30 s\) stands in.*pass limit"):
-        assert stats.time_to_win(table, team="red")["limit"].item() == 30
-    assert stats.time_to_win(table.assign(time_limit=45), team="red")["limit"].item() == 45
-    table.attrs["time_limit"] = 90
-    assert stats.time_to_win(table, team="red")["limit"].item() == 90
-
-
 def test_each_step_of_a_pooled_curve_is_the_summary_of_the_wins_so_far():
     random = np.random.default_rng(0)
     luck = random.random(25) + 0.4 * random.random((4, 25))
-    table = grid_table(luck < 0.9, duration=np.ceil(10 * luck).ravel()).iloc[:-7]
+    table = grid_table(luck < 0.9, duration=np.ceil(10 * luck).ravel(), time_limit=14).iloc[:-7]
     curve = stats.time_to_win(table, team="red", by=[], curve=True)
     assert len(curve) > 8
     for step in curve.itertuples():
         so_far = table.assign(winner=table["winner"].where(table["duration"] <= step.time, "blue"))
-        so_far.attrs["teams"] = ["red", "blue"]
         expected = stats.summarize(so_far, team="red", by=[])[["win_rate", "win_low", "win_high"]]
         assert [step.incidence, step.low, step.high] == pytest.approx(expected.iloc[0].tolist())
 
@@ -60,7 +50,7 @@ def test_each_step_of_a_pooled_curve_is_the_summary_of_the_wins_so_far():
 def chase():
     """Red catches blue after 10 s and 30 s, and twice blue wins by lasting to the limit."""
     reasons = ["survival", "survival", "time", "time"]
-    return table_of([1, 1, 0, 0], reason=reasons, duration=[10, 30, 60, 60]).assign(**{"red.survivors": 4})
+    return table_of([1, 1, 0, 0], reason=reasons, duration=[10, 30, 60, 60], time_limit=60)
 
 
 @pytest.mark.filterwarnings("error")

@@ -38,5 +38,5 @@ def study_table(rate, *, repeats=60, **metrics):
     for name in ("survivors", "first_contact", "encirclement", "route_overlap", "planner_seconds"):
         means = table["arm"].map(metrics.get(name, {})).astype(float).fillna(0.5)
         table[f"swarm.{name}"] = means * (1 + repeat / 1000)
-    table.attrs = {"teams": ["swarm", "character", "red", "blue"], "time_limit": 180}
-    return table
+    teams = {f"{name}.team": name for name in ("swarm", "character", "red", "blue")}
+    return table.assign(time_limit=180, **teams)

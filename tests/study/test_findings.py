@@ -27,7 +27,7 @@ def played(rate, maps=30, repeats=10):
         chances = [rate(game, *row) for row in zip(table["opponent"], table["arm"], numbers, strict=True)]
         won = ((table["repeat"] + numbers) % repeats + 0.5) / repeats < chances
         tables[game] = table.assign(seed=table["repeat"], outcome="win", winner=np.where(won, team, "other"))
-        tables[game].attrs["teams"] = [team, "other"]
+        tables[game][f"{team}.team"] = team
     return tables
 
 

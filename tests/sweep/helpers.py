@@ -55,3 +55,9 @@ def run_python(code, *arguments):
         output, errors = child.communicate()
     assert child.returncode == 0, errors
     return output
+
+
+def without_facts(table):
+    """The table as a folder stores it: its time limit and teams follow from the manifest."""
+    start = table.columns.get_loc("seed")
+    return table.drop(columns=table.iloc[:, start:].filter(regex=r"^(time_limit|map|.*\.team)$").columns)

@@ -34,14 +34,22 @@ def test_rows_are_ordered_by_cell_and_repeat_with_the_factors_first():
     results = sweep(repeats=2)
     table = results.table
     metrics = [name for name in sw.play(brief()).metrics if name != "seed"]
-    assert list(table.columns) == [*ARMS, "repeat", "seed", *metrics]
+    assert list(table.columns) == [
+        *ARMS,
+        "repeat",
+        "seed",
+        *metrics,
+        "time_limit",
+        "swarm.team",
+        "character.team",
+    ]
     assert table[[*ARMS, "repeat"]].values.tolist() == list(
         map(list, itertools.product(*ARMS.values(), [0, 1]))
     )
     assert table.index.equals(pd.RangeIndex(8))
     assert results.factors == {"swarm.strategy": ("astar", "diffusion"), "swarm.count": (2, 5)}
     assert results.scenario == brief()
-    assert table.attrs == {"teams": list(brief().teams), "time_limit": 1}
+    assert table.iloc[0, -3:].tolist() == [1, "swarm", "character"]
 
 
 def test_seeds_pair_the_conditions_and_follow_the_sweeps_seed():
@@ -144,7 +152,7 @@ def test_the_winner_is_named_by_its_own_conditions_teams():
     unarmed = sw.Scenario.load("hunt").replace({"character.shot.damage": 0, "character.strategy": "hold"})
     table = sweep({"swarm.team": ["zed", "abe"]}, scenario=unarmed).table
     assert table["winner"].tolist() == ["zed"] * 3 + ["abe"] * 3
-    assert set(table.attrs["teams"]) == {"zed", "abe", "character"}
+    assert table["swarm.team"].equals(table["winner"])
 
 
 def test_a_key_overrides_the_table_that_holds_it_whichever_factor_comes_first():

@@ -9,14 +9,23 @@ import swarmai as sw
 from swarmai import _version
 from swarmai._base.files import DATA
 from swarmai._experiments.sweep import store
-from tests.sweep.helpers import ARMS, PILLARED_ROOM, ROOM, assert_same, brief, contents, pieces, sweep
+from tests.sweep.helpers import (
+    ARMS,
+    PILLARED_ROOM,
+    ROOM,
+    assert_same,
+    brief,
+    contents,
+    pieces,
+    sweep,
+    without_facts,
+)
 
 
 def test_a_folder_gives_the_table_back(tmp_path):
     results = sweep(scenario=sw.Scenario.load("hunt"), out=tmp_path / "å new" / "folder")
     loaded = sw.Results.load(tmp_path / "å new" / "folder")
     pd.testing.assert_frame_equal(loaded.table, results.table, check_exact=True)
-    assert loaded.table.attrs == results.table.attrs
     assert (loaded.scenario, loaded.factors) == (results.scenario, results.factors)
     assert_same(results, sweep(scenario=sw.Scenario.load("hunt")))
 
@@ -84,7 +93,7 @@ def test_any_parquet_reader_can_use_the_pieces(tmp_path):
     sweep({"swarm.speed": [2]}, out=tmp_path)
     results = sweep({"swarm.speed": [2, 2.5]}, out=tmp_path)
     plain = pd.read_parquet(tmp_path / "pieces").sort_values(["swarm.speed", "repeat"])
-    assert_same(plain.drop(columns="_cell"), results)
+    assert_same(plain.drop(columns="_cell"), without_facts(results.table))
 
 
 def assert_refused(folder, message, *arguments, **options):

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import swarmai as sw
 from tests.resources import in_own_process, refused_at_once, spare_memory
-from tests.sweep.helpers import assert_same, contents, pieces, sweep
+from tests.sweep.helpers import assert_same, contents, pieces, sweep, without_facts
 
 SAMPLE = Path(__file__).parent / "format-1"
 
@@ -46,7 +46,7 @@ def replace_pieces(folder, content):
 def test_a_folder_of_format_1_opens_for_ever():
     results = sw.Results.load(SAMPLE)
     expected = pd.read_csv(SAMPLE / "results.csv", dtype={"state_hash": str})
-    pd.testing.assert_frame_equal(results.table, expected, check_dtype=False, rtol=1e-12)
+    pd.testing.assert_frame_equal(without_facts(results.table), expected, check_dtype=False, rtol=1e-12)
     assert len(expected) == 8
     assert results.factors == {"arm": ("plain", "walled"), "swarm.count": (1, 6)}
     assert (results.seed, results.model_version) == (7, 1)
@@ -58,7 +58,7 @@ def test_a_folder_of_format_2_opens_for_ever():
     sample = SAMPLE.with_name("format-2")
     stored = pd.read_parquet(sample / "pieces").sort_values(["swarm.speed", "repeat"], ignore_index=True)
     pd.testing.assert_frame_equal(
-        sw.Results.load(sample).table, stored.drop(columns="_cell"), check_dtype=False
+        without_facts(sw.Results.load(sample).table), stored.drop(columns="_cell"), check_dtype=False
     )
 
 
@@ -69,7 +69,7 @@ def test_a_folder_of_format_3_opens_for_ever():
         sw.Results.load(sample),
         pd.read_csv(sample / "results.csv", dtype={"state_hash": str}),
     )
-    pd.testing.assert_frame_equal(results.table, expected, check_dtype=False, rtol=1e-12)
+    pd.testing.assert_frame_equal(without_facts(results.table), expected, check_dtype=False, rtol=1e-12)
     assert (results.factors, results.scenario["time_limit"]) == ({"swarm.strategy": ("flow", "still")}, 2)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import swarmai as sw
 from swarmai import _version
-from tests.sweep.helpers import contents, pieces, sweep
+from tests.sweep.helpers import contents, pieces, sweep, without_facts
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -26,9 +26,9 @@ def assert_refused(folder, message, *arguments, **options):
 
 
 def test_a_folder_with_other_columns_opens_but_does_not_resume(tmp_path):
-    columns = list(sweep(out=tmp_path).table)
+    columns = list(without_facts(sweep(out=tmp_path).table))
     edit_manifest(tmp_path, lambda document: document["columns"].pop())
-    assert list(sw.Results.load(tmp_path).table) == columns[:-1]
+    assert list(without_facts(sw.Results.load(tmp_path).table)) == columns[:-1]
     assert_refused(tmp_path, f"the column {columns[-1]} is not set in the folder")
 
 

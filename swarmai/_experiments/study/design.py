@@ -101,6 +101,4 @@ def combine(tables: Mapping[str, pd.DataFrame], hunt: Scenario) -> pd.DataFrame:
     last = ["swarm.count", "character.speed", "red.count", "blue.count"]
     whole = whole[[*FACTORS, *(name for name in whole if name not in FACTORS + last), *last]]
     counts = {name for part in parts for name in part if part[name].dtype.kind in "iu"}
-    whole = whole.astype({name: "Int64" for name in counts if whole[name].dtype.kind == "f"})
-    whole.attrs = {"teams": [*hunt.teams, "red", "blue"], "time_limit": hunt["time_limit"]}
-    return whole
+    return whole.astype({name: "Int64" for name in counts if whole[name].dtype.kind == "f"})

@@ -2,7 +2,6 @@
 their contests again, with agents that walk through each other."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -36,11 +35,8 @@ def changes(solid: Mapping[str, pd.DataFrame], ghosts: Mapping[str, pd.DataFrame
     parts = []
     for game, table in ghosts.items():
         both = pd.concat([_leads(solid[game], game, solid=True), _leads(table, game, solid=False)])
-        both.attrs["teams"] = [TEAMS[game]]
-        design: dict[str, Any] = {"by": []} if game == CITY else {"by": "opponent", "over": "map"}
-        found = stats.compare(
-            both, team=TEAMS[game], factor="solid", baseline=False, metrics="lead", **design
-        )
+        by = [] if game == CITY else ["opponent"]
+        found = stats.compare(both, factor="solid", baseline=False, metrics="lead", by=by)
         parts.append(found.assign(game=game))
     whole = pd.concat(parts, ignore_index=True)
     return whole.assign(p_adjusted=holm(whole["p"].to_numpy()))
@@ -52,4 +48,4 @@ def _leads(table: pd.DataFrame, game: str, *, solid: bool) -> pd.DataFrame:
     won = table.assign(won=table["winner"] == TEAMS[game]).pivot(index=keys, columns="arm", values="won")
     leads = (won["diffusion"].astype(float) - won["astar"].astype(float)).reset_index(name="lead")
     leads.insert(0, "solid", solid)
-    return leads.assign(outcome="draw", winner=None)
+    return leads

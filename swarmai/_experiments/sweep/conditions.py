@@ -38,7 +38,6 @@ class Conditions:
         self.strategy_names: set[str] = set()
         """Those of every condition, built in or not."""
         self.teams: dict[str, None] = {}
-        self.time_limits: set[float] = set()
         self._base = base
         self._parameters: dict[str, bool] = {}
         """For each that the design sets, whether a strategy takes it."""
@@ -103,7 +102,6 @@ class Conditions:
     def _keep(self, index: int, levels: Mapping[str, Level], condition: Condition) -> None:
         self.strategy_names |= condition.lineup
         self.teams.update(dict.fromkeys(condition.scenario.teams))
-        self.time_limits.add(float(condition.scenario["time_limit"]))
         self._lineups[self._labels(levels)] = condition.lineup
         self._by_map.setdefault(id(condition.scenario.grid), []).append(index)
         if index < _WAITING:

@@ -26,8 +26,6 @@ class Experiment:
     design: Design
     teams: list[str]
     """Those of every condition."""
-    time_limit: float | None
-    """That of every condition, or None if they differ."""
 
     @property
     def squads(self) -> list[str]:
@@ -52,5 +50,4 @@ class Experiment:
             measures=earlier.measures | self.measures,
             design=self.design.including(earlier.design),
             teams=list(dict.fromkeys(self.teams + earlier.teams)),
-            time_limit=self.time_limit if self.time_limit == earlier.time_limit else None,
         )

@@ -55,7 +55,6 @@ class _Manifest(_Strict):
     measures: dict[str, str]
     columns: list[_Column]
     teams: list[str]
-    time_limit: float | None
     factors: list[_Factor]
     cells: Annotated[
         list[list[Annotated[int, pydantic.Field(ge=0, lt=MAX_MATCHES)]]], pydantic.Field(min_length=1)
@@ -77,7 +76,6 @@ def write_manifest(path: Path, identity: str, experiment: Experiment) -> None:
         "measures": experiment.measures,
         "columns": [{"name": name, "type": kind} for name, kind in experiment.columns.items()],
         "teams": experiment.teams,
-        "time_limit": experiment.time_limit,
         "factors": [
             {"name": name, "levels": [{"label": one.label, "settings": one.settings} for one in levels]}
             for name, levels in design.levels.items()
@@ -158,5 +156,4 @@ def _experiment(stored: _Manifest) -> Experiment:
         columns=columns,
         design=design,
         teams=stored.teams,
-        time_limit=stored.time_limit,
     )

@@ -20,6 +20,8 @@ from swarmai._simulation.scenario import Scenario
 from .conditions import Strategies
 from .design import Label, Level, settings_of
 from .experiment import Experiment
+from .facts import add_facts
+from .measures import owns
 from .rows import Rows
 from .spreadsheet import as_text, write_csv
 from .store import load_folder
@@ -66,10 +68,7 @@ class Results:
         """A row for each match, ordered by condition and then repeat."""
         if isinstance(self._content, Rows):
             table = self._content.table()
-            # These survive filtering, and tell the statistics what the rows alone cannot.
-            table.attrs["teams"] = list(self._experiment.teams)
-            if self._experiment.time_limit is not None:
-                table.attrs["time_limit"] = self._experiment.time_limit
+            add_facts(table, self._experiment, self._content.done)
             self._content = table
         return self._content
 
@@ -130,10 +129,12 @@ class Results:
         return result.replay
 
     def report(self, path: PathLike) -> None:
-        """Writes one HTML file with the sweep's win rates, intervals and plots."""
+        """Writes one HTML file with the sweep's win rates, intervals, plots and your measures."""
         from swarmai._presentation.report import write_report
 
-        write_report(self, self._scenario_of, path)
+        columns = [name for name in self.table if isinstance(name, str)]
+        measures = [[name for name in columns if owns(one, name)] for one in self._experiment.measures]
+        write_report(self, self._scenario_of, measures, path)
 
     def to_csv(self, path: PathLike) -> None:
         """Writes the table for a spreadsheet. Text that looks like a formula gets a leading apostrophe."""

@@ -159,7 +159,6 @@ def _experiment(base: Scenario, conditions: Conditions, code: UserCode, seed: in
         columns=columns,
         design=design,
         teams=list(conditions.teams),
-        time_limit=min(conditions.time_limits) if len(conditions.time_limits) == 1 else None,
     )
 
 

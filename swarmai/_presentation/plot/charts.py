@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from swarmai._statistics.estimates import as_share
 from swarmai._statistics.matches import WIN_RATE, Matches, Names, Table, as_names
@@ -29,6 +29,7 @@ from .style import (
 )
 
 _MAX_BANDS = 4  # more would blend into one, so their intervals are drawn as bars
+_BAR_SPACING = 1.5  # points
 
 
 def metric(
@@ -58,8 +59,8 @@ def metric(
         The columns that tell lines apart. The default is the other factors, as far as they make at most 8
         lines. The plot names any that it pools.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, as in `sw.stats`. ``[]`` says that the maps are
-        fixed.
+        A column whose levels are a sample, as in `sw.stats`. The default is the map, wherever maps are
+        pooled. ``[]`` says that the maps are fixed.
     team : str, optional
         Whose wins to count. The default is the first team.
     limit : float, optional
@@ -80,7 +81,7 @@ def metric(
     team = choices.team_for(matches, team, metric)
     x = choices.axis_for(matches, "x", x, as_names("by", by) if x is None and by is not None else ())
     by = choices.lines_for(matches, by, [x])
-    matches.check_pooled_maps([x, *by])
+    matches = matches.showing([x, *by])
     frame = estimates_by(matches, metric, team, [x, *by], as_share("confidence", confidence))
     ax = axes(ax)
     draw_estimates(ax, frame, x, by, squads=matches.squads)
@@ -112,8 +113,8 @@ def time_to_win(
     by : str or list of str, optional
         The columns that tell curves apart, with the default of `metric`.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, as in `sw.stats`. ``[]`` says that the maps are
-        fixed.
+        A column whose levels are a sample, as in `sw.stats`. The default is the map, wherever maps are
+        pooled. ``[]`` says that the maps are fixed.
     team : str, optional
         Whose wins to count. The default is the first team.
     limit : float, optional
@@ -132,7 +133,7 @@ def time_to_win(
     """
     matches = Matches(data, over, limit)
     team, by = choices.team_for(matches, team), choices.lines_for(matches, by)
-    matches.check_pooled_maps(by)
+    matches = matches.showing(by)
     curves = timings(matches, team, by, True, as_share("confidence", confidence))
     ax = axes(ax)
     draw_curves(ax, curves, by, squads=matches.squads)
@@ -170,8 +171,10 @@ def _interval_note(matches: Matches, confidence: float) -> str:
 
 
 def _limit_note(matches: Matches, metric: str) -> str:
-    is_limited = metric != WIN_RATE and matches.is_team_metric(metric)
-    return f"means restricted to {matches.limit:.4g} s" if is_limited else ""
+    if not matches.is_time(metric):
+        return ""
+    is_shared = matches.limit == matches.limits.max()
+    return f"means restricted to {f'{matches.limit:.4g} s' if is_shared else 'each time limit'}"
 
 
 def missing_note(frame: pd.DataFrame, matches: Matches) -> str:
@@ -198,12 +201,6 @@ def _are_apart(levels: NDArray[np.float64]) -> bool:
     return bool(np.diff(levels).min() > np.ptp(levels) / 7)
 
 
-def _draw_bars(ax: Axes, places: ArrayLike, rows: pd.DataFrame, color: str, aside: float) -> None:
-    """Thin bars, moved `aside` by so many of their spacings, so that none hides another."""
-    bars = ax.vlines(places, rows["low"], rows["high"], color=color, linewidth=0.8)
-    bars.set_transform(ax.transData + ScaledTranslation(1.5 * aside / 72, 0, ax.figure.dpi_scale_trans))
-
-
 def draw_estimates(
     ax: Axes,
     frame: pd.DataFrame,
@@ -225,14 +222,19 @@ def draw_estimates(
         else:
             shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if by else 0
             places = levels.get_indexer(pd.Index(rows[x])) + shift
+        bars = None
         if numeric and len(rows) > 1 and len(lines) <= _MAX_BANDS:
             ax.fill_between(places, rows["low"], rows["high"], color=color, alpha=0.15, linewidth=0)
         elif numeric:
-            _draw_bars(ax, places, rows, color, index - (len(lines) - 1) / 2)
+            bars = ax.vlines(places, rows["low"], rows["high"], color=color, linewidth=0.8)
         else:
             ax.vlines(places, rows["low"], rows["high"], color=color, linestyle=dash)
         look = {"linestyle": dash, "markersize": 3.5} if numeric else {"linestyle": "none", "markersize": 6}
         handles += ax.plot(places, rows["value"], label=label, color=color, marker=marker, **look)  # type: ignore[arg-type]
+        if bars is not None:  # each line steps a little aside with its bars, so that none hides another
+            inches = _BAR_SPACING / 72 * (index - (len(lines) - 1) / 2)
+            for artist in (bars, handles[-1]):
+                artist.set_transform(ax.transData + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans))
     if not numeric:
         name_ticks(ax, levels.tolist())
         ax.set_xlim(-0.5, len(levels) - 0.5)
@@ -263,7 +265,8 @@ def draw_curves(
         else:
             times = end * (np.arange(3) + (index + 0.5) / len(lines)) / 3
             steps = np.searchsorted(won["time"], times, side="right") - 1
-            _draw_bars(ax, times[steps >= 0], won.iloc[steps[steps >= 0]], color, 0)
+            reached = won.iloc[steps[steps >= 0]]
+            ax.vlines(times[steps >= 0], reached["low"], reached["high"], color=color, linewidth=0.8)
         handles += ax.step(rows["time"], rows["incidence"], where="post", label=label, color=color, ls=dash)
     ax.set_xlim(0, end)
     ax.set_xlabel("Game time (s)")

@@ -44,8 +44,8 @@ def heatmap(
     x, y : str, optional
         The factors along the axes. The default is those with most levels, numeric ones first.
     over : str, optional
-        A factor, such as "map", whose levels are a sample, as in `sw.stats`. ``[]`` says that the maps are
-        fixed.
+        A column whose levels are a sample, as in `sw.stats`. The default is the map, wherever maps are
+        pooled. ``[]`` says that the maps are fixed.
     team : str, optional
         Whose wins to count. The default is the first team.
     limit : float, optional
@@ -71,7 +71,7 @@ def heatmap(
     compared = [] if factor is None else [factor]
     x = choices.axis_for(matches, "x", x, [*compared, *([y] if y else [])])
     y = choices.axis_for(matches, "y", y, [*compared, x])
-    matches.check_pooled_maps([x, y, *compared])
+    matches = matches.showing([x, y, *compared])
     title = axis_label(metric, matches.squads, team)
     if factor is None:
         frame = estimates_by(matches, metric, team, [x, y])

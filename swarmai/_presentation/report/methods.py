@@ -74,10 +74,13 @@ def _tests(matches: Matches, metrics: Sequence[str]) -> list[str]:
             "and McNemar's exact test, extended to whole repeats."
         )
     else:
-        rates = f"mid-p intervals, at the effective sample size that the spread between {units} gives"
+        rates = (
+            f"Korn and Graubard's, in mid-p form, at the effective sample size that the spread between "
+            f"{units} gives, and at least as wide as the rule of three makes them"
+        )
         differences = (
-            f"Differences in win rate have Student's interval over {units}, widened where those hardly "
-            "differ, and the larger p-value of that interval and of an exact sign-flip test."
+            "Differences in win rate have Zou and Donner's interval, from those of the gains and the losses, "
+            f"and the larger p-value of Student's test over {units} and of an exact sign-flip test."
         )
     sentences = [
         f"Intervals are at 95%, each on its own. Those of win rates are {rates}. "
@@ -90,8 +93,8 @@ def _tests(matches: Matches, metrics: Sequence[str]) -> list[str]:
         sentences.append("Paired differences of means get the larger p-value of those two methods.")
     if matches.over is not None and {TIME_TO_WIN, TIME_SURVIVED} & set(metrics):
         sentences.append(
-            "Times also allow for endings too rare to have been seen, and their p-value is at least that of "
-            "an exact sign-flip test."
+            "Times to win and times survived are instead treated as win rates are, as shares of the time "
+            "limit, or in a difference as shares of the longest time seen."
         )
     if TIME_TO_WIN in metrics:
         sentences.append(f"In time to win, a match that is not won counts as {matches.limit:g} s.")

@@ -17,7 +17,7 @@ from swarmai._presentation.plot.style import is_numeric
 from swarmai._simulation.replay import Replay, viewer_frame
 from swarmai._simulation.scenario import Scenario
 from swarmai._statistics.compare import comparisons
-from swarmai._statistics.matches import MANY_MAPS, Matches, group_numbers
+from swarmai._statistics.matches import Matches, group_numbers
 
 from .by_map import by_map
 from .methods import methods
@@ -26,6 +26,8 @@ from .tables import MAX_ROWS, TextTable, comparison_table, summary_table
 from .wording import percent, plural, with_interval
 
 _MAX_FACTORS = 8
+_MANY_MAPS = 5  # fewer are shown apart, as the levels of any factor are
+_COLUMNS_OF_A_MEASURE = 6
 _MAX_LEVELS = 40
 _LISTED_LEVELS = 20
 _MAX_REPLAYED_AGENT_TICKS = 500_000
@@ -67,22 +69,30 @@ class Comparison(NamedTuple):
     obstacle: str = ""
 
 
-def write_report(results: Sweep, scenario_of: ScenarioOfRow, path: PathLike) -> None:
-    """Writes a sweep's outcomes, plots, comparisons and one replay, as seen by its first squad's team."""
+def write_report(
+    results: Sweep, scenario_of: ScenarioOfRow, measures: Sequence[Sequence[str]], path: PathLike
+) -> None:
+    """Writes a sweep's outcomes, plots, comparisons and one replay, as seen by its first squad's team.
+
+    `measures` has the columns of each of the user's measures.
+    """
     # Variants may have any name, such as "n". An unseen space keeps it apart from those of the statistics.
     ours = ("time_limit", "map")
     spaced = {name: f"{name} " for name in results.factors if "." not in name and name not in ours}
     path, table = as_path(path), results.table.rename(columns=spaced)
-    is_sample = "map" in results.factors and table["map"].nunique() >= MANY_MAPS
-    matches = Matches(table, "map" if is_sample else [])
+    is_sample = "map" in results.factors and table["map"].nunique() >= _MANY_MAPS
+    matches = Matches(table, "map" if is_sample else None)
     squad = results.scenario.squads[0]
-    team = results.table.attrs["teams"][0]
+    team = matches.teams[0]
     arms = _arms(matches, varied(matches))
     charted, binned = _binned(matches)
     conditions = group_numbers(table, matches.factors)
-    listed = stats.summarize(table[conditions < MAX_ROWS], team=team, by=matches.factors, over=_over(matches))
-    repeats = np.bincount(group_numbers(table, [*matches.factors, *_over(matches)]))
+    listed = stats.summarize(table[conditions < MAX_ROWS], team=team, by=matches.factors, over=matches.over)
+    repeats = np.bincount(group_numbers(table, [*matches.factors, *filter(None, [matches.over])]))
     extent = f"{plural(len(table), 'match')} in {plural(conditions.max() + 1, 'condition')}"
+    measured = [name for columns in measures for name in columns]
+    own = [name for columns in measures for name in _shown_columns(table, columns)]
+    titles = {f"{squad}.{name}": title for name, title in _SQUAD_METRICS.items()}
     page = render(
         "report.html",
         results=results,
@@ -95,7 +105,9 @@ def write_report(results: Sweep, scenario_of: ScenarioOfRow, path: PathLike) -> 
         outcomes=_outcomes(matches),
         wins=_win_pictures(charted, team),
         by_map=by_map(matches, team, arms[:1]) if is_sample else None,
-        metrics=_metric_pictures(charted, squad),
+        metrics=_metric_pictures(charted, {"duration": "Match length", **titles}),
+        measures=_metric_pictures(charted, {name: name for name in own}),
+        unshown=len(measured) - len(own),
         binned=binned,
         comparisons=[_comparison(matches, team, factor) for factor in arms],
         conditions=summary_table(listed, matches.factors),
@@ -106,8 +118,11 @@ def write_report(results: Sweep, scenario_of: ScenarioOfRow, path: PathLike) -> 
     write_text(path, page)
 
 
-def _over(matches: Matches) -> list[str]:
-    return [] if matches.over is None else [matches.over]
+def _shown_columns(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    """Those of a measure's columns that have a mean. Of a long series, a few at even steps."""
+    usable = [name for name in columns if table[name].notna().any() and not np.isinf(table[name]).any()]
+    count = min(len(usable), _COLUMNS_OF_A_MEASURE)
+    return [usable[round(place)] for place in np.linspace(0, len(usable) - 1, count)]
 
 
 def _words(matches: Matches, name: str) -> str:
@@ -124,7 +139,7 @@ def _binned(matches: Matches) -> tuple[Matches, list[str]]:
     for name in fine:
         bins = pd.qcut(table[name].rank(method="dense"), _BINS, duplicates="drop")
         table[name] = table[name].groupby(bins, observed=True).transform("mean")
-    return Matches(table, _over(matches)), fine
+    return Matches(table, matches.over), fine
 
 
 def _design(results: Sweep) -> TextTable:
@@ -156,7 +171,7 @@ def _squads(results: Sweep) -> TextTable:
 def _outcomes(matches: Matches) -> TextTable:
     rows = []
     for team in matches.teams:
-        row = stats.summarize(matches.table, team=team, by=[], over=_over(matches)).iloc[0]
+        row = stats.summarize(matches.table, team=team, by=[], over=matches.over).iloc[0]
         share = with_interval(row["win_rate"], row["win_low"], row["win_high"], percent)
         rows.append([f"{team} wins", f"{row['wins']:,.0f}", share])
     awarded = (matches.timed_out & ~matches.ended_in("timeout")).any()
@@ -167,7 +182,7 @@ def _outcomes(matches: Matches) -> TextTable:
 
 
 def _chart(function: Callable[..., Axes], matches: Matches, title: str, **options: object) -> Picture:
-    return picture(lambda ax: function(matches.table, over=_over(matches), ax=ax, **options), title)
+    return picture(lambda ax: function(matches.table, over=matches.over, ax=ax, **options), title)
 
 
 def _win_pictures(matches: Matches, team: str) -> list[Picture]:
@@ -181,19 +196,21 @@ def _win_pictures(matches: Matches, team: str) -> list[Picture]:
     if len(factors) > 1 and all(table[name].nunique() <= _MAX_LEVELS for name in factors[:2]):
         title = " × ".join(_words(matches, name).split(" (")[0] for name in factors[:2])
         pictures.append(_chart(plot.heatmap, matches, title, team=team))
-    return [*pictures, _chart(plot.time_to_win, matches, "Time to win", by=few_lines(matches), team=team)]
+    by = few_lines(matches)
+    pools_limits = any(np.ptp(matches.limits[rows]) for rows in matches.groups(by))
+    limit = matches.limit if pools_limits else None
+    return [*pictures, _chart(plot.time_to_win, matches, "Time to win", by=by, team=team, limit=limit)]
 
 
-def _metric_pictures(matches: Matches, squad: str) -> list[Picture]:
-    titles = {f"{squad}.{name}": title for name, title in _SQUAD_METRICS.items()}
+def _metric_pictures(matches: Matches, titles: Mapping[str, str]) -> list[Picture]:
     if not matches.factors:
         table = matches.table.copy(deep=False)
         table.insert(0, "matches", "all")
-        matches = Matches(table, _over(matches))
+        matches = Matches(table, matches.over)
     x = [*varied(matches), *matches.factors][0]
     return [
         _chart(plot.metric, matches, title, metric=metric, x=x, by=few_lines(matches, [x]))
-        for metric, title in {"duration": "Match length", **titles}.items()
+        for metric, title in titles.items()
         if metric in matches.table and matches.table[metric].notna().any()
     ]
 
