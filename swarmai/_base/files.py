@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,17 +51,42 @@ def read_text(path: PathLike, *, max_bytes: int = 64 << 20) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _inherit(draft: Path, old: os.stat_result) -> None:
+    """Gives a file the mode and owners of another, as far as this user and this disk allow."""
+    if hasattr(os, "chown"):
+        for owner in (-1, old.st_uid):
+            with contextlib.suppress(OSError):
+                os.chown(draft, owner, old.st_gid)
+    with contextlib.suppress(OSError):
+        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block ends well. Until then it is `.<random>.tmp`."""
+    """A file that takes the place of `path` once the block ends well. Until then it is `.<random>.tmp`.
+
+    As with `open`, a link is followed, a file keeps its mode, and one that is read-only is refused.
+    """
     path = as_path(path)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("xb") as file:
+        old = path.stat()
+    except FileNotFoundError:
+        old = None
+    if old is not None and not (stat.S_ISREG(old.st_mode) and os.access(path, os.W_OK)):
+        with path.open("wb") as stream:  # a pipe or a device takes it, and anything else raises
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    mode = 0o666 if old is None else 0o600
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        if old is not None:
+            _inherit(draft, old)
+        draft.replace(target)
     except OSError as error:
         if error.errno is None or error.filename not in (None, str(draft)):
             raise

@@ -9,6 +9,7 @@ import typer
 
 import swarmai as sw
 from swarmai._base.files import as_path
+from swarmai._base.outputs import check_outputs, writing_outputs
 
 from .cluster import connected
 from .errors import plain_errors
@@ -53,6 +54,15 @@ def _print_version(asked: bool) -> None:
     if asked:
         print(f"swarmai {sw.__version__} (model version {sw.MODEL_VERSION}, {sw.simd()} kernels)")
         raise typer.Exit
+
+
+def _checked_folder(out: Path, *outputs: str) -> Path:
+    """Refuses a folder before any match is played. One that cannot be resumed at all says so first."""
+    from swarmai._experiments.sweep.store import resumable_design
+
+    resumable_design(folder := as_path(out))
+    check_outputs(folder, *outputs)
+    return folder
 
 
 @app.callback()
@@ -128,6 +138,7 @@ def sweep(
         raise ValueError(f"{key} is in both --set and --vary; keep it in one")
     loaded = sw.Scenario.load(scenario).replace(changes)
     functions = load_strategies(strategies or ())
+    out = _checked_folder(out, "results.csv")
     with connected(scheduler) as client:
         results = sw.sweep(
             loaded,
@@ -140,7 +151,8 @@ def sweep(
             strategies=functions,
             progress=sys.stderr.isatty(),
         )
-    results.to_csv(out / "results.csv")
+    with writing_outputs(out, "results.csv"):
+        results.to_csv(out / "results.csv")
     print(f"{sweep_summary(results)}\n\nWrote {out / 'results.csv'}")
 
 
@@ -189,6 +201,7 @@ def league(
         raise ValueError("--set changes your own entries, and there are none; name one as FILE.py:NAME")
     if maps and suite:
         raise ValueError("--map takes the place of the generated maps, so leave out either it or --maps")
+    out = _checked_folder(out, "results.csv", "report.html")
     with connected(scheduler) as client:
         played = sw.league(
             functions,
@@ -203,23 +216,39 @@ def league(
             executor=client,
             progress=sys.stderr.isatty(),
         )
-    played.results.to_csv(out / "results.csv")
-    played.report(out / "report.html")
+    with writing_outputs(out, "results.csv", "report.html"):
+        played.results.to_csv(out / "results.csv")
+        played.report(out / "report.html")
     print(f"{league_summary(played)}\n\nWrote {out / 'report.html'} and {out / 'results.csv'}")
 
 
 @app.command()
 @plain_errors()
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A sweep's folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A sweep's or a league's folder.")],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")
     ] = None,
+    strategies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--strategy",
+            metavar="FILE.py:NAME",
+            help="A strategy of your own that played, for the report's replays. Repeatable.",
+        ),
+    ] = None,
 ) -> None:
-    """Write a sweep's win rates, intervals and plots to one HTML file."""
-    path = out or folder / "report.html"
-    sw.Results.load(folder).report(path)
-    print(f"Wrote {path}")
+    """Write the report of a sweep or a league to one HTML file."""
+    from swarmai._experiments.league.folder import load_league_or_sweep
+
+    folder = as_path(folder)
+    played = load_league_or_sweep(folder, load_strategies(strategies or ()))
+    if out is None:
+        with writing_outputs(folder, "report.html"):
+            played.report(out := folder / "report.html")
+    else:
+        played.report(out)
+    print(f"Wrote {out}")
 
 
 app.command("map")(describe_map)

@@ -20,6 +20,11 @@ def test_one_command_enters_a_strategy_and_writes_the_report(swarmai, tmp_path):
     assert len(table) == 3 * 3 * 5
     assert "params.pace = 1" in (tmp_path / "league/report.html").read_text(encoding="utf-8")
     assert swarmai(command).out == printed  # clock times too, so nothing was played again
+    page = (tmp_path / "league/report.html").read_bytes()
+    swarmai("report league --strategy mine.py:flee")
+    assert (tmp_path / "league/report.html").read_bytes() == page
+    swarmai("report league")
+    assert "possible ranks" in (tmp_path / "league/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

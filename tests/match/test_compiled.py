@@ -264,6 +264,11 @@ def through_a_helper(view):
     return norms(view)
 
 
+def counts(view):
+    hurt = (view.health[0] < 50) + (view.health[1] < 50)  # booleans
+    return view.positions * hurt
+
+
 def imports(view):
     import os  # noqa: F401  # import
 
@@ -272,7 +277,12 @@ def imports(view):
 @pytest.mark.usefixtures("numba")
 @pytest.mark.parametrize(
     ("function", "mark", "cause"),
-    [(remembers, "memory", "view.state"), (through_a_helper, "norm", "axis"), (imports, "import", "IMPORT")],
+    [
+        (remembers, "memory", "view.state"),
+        (through_a_helper, "norm", "axis"),
+        (imports, "import", "IMPORT"),
+        (counts, "booleans", "int(a) + int(b)"),
+    ],
 )
 def test_what_cannot_be_compiled_is_named_with_its_line(function, mark, cause):
     with pytest.raises(TypeError, match=f"because of line {line_marked(mark)} of") as caught:
@@ -302,6 +312,95 @@ def test_a_helper_that_numba_already_has_is_checked_too(numba):
 
     with pytest.raises(IndexError):
         result(sw.strategy(reaches, compiled=True))
+
+
+def overlapping(view):
+    offsets = view.positions.copy()
+    if view.tick > 20:  # after the calls that are compared
+        offsets -= offsets[0]
+        offsets[1:, 0] += offsets[:-1, 0]
+    return offsets
+
+
+def shuffled(view):
+    order = np.arange(len(view.ids)) * 1.0
+    if view.tick > 20:
+        order[(view.ids + 1) % len(order)] = order
+    directions = np.ones((len(order), 2))
+    for i in range(len(order)):
+        directions[i, 0] = order[i] - 4
+    return directions
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("numba")
+@pytest.mark.parametrize("function", [overlapping, shuffled])
+def test_an_array_that_is_changed_by_a_part_of_itself_is_read_first(function):
+    assert result(sw.strategy(function, compiled=True)) == result(function)
+
+
+def masked(view, way=0):
+    directions = np.ones((len(view.ids), 2))
+    mask = np.ones(len(view.ids) - (view.tick > 20), np.bool_)
+    if way == 0:
+        directions[0, 0] = len(view.health[mask])  # read
+    elif way == 1:
+        directions[mask, 1] = 0.5  # rows
+    else:
+        directions.T[..., mask] = 0.5  # columns
+    return directions
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("numba")
+@pytest.mark.parametrize(("way", "mark"), enumerate(["read", "rows", "columns"]))
+def test_a_mask_of_the_wrong_length_raises_as_in_numpy(way, mark):
+    with pytest.raises(IndexError, match="boolean index did not match") as caught:
+        result(sw.strategy(masked, compiled=True), HUNT.replace({"swarm.params.way": way}))
+    notes = " ".join(caught.value.__notes__)
+    assert f"line {line_marked(mark)} of" in notes
+    assert "at tick 21" in notes
+
+
+@pytest.mark.slow
+def test_a_helper_keeps_its_signature_and_its_options(numba):
+    whole = numba.njit("int64(float64)")(lambda x: length(x, 0.0))
+    ratio = numba.njit(error_model="numpy")(lambda a, b: a / b)
+
+    def mine(view, fails=False):
+        directions = np.ones((len(view.ids), 2))
+        directions[0, 0] = min(ratio(1.0, 0.0), whole(view.tick / 25))
+        return directions[: 7 + whole(0.5 if fails else 1.5)]
+
+    length = numba.njit(globals()["length"])
+    assert result(sw.strategy(mine, compiled=True)) == result(mine)
+    with pytest.raises(ValueError, match=r"not shape \(7, 2\)"):
+        result(sw.strategy(mine, compiled=True), HUNT.replace({"swarm.params.fails": True}))
+
+
+def overflows(view):  # overflow
+    directions = np.ones((len(view.ids), 2))
+    directions[0, 0] = 1.0 if (view.tick + 2) * 2**62 > 0 else -1.0
+    return directions
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("numba")
+def test_any_other_difference_in_the_first_calls_is_refused_each_time():
+    strategies = {"mine": sw.strategy(overflows, compiled=True)}
+    for run in (sw.play, sw.Match, sw.sweep):
+        with pytest.raises(ValueError, match=f"otherwise when compiled.* line {line_marked('overflow')} of"):
+            run(HUNT, strategies=strategies)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("numba")
+def test_a_global_generator_is_refused_however_seldom_it_is_used():
+    def mine(view):
+        return view.positions * (np.random.rand() if view.tick == 10**6 else 1.0)  # noqa: NPY002
+
+    with pytest.raises(TypeError, match=r"draw from view\.random"):
+        result(sw.strategy(mine, compiled=True))
 
 
 def test_recursion_is_refused():

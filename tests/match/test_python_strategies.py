@@ -131,10 +131,9 @@ def test_a_strategy_cannot_use_its_own_match(meddle):
 
 
 @pytest.mark.parametrize("run", [sw.play, functools.partial(sw.sweep, repeats=1, progress=False)])
-def test_a_strategy_that_no_squad_uses_draws_a_warning(run):
-    with pytest.warns(UserWarning, match='no squad uses the strategy "mine"') as caught:
+def test_a_strategy_that_no_squad_uses_is_refused(run):
+    with pytest.raises(ValueError, match='no squad uses the strategy "mine"'):
         run("hunt", strategies={"mine": lambda view: 1 / 0})
-    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize("strategy", ["beeline", print])

@@ -41,6 +41,7 @@ def check_match(single, seed, rows, results):
             final = {key: values[rows] for key, values in infos["final_info"].items()}
             assert final["alive"].tolist() == np.any(last, axis=1).tolist()
             assert final["metrics"][0]["state_hash"] == single.match.metrics["state_hash"]
+            np.testing.assert_array_equal(final["state"][-1], single.state())
             assert all(final[key][-1] == value for key, value in next(iter(notes.values())).items())
             seen, episodes = single.reset()[0], episodes + 1
     return episodes
@@ -59,7 +60,7 @@ def check_match(single, seed, rows, results):
 def test_each_match_is_the_parallel_environment_with_its_seed(name, changes, options, workers):
     scenario = sw.Scenario.load(name).replace(changes)
     env = sw.rl.vector_env(scenario, matches=3, workers=workers, ticks_per_step=20, **options)
-    results, learners = list(vector_steps(env, 5, 90)), len(env.possible_agents)
+    results, learners = list(vector_steps(env, [5, 6, 7], 90)), len(env.possible_agents)
     for match in range(3):
         single = sw.rl.parallel_env(scenario, ticks_per_step=20, **options)
         assert check_match(single, 5 + match, slice(match * learners, (match + 1) * learners), results) >= 1
@@ -116,6 +117,47 @@ def test_an_episode_ends_with_its_last_learner_though_its_allies_play_on():
     assert (rewards[0], terminated[0], infos["final_info"]["outcome"][0]) == (-0.5, True, None)
 
 
+def episode_seeds(seed, matches=64):
+    scenario = sw.Scenario.load("duel").replace({"time_limit": 0.1})
+    env = sw.rl.vector_env(scenario, squads="red", matches=matches, ticks_per_step=3)
+    ends = [infos["final_info"]["metrics"][::8] for *_, (*_, infos) in vector_steps(env, seed, 10)]
+    return [metrics["seed"] for step in ends for metrics in step]
+
+
+def test_runs_with_neighbouring_seeds_share_no_episode():
+    first, second = episode_seeds(0), episode_seeds(1)
+    assert len({*first, *second}) == 2 * 640
+    assert (first[0], second[0], first) == (0, 1, episode_seeds(0))
+
+
+def test_a_list_has_a_seed_for_each_match_or_each_row():
+    assert episode_seeds([9, 4], 2)[:2] == [9, 4]
+    assert episode_seeds(np.arange(16), 2)[:2] == [0, 8]
+    assert episode_seeds([None, 4], 2)[1] == 4
+    with pytest.raises(ValueError, match="each of the 2 matches"):
+        episode_seeds([1, 2, 3], 2)
+
+
+def test_an_episode_statistic_counts_every_step_and_an_older_gymnasium_is_refused(monkeypatch):
+    from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+    scenario = sw.Scenario.load("duel").replace({"time_limit": 0.1})
+    env = RecordEpisodeStatistics(sw.rl.vector_env(scenario, squads="red", matches=1))
+    ends = [infos for *_, (*_, infos) in vector_steps(env, 0, 9) if "episode" in infos]
+    assert [infos["episode"]["l"][0] for infos in ends] == [3, 3, 3]
+    monkeypatch.setattr("gymnasium.__version__", "1.3.0")
+    with pytest.raises(ImportError, match=r"Gymnasium 1\.4"):
+        sw.rl.vector_env("duel", squads="red")
+
+
+def test_each_row_has_a_picture_and_all_are_of_one_size_as_a_film_needs():
+    maps = ["city", sw.Grid(np.ones((40, 20), bool))]
+    env = sw.rl.vector_env("duel", squads="red", matches=8, maps=maps, render_mode="rgb_array")
+    env.reset(seed=0)
+    assert len({match.scenario.grid for match in env.matches}) == 2
+    assert np.array(env.render()).shape == (64, 256, 256, 3)
+
+
 def test_every_map_is_drawn_about_equally_often():
     env = sw.rl.vector_env("duel", squads="red", matches=150, maps=list(MAPS.values()))
     env.reset(seed=0)
@@ -137,9 +179,8 @@ def test_a_reset_may_name_the_map_which_holds_until_the_next(make):
     env.reset(options={"map": "maze"})
     env.reset()
     assert grids() <= set(MAPS.values())
-    with pytest.warns(UserWarning, match='ignores the option "time_limit"') as caught:
+    with pytest.raises(ValueError, match='no option "time_limit"'):
         env.reset(options={"time_limit": 5})
-    assert caught[0].filename == __file__
     with pytest.raises((ValueError, FileNotFoundError), match="mase"):
         env.reset(options={"map": "mase"})
 
@@ -210,5 +251,5 @@ def test_gymnasiums_wrappers_take_it():
                 assert info["episode"]["r"] == pytest.approx(returns[row])
                 returns[row], episodes = 0, episodes + 1
     assert episodes >= 32
-    assert [picture.shape for picture in wrapped.render()] == [(576, 768, 3)] * 2
+    assert [picture.shape for picture in wrapped.render()] == [(384, 512, 3)] * 16
     wrapped.close()

@@ -82,7 +82,7 @@ def test_calls_out_of_order_say_what_to_do():
         with pytest.raises(RuntimeError, match=r"call env\.reset"):
             call()
     with pytest.raises(ValueError, match="seed must be at most"):
-        env.reset(seed=2**64 - 2)
+        env.reset(seed=2**64)
     env = started(reward=lambda step: env.reset())
     with pytest.raises(RuntimeError, match="in use"):
         env.step(np.zeros((3, 2)))

@@ -187,7 +187,7 @@ def test_a_strategy_that_now_fails_on_a_stored_match_says_so(tmp_path):
     gains.clear()
     with pytest.raises(IndexError) as caught:
         run(mine, out=tmp_path)
-    assert "to check the folder" in caught.value.__notes__[-1]
+    assert "to check its row" in caught.value.__notes__[-1]
 
 
 def with_memo(gain=1):
@@ -223,25 +223,17 @@ def test_a_memo_excuses_no_other_change(tmp_path):
 
 
 def erratic(view):
-    return heading(view, random.random())
+    return heading(view, random.SystemRandom().random())
 
 
-def test_a_strategy_that_does_not_repeat_itself_runs_and_resumes_with_a_warning(tmp_path):
+def test_a_strategy_that_does_not_repeat_itself_runs_and_resumes_only_unchecked(tmp_path):
     for repeats in (2, 3):
-        with pytest.warns(UserWarning, match='the strategy "mine" does not repeat itself') as caught:
-            assert len(run(erratic, out=tmp_path, repeats=repeats).table) == 2 * repeats
-        assert [warning.filename.endswith("helpers.py") for warning in caught] == [True]
+        with pytest.raises(ValueError, match=r'the strategy "mine" does not repeat itself.*verify=False'):
+            run(erratic, out=tmp_path, repeats=repeats)
+        assert len(run(erratic, out=tmp_path, repeats=repeats, verify=False).table) == 2 * repeats
 
 
-def test_checking_leaves_the_rows_of_such_a_strategy_as_they_were():
-    random.seed(0)
-    unchecked = run(erratic, verify=False)
-    random.seed(0)
-    with pytest.warns(UserWarning, match="does not repeat itself"):
-        assert_same(run(erratic), unchecked)
-
-
-def test_a_strategy_that_learns_as_it_plays_is_warned_of(tmp_path):
+def test_a_strategy_that_learns_as_it_plays_is_refused(tmp_path):
     seen = []
 
     def mine(view):
@@ -249,7 +241,7 @@ def test_a_strategy_that_learns_as_it_plays_is_warned_of(tmp_path):
         return heading(view, len(seen) % 7)
 
     for _ in range(2):
-        with pytest.warns(UserWarning, match="does not repeat itself"):
+        with pytest.raises(ValueError, match="does not repeat itself"):
             run(mine, out=tmp_path)
 
 
@@ -261,7 +253,7 @@ def test_a_new_measure_never_joins_the_row_of_another_match(tmp_path):
 
 def test_a_measure_that_does_not_repeat_itself_is_named():
     measures = {"luck": lambda replay: random.random(), "length": lambda replay: replay.ticks}
-    with pytest.warns(UserWarning, match=r'^the measure "luck" does not repeat itself'):
+    with pytest.raises(ValueError, match=r'^the measure "luck" does not repeat itself'):
         sweep(measures=measures, workers=1)
 
 
@@ -310,8 +302,9 @@ def test_a_measure_that_differs_on_a_worker_is_refused():
 
 
 def test_chance_on_a_worker_is_told_from_a_change():
-    with pytest.warns(UserWarning, match="does not repeat itself"):
-        assert len(run(erratic, executor=Elsewhere()).table) == 6
+    with pytest.raises(ValueError, match="does not repeat itself") as caught:
+        run(erratic, {"swarm.strategy": ["mine"]}, executor=Elsewhere())
+    assert caught.value.results.table.empty
 
 
 def test_a_strategy_that_works_only_on_the_workers_runs_with_a_warning(tmp_path):
@@ -330,6 +323,10 @@ def test_a_global_that_is_set_after_import_gives_the_same_rows_or_a_refusal(modu
     own.GAIN = -1
     with pytest.raises(ValueError, match=r"not the same on a worker.*after import"):
         run(own.mine, workers=2)
+    own.GAIN = None
+    with pytest.raises(TypeError) as caught:
+        run(own.mine, {"swarm.strategy": ["mine"]}, workers=2)
+    assert caught.value.results.table.empty
 
 
 @pytest.mark.parametrize(("executor", "fresh", "resumed"), [(None, 1, 5), (Elsewhere(), 1, 6)])

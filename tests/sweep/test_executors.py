@@ -2,7 +2,9 @@ import multiprocessing
 import os
 import pickle
 import threading
+import tomllib
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -251,3 +253,20 @@ class TestOnDask:
         results = sweep(factors, repeats=20, strategies={"mine": mine}, executor=client)
         assert (tmp_path / "killed").exists()
         assert_same(results, sweep(factors, repeats=20, strategies=wandering(), workers=1))
+
+
+@pytest.mark.slow
+def test_a_sweep_on_processes_ends_cleanly_without_pgrep():
+    """loky then needs psutil to end its workers, so a plain install must bring that."""
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert any(name.startswith("psutil") for name in project["dependencies"])
+    code = """if True:
+        import os, helpers
+        os.environ["PATH"] = ""
+        print(len(helpers.sweep(measures={"m": lambda replay: 1}, workers=2).table))
+    """
+    with start_python("-c", code) as child:
+        try:
+            assert (*child.communicate(timeout=120), child.returncode) == ("12\n", "", 0)
+        finally:
+            child.kill()

@@ -173,11 +173,10 @@ def heading(x):
     return lambda view: np.tile([x, 1.0], (len(view.ids), 1))
 
 
-@pytest.mark.filterwarnings("ignore:no squad uses")
 def test_a_changed_strategy_is_refused_even_after_a_call_without_it(tmp_path):
     both, options = {"swarm.strategy": ["flow", "mine"]}, {"workers": 1, "repeats": 1}
     sweep(both, strategies={"mine": heading(1)}, out=tmp_path, **options)
-    sweep({"swarm.strategy": ["flow"]}, strategies={"mine": heading(2)}, out=tmp_path, **options)
+    sweep({"swarm.strategy": ["flow"]}, out=tmp_path, **options)
     assert_refused(
         tmp_path, '"mine" has changed: the match', both, strategies={"mine": heading(2)}, **options
     )

@@ -39,7 +39,50 @@ def test_seeds_and_options_reach_the_environment():
     env = sw.rl.sb3_env(inner)
     env.seed(7)
     env.set_options({"map": "maze"})
-    np.testing.assert_array_equal(env.reset(), twin.reset(seed=7, options={"map": "maze"})[0])
+    env.reset()
+    twin.reset(seed=7, options={"map": "maze"})
+    np.testing.assert_array_equal(inner.state(), twin.state())
+    env.set_options([{"map": "maze"}] * 16)
+    with pytest.raises(ValueError, match="same options for all matches"):
+        env.set_options([{"map": "maze"}] * 8 + [{"map": "city"}] * 8)
+
+
+def test_each_row_acts_for_the_agent_that_it_observes():
+    options = {"squads": "red", "matches": 3, "ticks_per_step": 60}
+    env, twin = sw.rl.sb3_env(sw.rl.vector_env("duel", **options)), sw.rl.vector_env("duel", **options)
+    env.seed(7)
+    seen, expected = env.reset(), twin.reset(seed=7)[0]
+    rows = [expected.tolist().index(row) for row in seen.tolist()]
+    assert sorted(rows) == list(range(24))
+    ends = 0
+    for _ in range(30):
+        seen, rewards, _, notes = env.step(seen[:, 9:11])
+        expected, paid, _, _, infos = twin.step(expected[:, 9:11])
+        np.testing.assert_array_equal(seen, expected[rows])
+        np.testing.assert_array_equal(rewards, paid[rows].astype(np.float32))
+        for note, row in zip(notes, rows, strict=True):
+            if note and "final_obs" in infos and infos["_final_obs"][row]:
+                np.testing.assert_array_equal(note["terminal_observation"], infos["final_obs"][row])
+                ends += 1
+    assert ends
+
+
+@pytest.mark.parametrize("matches", [4, 64])
+def test_evaluation_takes_its_lives_from_as_many_matches_and_agents_as_it_can(matches):
+    scenario = sw.Scenario.load("duel").replace({"time_limit": 1 / 30})
+    env = sw.rl.vector_env(scenario, squads="red", matches=matches, reward=lambda step: range(8 * matches))
+    env = sw.rl.sb3_env(env)
+    rows, _ = evaluate_policy(A2C("MlpPolicy", env), env, return_episode_rewards=True)
+    assert len({row // 8 for row in rows}) == min(matches, 10)
+    assert len({row % 8 for row in rows}) >= 5
+
+
+def test_matches_on_maps_of_several_shapes_render_as_one_picture():
+    maps = ["city", sw.Grid(np.ones((40, 20), bool))]
+    env = sw.rl.sb3_env(sw.rl.vector_env("duel", squads="red", matches=8, maps=maps, render_mode="rgb_array"))
+    env.seed(0)
+    env.reset()
+    assert env.render().shape == (2048, 2048, 3)
 
 
 @pytest.mark.parametrize("stacked", [False, True])

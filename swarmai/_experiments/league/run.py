@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from swarmai._base.checks import show
-from swarmai._base.files import PathLike
+from swarmai._base.files import PathLike, as_path
 from swarmai._experiments.sample import Maps, map_levels, other_factors
 from swarmai._experiments.sweep import sweep
 from swarmai._experiments.sweep.measures import Measures
 from swarmai._kernels.maps import suite
 from swarmai._simulation.scenario import Scenario
 
+from .folder import TAG
 from .rules import Entries, Rules, Settings
 from .standings import League
 
@@ -99,6 +100,8 @@ def league(
         progress=progress,
         verify=verify,
     )
+    if out is not None:
+        (as_path(out) / TAG).touch()
     return League(results, rules, design["strategy"], list(entries))
 
 

@@ -1,6 +1,7 @@
 """Plays the study and writes its files."""
 
 from swarmai._base.files import PathLike, as_path, write_text
+from swarmai._base.outputs import check_outputs, writing_outputs
 from swarmai._experiments.sweep import Results, sweep, write_csv
 from swarmai._experiments.sweep.store import resumable_design
 from swarmai._simulation.replay import viewer_frame
@@ -11,6 +12,7 @@ from .evidence import Evidence
 from .writeup import report_page, summary_text
 
 _SHOWN_ARMS = ("astar", "net")
+_OUTPUTS = ("matches.csv", "maps.csv", "report.html")
 
 
 def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None = None) -> str:
@@ -21,6 +23,7 @@ def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None
     # A study of another model is refused as a whole, before any of its sweeps has changed.
     for folder in (*city, *(f"maps-{game}" for game in many), *(f"ghosts-{game}" for game in control)):
         resumable_design(out / folder)
+    check_outputs(out, *_OUTPUTS)
 
     def play(experiment: Experiment, folder: str, title: str) -> Results:
         scenario, factors, count = experiment
@@ -35,14 +38,15 @@ def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None
     }
     hunt = on_city["hunt"].scenario
     table = design.combine({name: result.table for name, result in on_city.items()}, hunt)
-    write_csv(table, out / "matches.csv")
     solid = {game: result.table for game, result in on_many.items()}
     survey = many_maps.Survey(solid)
-    write_csv(survey.table, out / "maps.csv")
     evidence = Evidence(table)
     changes = ghosts.changes(solid | {ghosts.CITY: on_city["hunt"].table}, as_ghosts)
     viewer = _side_by_side(on_many["chase"])
-    write_text(out / "report.html", report_page(survey, evidence, changes, hunt, seed, viewer))
+    with writing_outputs(out, *_OUTPUTS):
+        write_csv(table, out / "matches.csv")
+        write_csv(survey.table, out / "maps.csv")
+        write_text(out / "report.html", report_page(survey, evidence, changes, hunt, seed, viewer))
     files = f"Report:  {out / 'report.html'}\nMatches: {out / 'maps.csv'} and {out / 'matches.csv'}"
     return f"{summary_text(survey, evidence, changes)}\n\n{files}"
 

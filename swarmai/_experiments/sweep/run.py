@@ -11,7 +11,7 @@ from swarmai._base import checks
 from swarmai._base.files import PathLike, as_path
 from swarmai._base.progress import progress_bar
 from swarmai._base.threads import worker_count
-from swarmai._simulation.match import warn_if_none_is_used
+from swarmai._simulation.match import check_any_is_used
 from swarmai._simulation.scenario import Scenario, as_scenario, scenario_to_document
 
 from .batch import UserCode
@@ -107,7 +107,7 @@ def sweep(
     stored_design = None if folder is None else resumable_design(folder)
     base = as_scenario(scenario)
     conditions = Conditions(base, _design(base, factors, repeats, stored_design), strategies)
-    warn_if_none_is_used(strategies, conditions.strategies)
+    check_any_is_used(strategies, conditions.strategies)
     code = UserCode(conditions.strategies, measures)
     experiment = _experiment(base, conditions, code, seed)
     rows = Rows(conditions.design, seed, experiment.columns, measures)

@@ -76,7 +76,7 @@ class Verifier:
         self._own = _strategies(code.strategies) | _measures(code.measures)
         self._checked: set[Function] = set()
         self._unverifiable: set[Function] = set()
-        """The functions of which a second match proves nothing."""
+        """The functions that work only on the workers."""
         self._hosts: defaultdict[Function, set[str]] = defaultdict(set)
         self._refusal: ValueError | None = None
         self._stopped = False
@@ -89,7 +89,7 @@ class Verifier:
         chosen = _choose(rows, lineups, self._own, _STORED_MATCHES)
         chosen |= _choose(rows, built_in, _strategies(frozenset().union(*built_in)), 1)
         for claim in self._claims(rows, chosen):
-            if changed := self._changed(claim, may_fail=self._remote):
+            if changed := self._changed(claim):
                 return f"{_listed(changed)} has changed: {claim} now comes out differently"
         return None
 
@@ -106,7 +106,7 @@ class Verifier:
             raise ValueError("the sweep stopped before a worker's rows were checked")
         if self._stopped or not due:
             return
-        if changed := self._changed(claim, may_fail=True):
+        if changed := self._changed(claim):
             self._refusal = ValueError(self._worker_report(host, claim, changed))
             raise self._refusal
         for function in due:
@@ -117,13 +117,13 @@ class Verifier:
         self._stopped = True
 
     def check_repeats(self, rows: Rows) -> None:
-        """Warns of functions that ran in this process and do not repeat themselves.
+        """Refuses functions that ran in this process and do not repeat themselves.
 
         It comes last, since one more match could change what such a function does in the others.
         """
         if self._enabled and (unchecked := self._own - self._checked):
             for claim in self._claims(rows, _choose(rows, rows.by_lineup(self._conditions), unchecked, 1)):
-                self._warn_of_chance(self._changed(claim, may_fail=True))
+                self._refuse_chance(self._changed(claim))
 
     def _claims(self, rows: Rows, chosen: Set[int]) -> Iterator[_Claim]:
         for row in sorted(chosen):
@@ -143,7 +143,7 @@ class Verifier:
         agents = sum(squad["count"] for squad in squad_values(claim.condition.scenario).values())
         return players if agents * claim.ticks <= _BRIEF_AGENT_TICKS else set()
 
-    def _changed(self, claim: _Claim, *, may_fail: bool) -> set[Function]:
+    def _changed(self, claim: _Claim) -> set[Function]:
         """Who is to blame, if the match comes out otherwise here, and the same way twice."""
         if not (subjects := self._subjects(claim)):
             return set()
@@ -154,14 +154,14 @@ class Verifier:
             changed = self._differing(first, claim)
             erratic = self._differing(first, self._play(claim, measures)) if changed else set()
         except Exception as error:
-            if not may_fail:
-                error.add_note(f"While playing {claim} again, to check the folder.")
+            if not self._remote:
+                error.add_note(f"While playing {claim} again in this process, to check its row.")
                 raise
             self._unverifiable |= subjects
             warn(f"{_listed(subjects)} fails in this process, so its rows could not be checked: {error!r}")
             return set()
-        self._warn_of_chance(erratic)
-        return changed - erratic
+        self._refuse_chance(erratic)
+        return changed
 
     def _play(self, claim: _Claim, measures: list[str]) -> _Claim:
         code = UserCode(self._code.strategies, {name: self._code.measures[name] for name in measures})
@@ -175,17 +175,17 @@ class Verifier:
             name for name, values in played.measured.items() if not _are_close(values, other.measured[name])
         )
 
-    def _warn_of_chance(self, functions: Set[Function]) -> None:
+    def _refuse_chance(self, functions: Set[Function]) -> None:
         if not functions:
             return
-        self._unverifiable |= functions
         advice = "take randomness from view.rng or view.random, and keep state in view.memory or view.state"
         if all(kind == "measure" for kind, _ in functions):
             advice = "it should depend on the replay alone"
-        warn(
+        self._refusal = ValueError(
             f"{_listed(functions)} does not repeat itself: the same match came out in two ways, so its rows "
-            f"can be neither reproduced nor checked; {advice}"
+            f"can be neither reproduced nor checked; {advice}. To keep such rows anyway, pass verify=False"
         )
+        raise self._refusal
 
     def _worker_report(self, host: str, claim: _Claim, changed: Set[Function]) -> str:
         cause = (

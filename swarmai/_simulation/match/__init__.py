@@ -7,7 +7,7 @@ from .compiled import compile_strategy
 from .decorator import MAX_TICKS, DecoratedStrategy, Strategy, is_compiled, strategy
 from .match import Match, MatchResult, play
 from .parameters import strategy_parameters
-from .strategies import check_strategies, warn_if_none_is_used
+from .strategies import check_any_is_used, check_strategies
 from .view import SquadView
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "MatchResult",
     "SquadView",
     "Strategy",
+    "check_any_is_used",
     "check_strategies",
     "compile_strategy",
     "is_compiled",
@@ -26,5 +27,4 @@ __all__ = [
     "run_batch",
     "strategy",
     "strategy_parameters",
-    "warn_if_none_is_used",
 ]

@@ -13,6 +13,7 @@ from .columns import to_columns
 from .controller import begin, make_controllers
 from .decorator import Strategy
 from .strategies import check_strategies, with_strategies
+from .trials import compare_compiled, refuse_chance
 
 
 def run_batch(
@@ -25,11 +26,12 @@ def run_batch(
     if not functions or len(seeds) == 0:
         return to_columns(scenario, _core.run_batch(core_scenario(scenario), seeds))
     controllers, match = make_controllers(scenario, functions), _core.Match(core_scenario(scenario), 0, 0)
+    compare_compiled(scenario, functions)
     rows = []
     for seed in seeds.tolist():
         begin(controllers, seed)
         match.restart(seed)
-        match.step(2**62, controllers)
+        refuse_chance(lambda: match.step(2**62, controllers), scenario, functions, seed)
         rows.append(match.results())
     progress, hashes, metrics = (np.concatenate(part) for part in zip(*rows, strict=True))
     return to_columns(scenario, (progress, hashes, metrics))

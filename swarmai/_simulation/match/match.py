@@ -22,7 +22,8 @@ from . import recorder
 from .columns import to_metrics
 from .controller import Controllers, begin, make_controllers
 from .decorator import Strategy
-from .strategies import check_strategies, warn_if_none_is_used, with_strategies
+from .strategies import check_any_is_used, check_strategies, with_strategies
+from .trials import compare_compiled, refuse_chance
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,11 +64,12 @@ class Match:
         scenario, seed = as_scenario(scenario), integer("seed", seed, 0, 2**64 - 1)
         limit = integer("record_limit", record_limit, 1) if flag("record", record) else 0
         functions = check_strategies(scenario, strategies)
-        warn_if_none_is_used(strategies, functions)
+        check_any_is_used(strategies, functions)
         scenario = with_strategies(scenario, functions)
         if limit:
             recorder.check_size(scenario, limit)
         controllers = make_controllers(scenario, functions)
+        compare_compiled(scenario, functions)
         begin(controllers, seed)
         self._start(scenario, seed, limit, controllers)
 
@@ -79,9 +81,6 @@ class Match:
     def step(self, ticks: int = 1) -> None:
         """Play this many ticks, of which 30 make a second, or fewer if the match ends."""
         self._core.step(integer("ticks", ticks), self._controllers)
-
-    def _finish(self) -> None:
-        self.step(2**62)
 
     @property
     def scenario(self) -> Scenario:
@@ -227,5 +226,6 @@ def play(
     <MatchResult: a timeout after 2.0 s>
     """
     match = Match(scenario, seed=seed, record=record, strategies=strategies, record_limit=record_limit)
-    match._finish()
+    functions = check_strategies(match.scenario, strategies) if strategies else {}
+    refuse_chance(lambda: match.step(2**62), match.scenario, functions, match._seed)
     return MatchResult(match.metrics, match.replay if record else None)

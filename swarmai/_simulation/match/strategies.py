@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from swarmai._base.checks import show, unknown
-from swarmai._base.warn import warn
 from swarmai._simulation.scenario import Scenario, squad_values, with_user_strategies
 from swarmai._simulation.scenario.schema import STRATEGIES, Control
 
@@ -45,8 +44,10 @@ def with_strategies(scenario: Scenario, functions: Mapping[str, Strategy]) -> Sc
     return with_user_strategies(scenario, controls)
 
 
-def warn_if_none_is_used(given: Mapping[str, Strategy] | None, used: Mapping[str, Strategy]) -> None:
+def check_any_is_used(given: Mapping[str, Strategy] | None, used: Mapping[str, Strategy]) -> None:
     """A built-in strategy's results could pass for those of the caller's own."""
     if given and not used:
         name = show(next(iter(given)))
-        warn(f'no squad uses the strategy {name}; set "<squad>.strategy" to {name}')
+        raise ValueError(
+            f'no squad uses the strategy {name}; set "<squad>.strategy" to {name}, or leave the strategy out'
+        )

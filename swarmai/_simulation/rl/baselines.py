@@ -34,30 +34,45 @@ class BaselinesEnvironment(VecEnv):  # type: ignore[misc]
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         self._env, self._started_at = env, time.time()
+        # `evaluate_policy` takes its episodes from the last rows, so each row here is of the next match,
+        # and of its next learner.
+        learners = len(env.unwrapped.possible_agents)  # type: ignore[attr-defined]
+        turn, match = np.divmod(np.arange(env.num_envs), env.num_envs // learners)
+        self._rows = match * learners + (turn + match) % learners
+        self._places = np.argsort(self._rows)
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
+
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        if isinstance(options, list) and any(one != options[0] for one in options):
+            raise ValueError(
+                "set_options takes the same options for all matches; to play on several maps, pass them "
+                "to vector_env as maps"
+            )
+        super().set_options(options)
 
     def reset(self) -> NDArray[np.float32]:
         observations, infos = self._env.reset(seed=self._seeds[0], options=self._options[0])
         self._reset_seeds()
         self._reset_options()
-        self._alive = infos["alive"]
+        self._alive = infos["alive"][self._rows]
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
-        return observations  # type: ignore[no-any-return]
+        return observations[self._rows]  # type: ignore[no-any-return]
 
     def step_async(self, actions: NDArray[Any]) -> None:
-        self._actions = actions
+        self._actions = np.asarray(actions)[self._places] if len(actions) == self.num_envs else actions
 
     def step_wait(self) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_], list[Any]]:
         """An episode here is one agent's life, or the wait between two. Only a life is reported as one."""
-        observations, rewards, terminated, truncated, infos = self._env.step(self._actions)
-        was_alive, self._alive = self._alive, infos["alive"]
+        *arrays, infos = self._env.step(self._actions)
+        observations, rewards, terminated, truncated = (np.asarray(one)[self._rows] for one in arrays)
+        was_alive, self._alive = self._alive, infos["alive"][self._rows]
         ended = terminated | truncated
         dones = (was_alive != self._alive) | (was_alive & ended)
         self._returns += rewards
         self._lengths += was_alive
         notes: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for row in np.flatnonzero(dones).tolist():
-            last = infos["final_obs"][row] if ended[row] else np.zeros_like(observations[row])
+            last = infos["final_obs"][self._rows[row]] if ended[row] else np.zeros_like(observations[row])
             notes[row] = {"terminal_observation": last, "TimeLimit.truncated": bool(truncated[row])}
             if was_alive[row]:
                 seconds = time.time() - self._started_at
@@ -69,7 +84,8 @@ class BaselinesEnvironment(VecEnv):  # type: ignore[misc]
         self._env.close()
 
     def get_images(self) -> list[Any]:
-        return list(self._env.render() or ())
+        pictures = self._env.render()
+        return [] if pictures is None else [pictures[row] for row in self._rows]
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
         return [getattr(self._env, attr_name)] * len(self._get_indices(indices))

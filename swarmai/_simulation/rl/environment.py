@@ -92,7 +92,7 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
             agents = self._roster.names
             report = Report.empty(len(agents), self._task.entries)
             episode.learners.look(report, 0)
-            self._episode = episode
+            self._episode, self._scenarios = episode, scenarios
             self.__dict__.pop("np_random", None)
             self._carry_on(agents, np.arange(len(agents)), report)
             return dict(zip(agents, report.observations, strict=True)), {agent: {} for agent in agents}
@@ -158,9 +158,9 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
 
     def render(self) -> NDArray[np.uint8] | None:
         """An RGB picture of the map and the agents, or None without a `render_mode`."""
-        from .rendering import picture
+        from .rendering import picture, picture_size
 
-        return None if self.render_mode is None else picture(self.match)
+        return None if self.render_mode is None else picture(self.match, picture_size(self._scenarios, 1))
 
 
 def parallel_env(

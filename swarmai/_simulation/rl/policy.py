@@ -59,7 +59,7 @@ def as_strategy(
     ----------
     policy : function
         Takes the observations of a squad's living agents, of shape (n, entries), and returns their
-        directions, of shape (n, 2). If it draws random numbers, its matches will not repeat.
+        directions, of shape (n, 2). It must give the same answer each time, so it may not sample.
     ticks_per_step, neighbors, steering, tactics
         Those that it was trained with.
 

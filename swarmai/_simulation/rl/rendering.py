@@ -1,5 +1,7 @@
 """Draws the present moment of a match."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
@@ -7,20 +9,30 @@ from PIL import Image, ImageDraw
 from swarmai._base.colors import squad_colors
 from swarmai._kernels.grid import palette
 from swarmai._simulation.match import Match
-from swarmai._simulation.scenario import squad_values
+from swarmai._simulation.scenario import Scenario, squad_values
 
 _LONGER_SIDE = 768  # pixels
+_TILED_SIDE = 2048  # recorders lay the pictures of all rows side by side, and keep every frame in memory
+_MIN_SIDE = 32
 _MIN_RADIUS = 2
 
 
-def picture(match: Match) -> NDArray[np.uint8]:
-    """The map and the living agents, as (height, width, 3) RGB."""
+def picture_size(scenarios: list[Scenario], rows: int) -> tuple[int, int]:
+    """The width and height that hold any of these maps, since a film's frames must all be alike."""
+    side = min(max(_TILED_SIDE / math.sqrt(rows), _MIN_SIDE), _LONGER_SIDE)
+    shapes = np.array([(one.grid.width, one.grid.height) for one in scenarios])
+    width, height = (side * shapes / shapes.max(axis=1, keepdims=True)).max(axis=0)
+    return max(round(width), 1), max(round(height), 1)
+
+
+def picture(match: Match, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """The map and the living agents, as (height, width, 3) RGB. What the map leaves over is black."""
     grid, squads = match.scenario.grid, squad_values(match.scenario).values()
-    scale = _LONGER_SIDE / max(grid.width, grid.height)
+    scale = max(size) / max(grid.width, grid.height)
     kinds = Image.fromarray(palette.indices(grid.passable, grid.transparent))
-    size = max(round(grid.width * scale), 1), max(round(grid.height * scale), 1)
-    kinds = kinds.resize(size, Image.Resampling.NEAREST)
-    image = Image.fromarray(palette.pixels(np.asarray(kinds)))
+    filled = max(round(grid.width * scale), 1), max(round(grid.height * scale), 1)
+    kinds = kinds.resize(filled, Image.Resampling.NEAREST)
+    image = Image.fromarray(palette.pixels(np.asarray(kinds))).crop((0, 0, *size))
 
     draw = ImageDraw.Draw(image)
     colors = squad_colors([squad["strategy"] for squad in squads])

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from swarmai import _core
 from swarmai._base.checks import choice, flag, integer, show
 from swarmai._base.files import PathLike
-from swarmai._base.warn import warn
 from swarmai._kernels.grid import Grid
 from swarmai._simulation.match import MAX_TICKS, Match, SquadView, Strategy, check_strategies, strategy
 from swarmai._simulation.match.match import controllers_of, core_match, restart
@@ -42,6 +41,11 @@ def next_seed(last: int | None) -> int:
     if last is None:
         return secrets.randbelow(_SEED_LIMIT)
     return int(_core.random_words(last, "episode", 1)[0]) % _SEED_LIMIT
+
+
+def spread_seed(seed: int, count: int) -> list[int]:
+    """This seed and others that follow from it. With ``seed + 1`` and so on, runs would share episodes."""
+    return [seed, *(int(word) % _SEED_LIMIT for word in _core.random_words(seed, "match", count)[1:])]
 
 
 def _on_maps(scenario: Scenario, maps: Maps) -> dict[object, Scenario]:
@@ -109,8 +113,8 @@ class Task:
         if not isinstance(options, Mapping):
             raise TypeError(f'options must be a mapping, like {{"map": "maze"}}, not {show(options)}')
         # PettingZoo's own test passes the option "options".
-        if ignored := [key for key in options if key not in ("map", "options")]:
-            warn(f'reset ignores the option {show(ignored[0])}; it knows only "map"')
+        if others := [key for key in options if key not in ("map", "options")]:
+            raise ValueError(f'reset has no option {show(others[0])}; it knows only "map"')
         if (chosen := options.get("map")) is None:
             return self._scenarios
         if isinstance(chosen, str | int | np.integer) and chosen in self._named:

@@ -1,5 +1,7 @@
 """The Gymnasium vector environment: many matches, stepped together."""
 
+import itertools
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -20,9 +22,10 @@ from swarmai._simulation.scenario import Scenario
 from .exclusive import Exclusive
 from .report import ALIVE, REWARD, TERMINATED, TRUNCATED, Report
 from .rewards import Reward, checked_rewards, transition
-from .task import Episode, Maps, Task, box, next_seed
+from .task import Episode, Maps, Task, box, next_seed, spread_seed
 
 _MAX_ROWS = 10**7
+_MAX_SEED = 2**64 - 1
 
 Infos = dict[str, Any]
 Flags = NDArray[np.bool_]
@@ -69,18 +72,15 @@ class VectorEnvironment(Exclusive, VectorEnv):
         return self._episodes
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float32], Infos]:
-        """Start match m with ``seed + m`` or, without a seed, with one that follows from its last."""
+        """Start every match, from one seed or a list with one for each. None follows from the last."""
         with self._exclusively():
             task, count = self._task, self._match_count
             scenarios = task.scenarios(options)
-            if seed is None and self._episodes:
-                seeds = [next_seed(episode.seed) for episode in self._episodes]
-            else:
-                first = next_seed(None) if seed is None else integer("seed", seed, 0, 2**64 - count)
-                super().reset(seed=first)
-                seeds = list(range(first, first + count))
+            seeds = self._seeds(seed)
+            if seed is not None or not self._episodes:
+                super().reset(seed=seeds[0])
             spent: Sequence[Episode | None] = self._episodes or [None] * count
             self._episodes = []  # in case this fails part of the way
             episodes = [Episode.draw(task, scenarios, *pair) for pair in zip(seeds, spent, strict=True)]
@@ -90,6 +90,25 @@ class VectorEnvironment(Exclusive, VectorEnv):
             self._scenarios, self._episodes, self._in_step = scenarios, episodes, False
             self.__dict__.pop("_batch", None)
             return report.observations, self._carry_on(report.observations, report.flags[ALIVE])
+
+    def _seeds(self, seed: Any) -> list[int]:
+        count = self._match_count
+        if seed is None:
+            seed = [None] * count
+        elif not np.iterable(seed) or isinstance(seed, str):
+            return spread_seed(integer("seed", seed, 0, _MAX_SEED), count)
+        given = list(itertools.islice(seed, self.num_envs + 1))
+        if len(given) not in (count, self.num_envs):
+            raise ValueError(
+                f"a list of seeds needs one for each of the {count} matches, or of the {self.num_envs} rows"
+            )
+        last: Sequence[int | None] = [episode.seed for episode in self._episodes] or [None] * count
+        if not self._episodes and all(one is None for one in given):
+            return spread_seed(next_seed(None), count)
+        return [
+            next_seed(before) if one is None else integer("seed", one, 0, _MAX_SEED)
+            for one, before in zip(given[:: len(given) // count], last, strict=True)
+        ]
 
     def _carry_on(self, observations: NDArray[np.float32], alive: Flags) -> Infos:
         """Keep copies of what the next step needs, since the caller may change what it is given."""
@@ -153,7 +172,7 @@ class VectorEnvironment(Exclusive, VectorEnv):
         """Puts their first observations in the report, and returns the infos on the episodes that ended."""
         task, learners = self._task, len(self.possible_agents)
         final_observations = np.empty(self.num_envs, object)
-        keys = ["outcome", "winner", "metrics", *["replay"] * task.record]
+        keys = ["outcome", "winner", "metrics", "state", *["replay"] * task.record]
         final = {key: np.empty(self.num_envs, object) for key in keys}
         final["alive"] = report.flags[ALIVE] & ended
         start = Report.empty(learners, task.entries)
@@ -163,6 +182,7 @@ class VectorEnvironment(Exclusive, VectorEnv):
             metrics = episode.match.metrics
             final["outcome"][rows], final["winner"][rows] = metrics["outcome"], metrics["winner"]
             final["metrics"][rows].fill(metrics)
+            final["state"][rows].fill(episode.state())
             if task.record:
                 final["replay"][rows].fill(episode.match.replay)
             episode = Episode.draw(task, self._scenarios, next_seed(episode.seed), episode)
@@ -177,10 +197,14 @@ class VectorEnvironment(Exclusive, VectorEnv):
         return np.array([episode.state() for episode in self._started()])
 
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
-        """An RGB picture of each match, or None without a `render_mode`."""
-        from .rendering import picture
+        """For each row an RGB picture of its match, all of one size, or None without a `render_mode`."""
+        from .rendering import picture, picture_size
 
-        return None if self.render_mode is None else tuple(map(picture, self.matches))
+        if self.render_mode is None:
+            return None
+        matches, size = self.matches, picture_size(self._scenarios, self.num_envs)
+        pictures = [picture(match, size) for match in matches]
+        return tuple(one for one in pictures for _ in self.possible_agents)
 
     def close_extras(self, **kwargs: Any) -> None:
         """Ends the workers' threads. Gymnasium's `close` calls it."""
@@ -237,8 +261,9 @@ def vector_env(
     >>> int(terminated.sum())
     8
     """
-    if not hasattr(gymnasium.vector, "AutoresetMode"):
-        raise ImportError(f"vector_env needs Gymnasium 1.1 or later, not {gymnasium.__version__}")
+    # Before 1.4, RecordEpisodeStatistics loses a step of each episode that starts in the step of the last.
+    if [int(part) for part in re.findall(r"\d+", gymnasium.__version__)] < [1, 4]:
+        raise ImportError(f"vector_env needs Gymnasium 1.4 or later, not {gymnasium.__version__}")
     task = Task(
         scenario,
         squads,

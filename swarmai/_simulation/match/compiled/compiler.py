@@ -14,7 +14,7 @@ class Compiled(NamedTuple):
     defaults: Parameters
     """In the order in which the code reads their values."""
     plain: FunctionType
-    """The same source, with nothing in it compiled."""
+    """The same source, for Python to run."""
     code: Any
     """Keeps the address valid."""
 
@@ -45,9 +45,9 @@ def _compile(source: Function) -> Compiled | None:
         ) from error
     if numba.config.DISABLE_JIT:
         return None
-    from .entry import compile_entry
+    from .entry import compile_entry, for_python
 
-    plain = source.build(lambda function: function)
+    plain = source.build(for_python)
     defaults = strategy_parameters(plain)
     code = compile_entry(source, defaults)
     return Compiled(code.address, defaults, plain, code)

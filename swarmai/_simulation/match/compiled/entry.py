@@ -10,7 +10,8 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ..parameters import Parameters
 from .failures import describe_line
-from .source import Function
+from .pipeline import Pipeline
+from .source import Function, Jitted
 from .view import VIEW, submit
 
 _PLAY = "lambda view: submit(view, function(view, {arguments}))"
@@ -18,7 +19,7 @@ _NOISE = re.compile(r"\x1b\[[0-9;]*m|^(Failed in \w+ mode pipeline|- Resolution 
 _CAUSE = re.compile(r"\s*(.*?)\s*(?:\nThere are \d+ candidate|\nFile \"|\nDuring: |$)", re.DOTALL)
 
 
-def _jit(function: FunctionType) -> Any:
+def _jit(function: FunctionType, jitted: Jitted | None = None) -> Any:
     code = function.__code__
     # Numba gives keyword-only arguments each other's values, so they become ordinary ones.
     if code.co_kwonlyargcount and not code.co_flags & inspect.CO_VARARGS:
@@ -26,7 +27,19 @@ def _jit(function: FunctionType) -> Any:
         defaults = map((function.__kwdefaults__ or {}).get, code.co_varnames[code.co_argcount : count])
         function.__code__ = code.replace(co_argcount=count, co_kwonlyargcount=0)
         function.__defaults__, function.__kwdefaults__ = (*(function.__defaults__ or ()), *defaults), None
-    return numba.njit(function, boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    if jitted is None:
+        options = {"pipeline_class": Pipeline, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        return numba.njit(function, boundscheck=True, **options)
+    # Python would run this helper by Numba's own rules too.
+    options = {name: option.value for name, option in jitted.options}
+    return numba.njit(list(jitted.signatures) or None, boundscheck=True, **options)(function)
+
+
+def for_python(function: FunctionType, jitted: Jitted | None) -> Any:
+    """A signature converts values, so such a helper stays compiled, and what it calls must be compilable."""
+    if jitted is not None and jitted.signatures:
+        return _jit(function, jitted)
+    return numba.extending.register_jitable(boundscheck=True)(function)
 
 
 def _without_exceptions(compiled: Any) -> Any:
@@ -47,16 +60,22 @@ def compile_entry(source: Function, defaults: Parameters) -> Any:
         f"{name}={type(default).__name__}(view._parameters[{index}])"
         for index, (name, default) in enumerate(defaults.items())
     )
-    names = {"__name__": __name__, "function": source.build(_jit), "submit": submit}
-    play = _jit(eval(_PLAY.format(arguments=arguments), names))
     try:
+        names = {"__name__": __name__, "function": source.build(_jit), "submit": submit}
+        play = _jit(eval(_PLAY.format(arguments=arguments), names))
         play.compile((VIEW,))
         entry = _without_exceptions(play.overloads[VIEW,])
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise TypeError(_complaint(error, source)) from None  # Numba's own runs to a hundred lines
+    code = entry.inspect_llvm()
     # Python code could keep the view's arrays, whose memory belongs to the match.
-    if "cached_objmode_dispatcher" in entry.inspect_llvm():
+    if "cached_objmode_dispatcher" in code:
         raise TypeError(f"{source.code.co_name} uses Numba's object mode; use compiled=False to call Python")
+    if re.search("numba_get_(np|py)_random_state", code):
+        raise TypeError(
+            f"{source.code.co_name} uses np.random or random. They ignore the match's seed, so it would not "
+            "repeat; draw from view.random() instead"
+        )
     return entry
 
 

@@ -64,5 +64,5 @@ def explain_failure(plain: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
     code = plain.__code__
     raise RuntimeError(
         f"the strategy at line {code.co_firstlineno} of {code.co_filename} failed when compiled, but not "
-        "when Python made the same call. Does it use np.random, or a whole number that overflows?"
+        "when Python made the same call. Does a whole number overflow?"
     )

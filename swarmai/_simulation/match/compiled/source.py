@@ -8,9 +8,9 @@ import dis
 import functools
 import sys
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import CellType, CodeType, FrameType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,15 @@ from ..decorator import DecoratedStrategy
 _LIBRARIES = frozenset(("numba", "numpy", "scipy", "swarmai", *sys.stdlib_module_names))
 _REBUILT = "compiled_strategy"
 
-Wrap = Callable[[FunctionType], Any]
+
+class Jitted(NamedTuple):
+    """What the user told Numba about a helper, as far as it bears on the results."""
+
+    signatures: tuple[Any, ...]
+    options: tuple[tuple[str, "Value"], ...]
+
+
+Wrap = Callable[[FunctionType, Jitted | None], Any]
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,7 @@ class Function:
     keyword_defaults: tuple[tuple[str, Value], ...]
     cells: tuple["Source", ...]
     names: tuple[tuple[str, "Source"], ...]
+    jitted: Jitted | None = None
 
     def build(self, wrap: Wrap) -> Any:
         """A new function that `wrap` has been applied to, as it has to each one that it calls."""
@@ -67,7 +76,7 @@ class Function:
         cells = tuple(CellType(source.build(wrap)) for source in self.cells)
         function = FunctionType(self.code, names, None, self.defaults.value, cells)
         function.__kwdefaults__ = {name: default.value for name, default in self.keyword_defaults}
-        return wrap(function)
+        return wrap(function, self.jitted)
 
     def functions(self) -> Iterator["Function"]:
         """This one, and all that it may call."""
@@ -118,12 +127,20 @@ def _value(value: Any) -> Value:
     return Value(value.copy() if isinstance(value, np.ndarray) else value, _key(value))
 
 
+def _jitted(dispatcher: Any) -> Jitted:
+    # One that was given signatures compiles no others.
+    signatures = () if dispatcher._can_compile else tuple(dispatcher.nopython_signatures)
+    given = dispatcher.targetoptions | {"locals": dispatcher.locals}
+    kept = [name for name in ("error_model", "fastmath", "locals") if given.get(name)]
+    return Jitted(signatures, tuple((name, Value(given[name], repr(given[name]))) for name in kept))
+
+
 def _source(value: Any, attributes: list[str], within: tuple[Any, ...]) -> Source:
     if isinstance(value, DecoratedStrategy):
         value = value.function
     # A helper that the user has given to Numba is compiled again, with checks on its indices.
-    if type(value).__module__.startswith("numba."):
-        value = getattr(value, "py_func", value)
+    if type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):
+        return replace(source_of(value.py_func, within), jitted=_jitted(value))
     if isinstance(value, FunctionType) and _is_own(value.__module__):
         return source_of(value, within)
     if isinstance(value, ModuleType) and _is_own(value.__name__) and value not in within:
