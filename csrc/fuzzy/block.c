@@ -35,11 +35,11 @@ bool sw_fuzzy_suits_blocks(const sw_fuzzy_system *system, int defuzzifier) {
 
 SW_INLINE void fuzzify(const sw_fuzzy_model *model, const sw_fuzzy_term *term, const double *restrict x,
                        double *restrict degrees) {
-    sw_fuzzy_input bounds = model->inputs[term->variable];
+    sw_fuzzy_input input = model->inputs[term->variable];
     double corners[4], height = term->height;
     memcpy(corners, model->numbers + term->first_parameter, sizeof corners);
     EACH_ROW {
-        degrees[row] = sw_fuzzy_trapezoid(corners, height, sw_fuzzy_clamp(x[row], bounds.low, bounds.high));
+        degrees[row] = sw_fuzzy_trapezoid(corners, height, sw_fuzzy_admit(input, x[row]));
     }
 }
 

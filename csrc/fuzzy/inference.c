@@ -52,7 +52,7 @@ SW_INLINE bool fuzzify(const sw_fuzzy_model *model, const double *given, workspa
         if (SW_UNLIKELY(isnan(given[i]))) {
             return false;
         }
-        inputs[i] = sw_fuzzy_clamp(given[i], model->inputs[i].low, model->inputs[i].high);
+        inputs[i] = sw_fuzzy_admit(model->inputs[i], given[i]);
     }
     for (size_t i = 0; i < input_terms; i++) {
         const sw_fuzzy_term *term = &model->terms[i];

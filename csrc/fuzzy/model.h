@@ -2,6 +2,8 @@
  * index, and to a run of entries by `first_...` and `..._count`. */
 #pragma once
 
+#include <math.h>
+
 #include "fuzzy/terms.h"
 
 /* AS_DECLARED stands for each output's own. STRONGEST gives the largest confidence, to check coverage. */
@@ -33,10 +35,15 @@ typedef struct sw_fuzzy_step {
     double power;
 } sw_fuzzy_step;
 
-/* A value is clamped to these bounds, which may be infinite. */
+/* A value within `slack` of the range, which may be infinite, is moved into it. */
 typedef struct sw_fuzzy_input {
-    double low, high;
+    double low, high, slack;
 } sw_fuzzy_input;
+
+SW_INLINE double sw_fuzzy_admit(sw_fuzzy_input input, double x) {
+    double inside = sw_fuzzy_clamp(x, input.low, input.high);
+    return fabs(x - inside) <= input.slack ? inside : x;
+}
 
 typedef struct sw_fuzzy_output {
     int first_term, term_count;

@@ -31,7 +31,7 @@ static bool read_term(PyObject *row, sw_fuzzy_term *term) {
 }
 
 static bool read_input(PyObject *row, sw_fuzzy_input *input) {
-    return PyArg_Parse(row, "(dd)", &input->low, &input->high);
+    return PyArg_Parse(row, "(ddd)", &input->low, &input->high, &input->slack);
 }
 
 static bool read_output(PyObject *row, sw_fuzzy_output *output) {
@@ -155,6 +155,11 @@ static PyObject *call_with(SystemObject *self, PyObject *given, int defuzzifier,
         }
     }
     sw_status status = run(self->system, columns, 1, defuzzifier, scratch);
+    for (size_t i = inputs; status == SW_OK && i < count; i++) {
+        if (isnan(values[i])) {
+            Py_RETURN_NONE; /* Python looks for the cause */
+        }
+    }
     PyObject *result = status == SW_OK ? PyDict_New() : sw_py_raise(status);
     for (size_t i = inputs; result != NULL && i < count; i++) {
         PyObject *value = PyFloat_FromDouble(values[i]);

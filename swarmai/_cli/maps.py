@@ -17,7 +17,7 @@ _PREVIEW_WIDTH, _PREVIEW_HEIGHT = 100, 60
 
 
 def _walls(options: list[str]) -> list[Any]:
-    """Takes what the messages suggest too: `--walls '["black", "#cdcdcd"]'`."""
+    """Takes a list as Python spells it too: `--walls '["black", "#cdcdcd"]'`."""
     items: list[Any] = []
     for option in options:
         listed = re.fullmatch(r"\[(.+)\]|(.+,.+)", option.strip(), re.DOTALL)
@@ -27,6 +27,19 @@ def _walls(options: list[str]) -> list[Any]:
                 item = float(item)
             items.append(item)
     return items
+
+
+def _legend(options: list[str]) -> dict[str, Any]:
+    legend: dict[str, Any] = {}
+    for option in options:
+        for entry in re.split(r"(?<=\w),", option) if option.count("=") > 1 else [option]:
+            key, equals, meaning = entry.rpartition("=")
+            if not equals:
+                raise ValueError(f"--legend takes KEY=MEANING, such as Z=wall or 7=2.5, not {entry!r}")
+            legend[key] = meaning
+            with contextlib.suppress(ValueError):
+                legend[key] = float(meaning)
+    return legend
 
 
 def _preview(grid: sw.Grid) -> str:
@@ -53,6 +66,13 @@ def _describe(grid: sw.Grid) -> str:
 @plain_errors()
 def describe_map(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A map file, or a built-in map's name.")],
+    legend: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=MEANING",
+            help="What a symbol, number, colour or tile is: wall, floor, chasm or a cost. Repeatable.",
+        ),
+    ] = None,
     walls: Annotated[
         list[str] | None,
         typer.Option(
@@ -61,7 +81,10 @@ def describe_map(
         ),
     ] = None,
     layer: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="The Tiled layer with the walls. Repeatable.")
+        list[str] | None, typer.Option(metavar="NAME", help="A Tiled layer with walls. Repeatable.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="LEVEL", help="In a picture, darker than this (0 to 255) is wall.")
     ] = None,
     width: Annotated[
         int | None, typer.Option(metavar="N", help="Resize it to this many cells across.")
@@ -71,7 +94,13 @@ def describe_map(
     ] = None,
 ) -> None:
     """Show how a map file is read, and convert it."""
-    grid = sw.Grid.load(file, walls=_walls(walls) if walls else None, layer=layer or None)
+    grid = sw.Grid.load(
+        file,
+        legend=_legend(legend or []),
+        walls=_walls(walls) if walls else None,
+        layer=layer or None,
+        threshold=threshold,
+    )
     lines = [_describe(grid)]
     if width is not None:
         grid = grid.resized(width)

@@ -17,11 +17,10 @@ def describe(capsys):
 
 
 def test_a_map_is_drawn_as_it_is_read(describe):
-    printed = describe("player_at.txt")
+    printed = describe("player_at.txt", "--legend", "@=wall")
     assert printed.out.startswith(
         "#######\n#..#..#\n#######\n\nGrid 7×3: 4 floor, 17 wall. The floor is in 2 separate"
     )
-    assert printed.err.startswith("Warning: ")
 
 
 @pytest.mark.parametrize(
@@ -29,6 +28,9 @@ def test_a_map_is_drawn_as_it_is_read(describe):
     [
         ("tiny.lay", ["--walls", "%"], 4),
         ("one_is_wall.csv", ["--walls", "1"], 3),
+        ("one_is_wall.csv", ["--legend", "1=wall", "--legend", "0=floor"], 3),
+        ("one_is_wall.csv", ["--legend", "1=wall,0=floor"], 3),
+        ("ros_room.pgm", ["--threshold", "230"], 2),
         ("tile_minus_one.csv", ["--walls", "12,13"], 2),
         ("ros_room.pgm", ["--walls", "black", "--walls", "205"], 2),
         ("ros_room.pgm", ["--walls", '["black", "#cdcdcd"]'], 2),
@@ -49,4 +51,4 @@ def test_a_large_map_is_drawn_small(describe):
 def test_a_refusal_is_one_message(describe):
     printed = describe("tiny.lay", status=1)
     assert (printed.out, printed.err.count("\n")) == ("", 1)
-    assert 'walls="%"' in printed.err
+    assert "--legend KEY=MEANING" in printed.err

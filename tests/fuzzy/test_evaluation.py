@@ -13,6 +13,9 @@ from swarmai import fuzzy
 from swarmai._kernels.fuzzy.operators import MAMDANI_DEFUZZIFIERS
 from tests.fuzzy.systems import DESIRABILITY, IDENTITY, ROCKET_INPUTS, ROCKET_RULES, rocket, systems
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*outside its range")
+
+
 ROCKET = rocket()
 DISTANCES = np.arange(0.0, 390.0, 3.0)
 

@@ -54,12 +54,12 @@ def xml_layer(name, content, encoding="csv", method=""):
     return f'<layer name="{name}">\n <data{options}>{content}</data>\n</layer>'
 
 
-def tmx(layers, width=3, height=2, options='orientation="orthogonal"'):
-    """With a tileset that does not exist, and an old editor's document type."""
+def tmx(layers, width=3, height=2, options='orientation="orthogonal"', tileset='<tileset firstgid="1"/>'):
+    """With an old editor's document type."""
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE map SYSTEM "map.dtd">\n'
-        f'<map {options} width="{width}" height="{height}">\n'
-        f'<tileset firstgid="1" source="absent.tsx"><tile id="3"/></tileset>\n{layers}\n</map>\n'
+        f'<map {options} width="{width}" height="{height}" tilewidth="10" tileheight="10">\n'
+        f"{tileset}\n{layers}\n</map>\n"
     )
 
 

@@ -44,9 +44,11 @@ def test_dark_is_a_wall_in_every_kind_of_png(tmp_path, image, options):
 
 
 @pytest.mark.parametrize("blue", [(0, 0, 255), (0, 162, 232), (63, 72, 204), (153, 217, 234), (0, 0, 128)])
-def test_the_blues_of_a_paint_program_are_chasms(tmp_path, blue):
+def test_the_blues_of_a_paint_program_are_chasms_only_by_a_legend(tmp_path, blue):
     painted((255, 255, 255), blue).save(tmp_path / "a.png")
-    assert sw.Grid.load(tmp_path / "a.png") == sw.Grid.from_text("..~\n~..")
+    with pytest.raises(ValueError, match=f"#{bytes(blue).hex()}"):
+        sw.Grid.load(tmp_path / "a.png")
+    assert sw.Grid.load(tmp_path / "a.png", legend={blue: "chasm"}) == sw.Grid.from_text("..~\n~..")
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_other_numbers_in_an_array_are_costs(tmp_path):
         (np.ones((2, 2, 3)), r"not of shape \(2, 2, 3\)"),
         (np.ones((0, 2)), "not 2 × 0"),
         ([[1j]], "complex"),
-        (np.array([[0, 255]], np.uint8), "a picture or a cost of 255"),
+        (np.array([[0, 255]], np.uint8), "255 may be a wall, plain floor or the cost"),
     ],
 )
 def test_an_array_that_is_no_map_is_refused(tmp_path, array, message):

@@ -1,7 +1,5 @@
-"""Files that follow other conventions than ours: their warnings, their refusals, and `walls`."""
+"""Files that follow other conventions than ours: their refusals, and `walls`."""
 
-import json
-import re
 import shutil
 import tomllib
 
@@ -16,20 +14,20 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 ROOM = "#####/#...#/#####"
 DOUBTFUL = [
-    ("ros_unknown.png", "grey 205 .* unexplored", ["black", "#cdcdcd"], 14, 2),
-    ("ros_room.pgm", "grey 205 .* unexplored", ["black", "#cdcdcd"], 14, 2),
-    ("marks_red_green.png", r"as at \(1, 1\), look like marks .* read as walls", "black", 2, 4),
-    ("marks_blue.png", "look like marks .* read as chasms", "black", 3, 4),
-    ("one_is_wall.csv", "nearly all the edge is 1, and the 0s form one area", 1, 12, 3),
-    ("tile_ids.csv", "the 0s form one area", 77, 10, 2),
-    ("start_goal_codes.csv", "a lone 2 and 3", 0, 3, 3),
-    ("picture_values.csv", "only 0 and 255", 0, 4, 4),
-    ("player_at.txt", '"@" stands beside "#"', "#", 4, 5),
+    ("ros_unknown.png", "may be a wall, floor, a chasm or a mark", ["black", "#cdcdcd"], 2),
+    ("ros_room.pgm", "may be a wall, floor, a chasm or a mark", ["black", "#cdcdcd"], 2),
+    ("marks_red_green.png", r"as at \(1, 1\), may be a wall, floor, a chasm or a mark", "black", 4),
+    ("marks_blue.png", "a chasm or a mark", "black", 4),
+    ("one_is_wall.csv", "nearly all the edge is 1, and the 0s form one area", 1, 3),
+    ("tile_ids.csv", "the 0s form one area", 77, 2),
+    ("start_goal_codes.csv", "a lone 2 and 3", 0, 3),
+    ("picture_values.csv", "255 may be a wall, plain floor or the cost", 0, 4),
+    ("player_at.txt", '"@" stands beside "#"', "#", 5),
+    ("tile_minus_one.csv", "line .*read as a table", 12, 2),
+    ("spaces_letters.txt", "line .*read as a text map", "#", 4),
+    ("tiny.lay", "line .*read as a text map", "%", 4),
 ]
-
-
-def suggested(message):
-    return json.loads(re.search(r"load it with walls=(.*?) \(in a", str(message))[1])
+ADVICE = r"It holds .*legend=\{[A-Z]+: .*walls=\[[A-Z]+, "  # what is there, and no guess at the answer
 
 
 @pytest.mark.parametrize(("name", "floor"), [("ros_room.yaml", 2), ("small.bmp", 2), ("stations.map", 7)])
@@ -37,29 +35,13 @@ def test_a_clean_file_needs_no_option(name, floor):
     assert sw.Grid.load(SAMPLES / name).passable.sum() == floor
 
 
-@pytest.mark.parametrize(("name", "cause", "walls", "plain_floor", "floor"), DOUBTFUL)
-def test_a_doubtful_file_warns_and_names_the_cure(name, cause, walls, plain_floor, floor):
-    with pytest.warns(UserWarning, match=f"{name}.*{cause}") as caught:
-        assert sw.Grid.load(SAMPLES / name).passable.sum() == plain_floor
-    assert [(suggested(warning.message), warning.filename) for warning in caught] == [(walls, __file__)]
+@pytest.mark.parametrize(("name", "cause", "walls", "floor"), DOUBTFUL)
+def test_a_doubtful_file_is_refused_until_its_walls_are_named(name, cause, walls, floor):
+    with pytest.raises(ValueError, match=f"{name}.*{cause}.*{ADVICE}"):
+        sw.Grid.load(SAMPLES / name)
     grid = sw.Grid.load(SAMPLES / name, walls=walls)
     assert grid.passable.sum() == floor
     assert grid == sw.Grid(grid.passable)
-
-
-@pytest.mark.parametrize(
-    ("name", "kind", "walls", "floor"),
-    [
-        ("tile_minus_one.csv", "a table", 12, 2),
-        ("spaces_letters.txt", "a text map", "#", 4),
-        ("tiny.lay", "a text map", "%", 4),
-    ],
-)
-def test_a_refusal_names_the_format_and_the_cure(name, kind, walls, floor):
-    with pytest.raises(ValueError, match=f"{name}, line .*read as {kind}") as caught:
-        sw.Grid.load(SAMPLES / name)
-    assert suggested(caught.value) == walls
-    assert sw.Grid.load(SAMPLES / name, walls=walls).passable.sum() == floor
 
 
 @pytest.mark.parametrize(
@@ -77,24 +59,23 @@ def test_a_refusal_names_the_format_and_the_cure(name, kind, walls, floor):
         ("player.csv", "#,#,#,#,#\n#,.,@,.,#\n#,#,#,#,#", "#"),
     ],
 )
-def test_following_a_warning_gives_the_map_that_was_meant(load, name, text, walls):
-    with pytest.warns(UserWarning, match=name) as caught:
+def test_a_room_by_other_rules_is_refused_until_its_walls_are_named(load, name, text, walls):
+    with pytest.raises(ValueError, match=f"{name}.*{ADVICE}"):
         load(name, text)
-    assert suggested(caught[0].message) == walls
     assert drawn(load(name, text, walls=walls)) == ROOM
 
 
 @pytest.mark.parametrize("dtype", [bool, "u1", ">i8", "f4"])
-def test_an_array_with_1_for_a_wall_warns(tmp_path, dtype):
+def test_an_array_with_1_for_a_wall_is_refused(tmp_path, dtype):
     maze = ~sw.maps.maze(21, 21).passable
     np.save(tmp_path / "a.npy", np.pad(maze, 1, constant_values=True).astype(dtype))
-    with pytest.warns(UserWarning, match="nearly all the edge is 1"):
+    with pytest.raises(ValueError, match="nearly all the edge is 1"):
         sw.Grid.load(tmp_path / "a.npy")
     assert np.array_equal(sw.Grid.load(tmp_path / "a.npy", walls=1).passable[1:-1, 1:-1], ~maze)
 
 
 def test_scattered_1s_look_like_obstacles(load):
-    with pytest.warns(UserWarning, match="the 1s are scattered like obstacles.*walls=1"):
+    with pytest.raises(ValueError, match="the 1s are scattered like obstacles"):
         load("a.csv", "0,0,0,1,0\n0,1,0,0,0\n0,0,0,1,0")
 
 
@@ -110,12 +91,12 @@ def test_scattered_1s_look_like_obstacles(load):
         ("no header.map", "@@T\n..W"),
     ],
 )
-def test_a_file_by_our_own_rules_gets_no_warning(load, name, text):
+def test_a_file_by_our_own_rules_needs_no_option(load, name, text):
     assert load(name, text).passable.any()
 
 
 @pytest.mark.parametrize("name", ["yard", "village", "city", "maze", "gorge"])
-def test_no_built_in_map_warns_in_any_format(tmp_path, name):
+def test_no_built_in_map_is_in_doubt_in_any_format(tmp_path, name):
     grid = sw.Grid.load(name)
     for suffix in [".map", ".txt", ".csv", ".tsv", ".png"] + [".npy"] * (name != "gorge"):
         grid.save(tmp_path / f"a{suffix}")
@@ -162,8 +143,8 @@ def test_walls_in_an_array_may_be_any_numbers(tmp_path):
         ("margin.csv", ",#,#,#\n,#,,#\n,#,#,#"),
     ],
 )
-def test_floor_outside_the_outer_wall_warns(load, name, text):
-    with pytest.warns(UserWarning, match="floor outside the map's outer wall"):
+def test_floor_outside_the_outer_wall_is_refused(load, name, text):
+    with pytest.raises(ValueError, match="floor outside the map's outer wall"):
         load(name, text, walls="#")
 
 
@@ -174,15 +155,15 @@ def test_a_header_is_not_read_as_floor(load, head):
 
 
 @pytest.mark.parametrize("cell", ["", "n/a", "NaN", "#REF!"])
-def test_a_gap_among_numbers_warns(load, cell):
-    with pytest.warns(UserWarning, match=r"cell \(1, 0\) has no finite number"):
+def test_a_gap_among_numbers_is_refused(load, cell):
+    with pytest.raises(ValueError, match=r"cell \(1, 0\) has no finite number"):
         load("a.csv", f"1,{cell},1\n0,0,1", walls=1)
 
 
-def test_walls_that_match_nothing_warn(load):
-    with pytest.warns(UserWarning, match='no cell matches walls="%"'):
+def test_walls_that_match_nothing_are_refused(load):
+    with pytest.raises(ValueError, match='no cell matches walls="%"'):
         load("a.txt", "#.#", walls="%")
-    with pytest.warns(UserWarning, match='no cell matches walls="red".* colours are #000000, #ffffff'):
+    with pytest.raises(ValueError, match=r'no cell matches walls="red".* holds "#000000"'):
         sw.Grid.load(SAMPLES / "small.bmp", walls="red")
 
 
@@ -212,9 +193,9 @@ def test_a_colour_may_be_written_in_several_ways(walls):
 
 def test_two_dark_shades_are_told_apart(load):
     picture = png(3, 1, b"\0\x0a\x14\x14")
-    with pytest.raises(ValueError, match="all of them are dark") as caught:
+    with pytest.raises(ValueError, match="all of them are dark"):
         load("a.png", picture)
-    assert drawn(load("a.png", picture, walls=suggested(caught.value))) == "#.."
+    assert drawn(load("a.png", picture, walls=10)) == "#.."
     assert drawn(load("a.png", picture, walls=20)) == ".##"
 
 
@@ -226,11 +207,12 @@ def test_colours_are_matched_through_the_noise_of_a_jpeg(tmp_path):
     assert sw.Grid.load(tmp_path / "a.jpg", walls="black") == grid
 
 
-def test_a_photograph_is_turned_as_a_viewer_turns_it(tmp_path):
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_a_picture_is_turned_as_a_viewer_turns_it(tmp_path, name):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.fromarray(np.array([[0, 255, 255]], np.uint8)).save(tmp_path / "a.jpg", exif=exif)
-    assert drawn(sw.Grid.load(tmp_path / "a.jpg")) == "#/./."
+    Image.fromarray(np.array([[0, 255, 255]], np.uint8)).save(tmp_path / name, exif=exif)
+    assert drawn(sw.Grid.load(tmp_path / name)) == "#/./."
 
 
 @pytest.mark.parametrize(
@@ -276,17 +258,17 @@ def test_a_file_of_another_kind_is_named(load, name, content, message):
         load(name, content)
 
 
-def test_a_scenario_can_do_what_the_warning_says(tmp_path):
+def test_a_scenario_takes_a_legend(tmp_path):
     shutil.copy(SAMPLES / "one_is_wall.csv", tmp_path / "a.csv")
     path, squads = tmp_path / "a.toml", "\n[squads.red]\n[squads.blue]\n"
     path.write_text('map = "a.csv"' + squads)
-    with pytest.warns(UserWarning, match="in a scenario") as caught:
+    with pytest.raises(ValueError, match="A scenario takes options as"):
         sw.Scenario.load(path)
-    path.write_text(re.search("map = {.*?}", str(caught[0].message))[0].replace("...", "a.csv") + squads)
+    path.write_text('map = {file = "a.csv", name = "a", legend = {1 = "wall", 0 = "floor"}}' + squads)
     scenario = sw.Scenario.load(path)
     assert drawn(scenario.grid) == ROOM
     scenario.save(path)
-    assert tomllib.loads(path.read_text())["map"] == {"name": "a.csv walls=1", "rows": ROOM.split("/")}
+    assert tomllib.loads(path.read_text())["map"] == {"name": "a", "rows": ROOM.split("/")}
 
 
 def test_a_scenario_takes_a_layer_and_a_width():

@@ -15,13 +15,23 @@ HOLDS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*(csv|tsv|npy).*the 0s form one area", "error:.*saved.(map|png|txt)")
 @pytest.mark.parametrize("suffix", HOLDS)
 @given(data=st.data())
 def test_a_saved_map_loads_unchanged(tmp_path_factory, suffix, data):
     grid, path = data.draw(HOLDS[suffix]), tmp_path_factory.getbasetemp() / f"saved{suffix}"
     grid.save(path)
     assert sw.Grid.load(path) == grid
+
+
+@pytest.mark.parametrize("suffix", HOLDS)
+@pytest.mark.parametrize(
+    "rows", [".....|.###.|.###.|.....", "##.##|#####|.###.", "#####|#.2.#|#####", "33#|333"]
+)
+def test_what_we_save_is_never_in_doubt(tmp_path, suffix, rows):
+    grid = sw.Grid.from_text(rows.replace("|", "\n"))
+    grid = sw.Grid(grid.passable) if suffix in (".map", ".png") else grid
+    grid.save(tmp_path / f"a{suffix}")
+    assert sw.Grid.load(tmp_path / f"a{suffix}") == grid
 
 
 def test_costs_that_count_upwards_are_not_saved_as_a_header(tmp_path):

@@ -58,7 +58,7 @@ def test_an_infinite_map_covers_the_tiles_of_all_its_layers(load, encoding, meth
 
 
 def test_several_layers_are_listed_and_chosen_by_name(load):
-    with pytest.raises(ValueError, match=r'2 tile layers: "ground", "level/walls".* layer="level/walls"'):
+    with pytest.raises(ValueError, match=r'"ground", with the tiles 1 .5., 2 .1.; "level/walls".*NAME'):
         load("a.tmx", LAYERED)
     assert drawn(load("a.tmx", LAYERED, layer="walls")) == ".#./..."
     assert drawn(load("a.tmx", LAYERED, layer=["level/walls", "ground"], walls=[2, 5])) == ".#./.#."
@@ -68,8 +68,8 @@ def test_a_namespace_changes_nothing(load):
     assert drawn(load("a.tmx", tmx(WALLS, options='xmlns="urn:tiled"'))) == ".#./..."
 
 
-def test_a_layer_that_covers_everything_warns(load):
-    with pytest.warns(UserWarning, match=r"every cell has a tile.*walls=\[1\]"):
+def test_a_layer_that_covers_everything_is_refused(load):
+    with pytest.raises(ValueError, match="has a tile, and no tile is marked as a wall"):
         load("a.tmx", tmx(GROUND))
 
 
@@ -77,9 +77,8 @@ def test_a_layer_that_covers_everything_warns(load):
     ("text", "layer", "message"),
     [
         (LAYERED, "Ground", 'did you mean "ground"'),
-        (LAYERED, "spawns", "holds no tiles"),
         (tmx(WALLS * 2), "walls", "several layers are called"),
-        (tmx(""), None, "no tile layer"),
+        (tmx(""), None, "no layer of tiles or objects"),
         (tmx(WALLS, options='orientation="hexagonal"'), None, 'orientation is "hexagonal"'),
         (tmx(WALLS, width=4), None, "6 tiles, not 4 × 2"),
         (tmx(WALLS, width="3.5"), None, "width must be a whole number"),

@@ -7,15 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from swarmai._base.checks import show, unknown
+from swarmai._base.checks import number, show, unknown
 from swarmai._base.files import DATA, PathLike, as_path, read_text, replacing
 from swarmai._kernels.grid.terrain import Terrain
 
-from . import npy, table, text, tiled, tiled_documents
+from . import npy, table, text, tiled
+from .doubts import OptionsNeededError
+from .legend import Legend
+from .legend import LegendLike as LegendLike
+from .legend import WallsLike as WallsLike
 from .lines import filled_lines
 from .tiled import LayerLike as LayerLike
-from .walls import UnclearCellError, Walls, advice
-from .walls import WallsLike as WallsLike
 
 BUILT_IN = ("yard", "village", "city", "maze", "gorge")
 
@@ -36,7 +38,7 @@ _JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{"0-9])')
 _ROS_KEY = re.compile(r"""(^|[{,]) *["']?(image|free_thresh)["']? *:""", re.MULTILINE)
 _TILED = "a Tiled map"
 
-_Reader = Callable[[Walls | None], Terrain]
+_Reader = Callable[[Legend], Terrain]
 
 
 def _write_png(terrain: Terrain) -> bytes:
@@ -75,19 +77,19 @@ def _picture_format(signature: bytes) -> str | None:
     return next((name for name, start in _PICTURES.items() if re.match(start, signature, re.DOTALL)), None)
 
 
-def _read_picture(path: Path, kind: str, walls: Walls | None) -> Terrain:
+def _read_picture(path: Path, kind: str, threshold: float | None, legend: Legend) -> Terrain:
     from . import picture
 
-    return picture.read(path, kind, walls)
+    return picture.read(path, kind, threshold, legend)
 
 
-def _read_ros(content: str, path: Path, walls: Walls | None) -> Terrain:
+def _read_ros(content: str, path: Path, legend: Legend) -> Terrain:
     from . import ros
 
     settings = ros.read_settings(content, path)
     if not (kind := _picture_format(_signature(settings.image))):
         raise ValueError(f"{path}: its image, {settings.image}, is not a picture; save that as PGM or PNG")
-    return _read_picture(settings.image, kind, walls) if walls else ros.read(settings, kind)
+    return ros.read(settings, kind, legend)
 
 
 def _text_reader(path: Path, layer: LayerLike | None) -> tuple[str, _Reader]:
@@ -96,11 +98,11 @@ def _text_reader(path: Path, layer: LayerLike | None) -> tuple[str, _Reader]:
     suffix = path.suffix.lower()
     is_json = _JSON.match(content) or (suffix in (".tmj", ".json") and '"layers"' in content)
     if _XML.match(content) or (suffix == ".tmx" and "<map " in content):
-        return _TILED, partial(tiled.read, tiled_documents.from_xml(content, source), source, layer)
+        return _TILED, partial(tiled.read, tiled.from_xml(content, source), path, layer)
     if _ROS_KEY.search(content, 0, 4096) and (suffix in (".yaml", ".yml") or not is_json):
         return "a ROS map", partial(_read_ros, content, path)
     if is_json:
-        return _TILED, partial(tiled.read, tiled_documents.from_json(content, source), source, layer)
+        return _TILED, partial(tiled.read, tiled.from_json(content, source), path, layer)
     if first.lstrip().lower().startswith("version"):
         raise ValueError(f"{path} is a list of problems, not a map; read it with swarmai.maps.read_scen")
     if text.has_header(first):
@@ -112,11 +114,11 @@ def _text_reader(path: Path, layer: LayerLike | None) -> tuple[str, _Reader]:
     return "a text map", partial(text.read_file, content, source)
 
 
-def _reader(path: Path, layer: LayerLike | None) -> tuple[str, _Reader]:
+def _reader(path: Path, layer: LayerLike | None, threshold: float | None) -> tuple[str, _Reader]:
     """The file's format and its reader. Goes by content, since people name files freely."""
     signature = _signature(path)
     if kind := _picture_format(signature):
-        return f"a {kind.replace('PPM', 'Netpbm')} picture", partial(_read_picture, path, kind)
+        return f"a {kind.replace('PPM', 'Netpbm')} picture", partial(_read_picture, path, kind, threshold)
     if signature.startswith(npy.SIGNATURE):
         return "a NumPy array", partial(npy.read, path)
     if signature.startswith(_ARCHIVES):
@@ -128,16 +130,32 @@ def _reader(path: Path, layer: LayerLike | None) -> tuple[str, _Reader]:
     return _text_reader(path, layer)
 
 
-def load(source: PathLike, walls: WallsLike | None = None, layer: LayerLike | None = None) -> Terrain:
-    path, named = _find(source), None if walls is None else Walls(walls)
-    kind, read = _reader(path, layer)
+def load(
+    source: PathLike,
+    *,
+    legend: LegendLike | None,
+    walls: WallsLike | None,
+    layer: LayerLike | None,
+    threshold: float | None,
+) -> Terrain:
+    path, named = _find(source), Legend(walls, legend)
+    if threshold is not None:
+        threshold = number("threshold", threshold, 0, 255)
+        if named.walls:
+            raise ValueError("walls and threshold each say what a wall is; give one of them")
+    kind, read = _reader(path, layer, threshold)
     if layer is not None and kind != _TILED:
         raise ValueError(f"{path} is {kind}, and only Tiled maps have layers; leave out layer")
+    if threshold is not None and not kind.endswith("picture"):
+        raise ValueError(f"{path} is {kind}, and only pictures take a threshold; leave it out")
     try:
         return read(named)
-    except UnclearCellError as error:
+    except OptionsNeededError as error:
+        cause, options = error.args
         raise ValueError(
-            f"{error} (read as {kind}). To name the walls and make all else floor, {advice(error.guess)}"
+            f"{cause if str(path) in cause else f'{path}: {cause}'} (read as {kind}). {options}. "
+            'A scenario takes options as map = {file = "...", legend = {KEY = MEANING}}, and the command as '
+            "--legend KEY=MEANING"
         ) from None
     except ValueError as error:
         problem = str(error) if str(path) in str(error) else f"{path}: {error}"

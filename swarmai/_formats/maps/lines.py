@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from swarmai._kernels.grid.terrain import MAX_SIDE
 
-from .walls import UnclearCellError
+from .doubts import UnclearError
 
 _INK = re.compile(r"\S")
 _INK_OR_SPACE = re.compile(r"[^\n]")
@@ -40,10 +40,10 @@ def take_rows(lines: Iterable[Line], source: str) -> list[Line]:
     return rows
 
 
-def check_width(where: str, width: int, expected: int, wall: object = None) -> None:
-    """`wall` is a likely value of `walls`, where that option would pad the row."""
+def check_width(where: str, width: int, expected: int, *, can_pad: bool = False) -> None:
+    """`can_pad` says that an option would pad the row."""
     if width > MAX_SIDE:
         raise ValueError(f"{where}: a map has at most {MAX_SIDE:,} cells a side, and this row has more")
     if width != expected:
         problem = f"{where}: this row has {width} cells, but the map is {expected} wide"
-        raise ValueError(problem) if wall is None else UnclearCellError(problem, wall)
+        raise UnclearError(problem) if can_pad else ValueError(problem)

@@ -1,6 +1,7 @@
 """Maps as NumPy's .npy files. The size is checked before any data is read, and nothing is unpickled."""
 
 import io
+import math
 import tokenize
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,13 @@ from swarmai._kernels.grid.terrain import (
     check_shape,
     first_cell,
     floor_of,
-    from_walls,
     is_cost,
     to_numbers,
 )
 
-from . import misreadings
-from .walls import UnclearCellError, Walls, plain
+from . import doubts
+from .doubts import UnclearError
+from .legend import Legend, all_floor, holding, paint
 
 SIGNATURE = b"\x93NUMPY"
 
@@ -50,41 +51,46 @@ def _read_array(path: Path) -> NDArray[Any]:
     return array.view(np.uint8) != 0 if array.dtype == bool else array
 
 
-def _by_number_rule(array: NDArray[Any], path: Path) -> Terrain:
+def _by_number_rule(array: NDArray[Any], named: dict[float, float], path: Path) -> Terrain:
     if array.dtype == bool:
-        return Terrain(array.astype(np.uint8))
-    if array.dtype == np.uint8 and array.max() == 255 and ((array == 0) | (array == 255)).all():
-        raise UnclearCellError(
-            f"{path} holds only 0 and 255, which could be a picture or a cost of 255; "
-            "save array > 0 for plain floor, or floats for costs",
-            0,
-        )
-    with np.errstate(over="ignore", invalid="ignore"):
-        numbers = array.astype(np.float64, copy=False)
-    if (invalid := ~is_cost(numbers) & (numbers != 0)).any():
-        x, y = first_cell(invalid)
-        raise UnclearCellError(
-            f"{path}, cell ({x}, {y}): {show(array[y, x])} is not a cell; {NUMBER_RULE}",
-            plain(numbers[0, 0]) if np.isfinite(numbers[0, 0]) else 0,
-        )
-    return Terrain(floor_of(numbers), numbers)
-
-
-def read(path: Path, walls: Walls | None) -> Terrain:
-    array = _read_array(path)
-    if walls:
-        wall = walls.among(array)
-        misreadings.check_found(wall, walls, str(path))
-        return from_walls(wall)
-    terrain = _by_number_rule(array, path)
-    if not np.isinf(array).any():  # whoever writes infinity means a wall
-        misreadings.check_numbers(terrain, str(path), whole=array.dtype.kind != "f")
+        terrain = Terrain(array.astype(np.uint8))
+    else:
+        with np.errstate(over="ignore", invalid="ignore"):
+            numbers = array.astype(np.float64, copy=bool(named))
+        invalid = ~is_cost(numbers) & (numbers != 0)
+        for number in named:
+            invalid &= ~holding(array, number)
+        if invalid.any():
+            x, y = first_cell(invalid)
+            raise UnclearError(f"{path}, cell ({x}, {y}): {show(array[y, x])} is not a cell; {NUMBER_RULE}")
+        terrain = Terrain(floor_of(numbers), numbers)
+    # Whoever writes infinity means a wall, and without a 0 there is nothing to mistake for one.
+    if not np.isinf(array).any() and not (named and array.all()):
+        doubts.check_numbers(terrain, named, str(path), whole=array.dtype.kind != "f")
     return terrain
+
+
+def read(path: Path, legend: Legend) -> Terrain:
+    array, named = _read_array(path), legend.numbers()
+    with doubts.explained(lambda: doubts.census(map(_countable, array.flat)), "NUMBER"):
+        terrain = all_floor(array.shape) if legend.walls else _by_number_rule(array, named, path)
+        for number, meaning in named.items():
+            terrain = paint(terrain, holding(array, number), meaning)
+        doubts.check_result(terrain, legend, str(path))
+    return terrain
+
+
+def _countable(number: Any) -> float:
+    """One NaN for all, since no two are equal."""
+    return float(number) if number == number else math.nan
 
 
 def write(terrain: Terrain) -> bytes:
     if (terrain.kinds == CHASM).any():
         raise ValueError("a .npy map holds no chasms")
+    array: NDArray[Any] = terrain.kinds == FLOOR if terrain.cost is None else to_numbers(terrain)
+    if doubts.about_numbers(terrain, whole=False):
+        array = np.where(array, array, np.inf)
     file = io.BytesIO()
-    np.save(file, terrain.kinds == FLOOR if terrain.cost is None else to_numbers(terrain))
+    np.save(file, array)
     return file.getvalue()

@@ -42,7 +42,6 @@ def _decode_png(file: BinaryIO, background: int) -> Image.Image:
 def _decode(image: ImageFile.ImageFile, file: BinaryIO) -> Image.Image:
     if image.format != "PNG":
         image.load()
-        ImageOps.exif_transpose(image, in_place=True)  # as a viewer shows it
         return image
     image.verify()  # the checksums, which decoding skips
     # Pillow leaves missing rows as it found them, and they would become walls. Interlacing ends on odd rows.
@@ -79,7 +78,9 @@ def open_picture(path: Path, kind: str) -> Image.Image:
         if header.mode in ("F", "LAB") or (header.mode == "I" and kind == "TIFF"):
             raise ValueError(f"{path} holds measurements, not colours; save it with 8 bits, or as .npy")
         with _as_damage(path, kind):
-            return _decode(header, file)
+            image = _decode(header, file)
+            ImageOps.exif_transpose(image, in_place=True)  # as a viewer shows it
+        return image
 
 
 def bands(image: Image.Image) -> Iterator[tuple[slice, Image.Image]]:

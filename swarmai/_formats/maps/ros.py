@@ -12,9 +12,11 @@ import yaml
 from swarmai._base.checks import show
 from swarmai._kernels.grid.terrain import Terrain, from_walls
 
-from .picture import UNEXPLORED
+from . import picture
+from .legend import Legend
 from .pixels import bands, on_white, opacity, open_picture
 
+_UNEXPLORED = 205  # the grey that ROS saves for what a robot has not seen
 _MAX_CHARACTERS = 1 << 15
 _MAX_DEPTH = 50  # of brackets, which the parser takes quadratic time over
 _KEYS = ("image", "mode", "negate", "free_thresh", "occupied_thresh")
@@ -25,7 +27,8 @@ class Settings(NamedTuple):
     image: Path
     mode: str
     negate: bool
-    free_below: float
+    free: float
+    occupied: float
 
 
 def _entries(text: str, path: Path) -> dict[str, str]:
@@ -78,11 +81,11 @@ def read_settings(text: str, path: Path) -> Settings:
         raise ValueError(f"{path}: mode must be trinary, scale or raw, not {show(mode)}")
     if negate not in _FLAGS:
         raise ValueError(f"{path}: negate must be 0 or 1, not {show(negate)}")
-    free_below = min(_threshold(entries, key, path) for key in ("free_thresh", "occupied_thresh"))
-    return Settings(_find_image(entries["image"], path), mode, _FLAGS[negate], free_below)
+    free, occupied = (_threshold(entries, key, path) for key in ("free_thresh", "occupied_thresh"))
+    return Settings(_find_image(entries["image"], path), mode, _FLAGS[negate], free, occupied)
 
 
-def read(settings: Settings, kind: str) -> Terrain:
+def read(settings: Settings, kind: str, legend: Legend) -> Terrain:
     """Only what is known to be free is floor."""
     image = open_picture(settings.image, kind)
     free = np.empty((image.height, image.width), bool)
@@ -92,8 +95,8 @@ def read(settings: Settings, kind: str) -> Terrain:
             occupancy = np.rint(grey) / 100
         else:
             occupancy = (grey if settings.negate else 255 - grey) / 255
-        free[rows] = (occupancy < settings.free_below) & (opacity(band) == 255)
+        free[rows] = (occupancy <= settings.free) & (occupancy < settings.occupied) & (opacity(band) == 255)
         if settings.mode == "trinary":
             # ROS 2 saves a free_thresh of 0.25, by which its own grey for unexplored would be free.
-            free[rows] &= grey != UNEXPLORED
-    return from_walls(~free)
+            free[rows] &= grey != _UNEXPLORED
+    return picture.with_legend(from_walls(~free), image, legend, str(settings.image))

@@ -1,15 +1,15 @@
 """Maps with a delimiter between cells, as a spreadsheet, pandas or numpy.savetxt writes them."""
 
-import contextlib
 import csv
 import functools
 import itertools
 import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmai._base.warn import warn
 from swarmai._kernels.grid.terrain import (
     CHASM,
     FLOOR,
@@ -21,18 +21,17 @@ from swarmai._kernels.grid.terrain import (
     bounding_box,
     first_cell,
     floor_of,
-    from_walls,
     to_numbers,
 )
 
-from . import misreadings
+from . import doubts
+from .doubts import UnclearError
+from .legend import A_CHASM, A_WALL, Legend, all_floor, as_cell, paint
 from .lines import Line, check_width, filled_lines, take_rows
-from .text import SYMBOLS
-from .walls import UnclearCellError, Walls, plain
+from .text import MARKERS, SYMBOLS
 
 _MAX_SHEET_COLUMNS = 4 * MAX_SIDE  # empty columns included
-_CHASM_VALUE = -1.0  # no file may spell it so
-_KIND_VALUES = {WALL: 0.0, FLOOR: 1.0, CHASM: _CHASM_VALUE}
+_KIND_VALUES = {WALL: A_WALL, FLOOR: 1.0, CHASM: A_CHASM}
 _WORDS = {symbol: _KIND_VALUES[kind] for symbol, kind in SYMBOLS.items()}
 _WORDS |= {"true": 1.0, "false": 0.0, "inf": 0.0, "infinity": 0.0}
 
@@ -42,7 +41,10 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|])"? *', re.IGNORECASE)
 _EMPTY_EDGE = re.compile(r"^[,;\t]|[,;\t]$", re.MULTILINE)
 _FILL_CELLS = 'write 1 or "." for floor and 0 or "#" for a wall'
 _CONTENT = re.compile(r'[^\s,;|"]')
-_PADDING, _EMPTY, _NAMED, _NUMERIC, _SYMBOL, _WORD = range(6)  # the sorts of cell, when walls are named
+# The sorts of cell, when walls are named. From _NAMED on, there is one for each entry of the legend.
+_PADDING, _EMPTY, _NUMERIC, _SYMBOL, _WORD, _NAMED = range(6)
+
+_Named = dict[str | float, float]
 
 
 def is_table(line: str) -> bool:
@@ -133,43 +135,40 @@ def _refuse_numbering(cells: list[str], where: str, what: str) -> None:
             )
 
 
-def _key(cell: str) -> str | float:
-    """A cell as `walls` is compared with it: 1, 1.0, "1,0" and TRUE are the same."""
-    word = cell.strip()
-    with contextlib.suppress(ValueError):
-        number = float({"true": "1", "false": "0"}.get(word.lower(), word.replace(",", ".")))
-        return "nan" if np.isnan(number) else number
-    return word
-
-
-def _wall_keys(walls: Walls) -> set[str | float]:
-    """A string names a whole cell, such as "rock", or several symbols, such as "#%"."""
-    keys = {_key(str(item)) for item in walls.items}
-    return keys | {symbol for key in keys if isinstance(key, str) for symbol in key}
-
-
-def _sort(cell: str, walls: set[str | float]) -> int:
-    key = _key(cell)
-    if key in walls:
-        return _NAMED
+def _sort(cell: str, sorts: dict[str | float, int]) -> int:
+    key = as_cell(cell)
+    if key in sorts and key != "":
+        return sorts[key]
     if isinstance(key, float):
         return _NUMERIC if np.isfinite(key) else _WORD
     return _WORD if len(key) > 1 else _SYMBOL if key else _EMPTY
 
 
-def _without_margins(sorts: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _sorter(named: _Named) -> Callable[[str], int]:
+    sorts = {key: sort for sort, key in enumerate(named, _NAMED)}
+    return functools.lru_cache(1024)(lambda cell: _sort(cell, sorts))
+
+
+def _painted(terrain: Terrain, sorts: NDArray[Any], named: _Named) -> Terrain:
+    for sort, (key, meaning) in enumerate(named.items(), _NAMED):
+        terrain = paint(terrain, sorts == (_EMPTY if key == "" else sort), meaning)
+    return terrain
+
+
+def _without_margins(sorts: NDArray[Any], named: _Named) -> NDArray[Any]:
     """Empty rows and columns around the map go, unless empty cells are how the sheet shows floor."""
     inside = sorts[bounding_box(sorts > _EMPTY)]
-    return sorts if (inside == _EMPTY).any() or (inside == _NAMED).all() else inside
+    walls = [sort for sort, meaning in enumerate(named.values(), _NAMED) if meaning == A_WALL]
+    return sorts if (inside == _EMPTY).any() or np.isin(inside, walls).all() else inside
 
 
 def _refuse_headings(rows: list[Line], delimiter: str, source: str, walls: set[str | float]) -> None:
     """A title, a header, an index or a note would pass for floor."""
     top, inner = _split(rows[0], delimiter, source), set[str | float]()
     for row in rows[1:-1][:20] + rows[1:-1][-20:]:
-        inner.update(map(_key, set(_split(row, delimiter, source))))
+        inner.update(map(as_cell, set(_split(row, delimiter, source))))
     for row in (rows[0], rows[-1]) if inner else ():
-        keys = set(map(_key, _split(row, delimiter, source))) - {""}
+        keys = set(map(as_cell, _split(row, delimiter, source))) - {""}
         if not keys & (inner | walls) and any(isinstance(key, str) and len(key) > 1 for key in keys):
             raise ValueError(f"{source}, line {row.number}: this looks like a title, a header or a note")
     if len(rows) > 1 and len(top) > 1:
@@ -178,82 +177,105 @@ def _refuse_headings(rows: list[Line], delimiter: str, source: str, walls: set[s
             _refuse_numbering(cells[not cells[0].strip() :], f"{source}, line {rows[0].number}", what)
 
 
-def _read_walls(text: str, source: str, walls: Walls) -> Terrain:
-    """Empty cells are floor like any others, and short rows end in wall."""
+def _read_sheet(text: str, source: str, legend: Legend) -> Terrain:
+    """With `walls`, empty cells are floor like any others, and short rows end in wall."""
     filled, delimiter = _rows(text, source)
     lines = (row for row in filled_lines(text, spaces_count=True) if row.text.strip() or "\t" in row.text)
-    keys = _wall_keys(walls)
-    sort = functools.lru_cache(1024)(lambda cell: _sort(cell, keys))
-    found = []
+    named, found = legend.cells(), []
+    sort, dtype = _sorter(named), np.min_scalar_type(_NAMED + len(named))
     for row in take_rows(itertools.filterfalse(_is_declaration, lines), source):
         cells = _split(row, delimiter, source, keep_empty=True)
         check_width(f"{source}, line {row.number}", len(cells), len(cells))
-        found.append(bytes(map(sort, cells)))
-    _refuse_headings(filled, delimiter, source, keys)
-    width = max(map(len, found))
-    padded = b"".join(row.ljust(width, bytes([_PADDING])) for row in found)
-    sorts = _without_margins(np.frombuffer(padded, np.uint8).reshape(-1, width))
-    wall, floor = sorts == _NAMED, (sorts != _NAMED) & (sorts != _PADDING)
-    odd = (sorts == _WORD) | (sorts == _EMPTY)
+        found.append(np.fromiter(map(sort, cells), dtype))
+    _refuse_headings(filled, delimiter, source, set(named))
+    sorts = np.full((len(found), max(map(len, found))), _PADDING, dtype)
+    for y, cells_found in enumerate(found):
+        sorts[y, : len(cells_found)] = cells_found
+    sorts = _without_margins(sorts, named)
+    odd = (sorts == _WORD) | ((sorts == _EMPTY) & ("" not in named))
     if 0 < odd.sum() < (sorts == _NUMERIC).sum():
-        warn(
-            f"{source}: cell {first_cell(odd)} has no finite number, unlike the others, and is read as floor"
-        )
-    misreadings.check_named(wall, floor, walls, source)
-    return from_walls(~floor)
+        raise UnclearError(f"{source}: cell {first_cell(odd)} has no finite number, unlike the others")
+    terrain = _painted(all_floor(sorts.shape), sorts, named)
+    doubts.check_result(terrain, legend, source)
+    wall, padding = terrain.kinds != FLOOR, sorts == _PADDING
+    doubts.check_outside(wall, ~wall & ~padding, sorts >= _NAMED, source)
+    terrain.kinds[padding] = WALL
+    return terrain
 
 
-def _check(terrain: Terrain, words: set[str], source: str) -> None:
-    """`words` are the different cells of the file."""
-    misreadings.check_symbols(words, source)
-    keys = set(map(_key, words))
-    if all(isinstance(key, float) and key < np.inf for key in keys):
-        misreadings.check_numbers(terrain, source, whole=all(map(str.isdigit, words)))
+def _check_conventions(terrain: Terrain, words: set[str], named: _Named, source: str) -> None:
+    """`terrain` is the usual reading, and `words` are the different cells that have a usual meaning."""
+    doubts.check_symbols({word for word in words if as_cell(word) not in named}, source)
+    numbers = words - set(MARKERS)
+    keys = set(map(as_cell, numbers))
+    if all(isinstance(key, float) and key < np.inf for key in keys) and (0 in keys or not named):
+        doubts.check_numbers(terrain, named, source, whole=all(map(str.isdigit, numbers)))
 
 
-def read(text: str, source: str, walls: Walls | None) -> Terrain:
-    if walls:
-        return _read_walls(text, source, walls)
+def _read_cells(text: str, source: str, legend: Legend) -> Terrain:
     rows, delimiter = _rows(text, source)
-    margin = _margin(rows, delimiter, source)
+    margin, named = _margin(rows, delimiter, source), legend.cells()
+    if "" in named:
+        raise UnclearError(f"{source}: a legend can name empty cells only together with walls=")
     top, first_column = _split(rows[0], delimiter, source)[margin:], []
     words: set[str] = set()
 
     @functools.lru_cache(1024)
     def value(cell: str) -> float:
+        try:
+            usual = _value(cell, delimiter)
+        except ValueError:
+            if as_cell(cell) not in named:
+                raise
+            return 1.0
         if len(words) < 1024 or not cell[-1:].isdigit():
             words.add(cell.strip())
-        return _value(cell, delimiter)
+        return usual
 
-    corner = _key(top[0][:40]) if top else ""
-    guess = plain(corner) if isinstance(corner, float) and np.isfinite(corner) else corner or "#"
     cost = np.empty((len(rows), min(len(top), MAX_SIDE)))
+    sort, sorts = _sorter(named), np.zeros(cost.shape, np.min_scalar_type(_NAMED + len(named)))
     for y, row in enumerate(rows):
         where, cells = f"{source}, line {row.number}", _split(row, delimiter, source)[margin:]
         values: list[float] = []
         try:
             values.extend(map(value, cells))
         except ValueError as error:
-            raise UnclearCellError(f"{where}, column {margin + len(values) + 1}: {error}", guess) from None
-        check_width(where, len(cells), len(top), guess)
+            raise UnclearError(f"{where}, column {margin + len(values) + 1}: {error}") from None
+        check_width(where, len(cells), len(top), can_pad=True)
         cost[y] = values
+        if named:
+            sorts[y] = list(map(sort, cells))
         first_column += cells[:1]
     if min(cost.shape) > 1:
         _refuse_numbering(top, f"{source}, line {rows[0].number}", "row")
         _refuse_numbering(first_column, f"{source}, line {rows[0].number}", "column")
-    kinds = floor_of(cost)
-    if not kinds.any() and _EMPTY_EDGE.search(text):
-        raise UnclearCellError(f"{source} has no floor, but it has empty cells; {_FILL_CELLS}", guess)
-    kinds[cost == _CHASM_VALUE] = CHASM
-    _check(Terrain(kinds, cost), words, source)
-    return Terrain(kinds, cost)
+    terrain = Terrain(floor_of(cost), cost)
+    if not terrain.kinds.any() and not named and _EMPTY_EDGE.search(text):
+        raise UnclearError(f"{source} has no floor, but it has empty cells; {_FILL_CELLS}")
+    terrain.kinds[cost == A_CHASM] = CHASM
+    _check_conventions(terrain, words, named, source)
+    terrain = _painted(terrain, sorts, named)
+    doubts.check_result(terrain, legend, source)
+    return terrain
+
+
+def _census(text: str, source: str) -> str:
+    rows, delimiter = _rows(text, source)
+    cells = (cell for row in rows for cell in _split(row, delimiter, source))
+    return doubts.census(as_cell(cell[:40]) for cell in cells)
+
+
+def read(text: str, source: str, legend: Legend) -> Terrain:
+    with doubts.explained(lambda: _census(text, source), "CELL"):
+        return (_read_sheet if legend.walls else _read_cells)(text, source, legend)
 
 
 def write(terrain: Terrain, delimiter: str) -> bytes:
     """Costs keep their decimal point, so that they never look like a header."""
-    lines = []
+    in_doubt = not (terrain.kinds == CHASM).any() and doubts.about_numbers(terrain, whole=False)
+    lines, words = [], ("inf" if in_doubt else "0", "1", "~")
     for y, kinds in enumerate(terrain.kinds):
-        cells = ["01~"[kind] for kind in kinds.tolist()]
+        cells = [words[kind] for kind in kinds.tolist()]
         if terrain.cost is not None:
             numbers = to_numbers(Terrain(kinds, terrain.cost[y])).tolist()
             cells = [cell if cell == "~" else repr(n) for cell, n in zip(cells, numbers, strict=True)]

@@ -1,83 +1,99 @@
 """Maps with one character a cell: plain text, and Moving AI's format, which puts a header above it."""
 
-import collections
+import contextlib
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmai._kernels.grid.terrain import CHASM, FLOOR, MAX_SIDE, WALL, Terrain, from_walls, to_numbers
+from swarmai._kernels.grid.terrain import CHASM, FLOOR, MAX_SIDE, WALL, Terrain, to_numbers
 
-from . import misreadings
+from . import doubts
+from .doubts import UnclearError
+from .legend import Legend, all_floor, paint
 from .lines import Line, check_width, filled_lines, take_rows
-from .walls import UnclearCellError, Walls
 
 SYMBOLS = {
     symbol: kind
     for kind, symbols in ((FLOOR, ".GSgs"), (WALL, "#@OTot"), (CHASM, "~Ww"))
     for symbol in symbols
 }
+MARKERS = "SsGg"  # a start and a goal, which say nothing of what the numbers around them mean
 _DIGITS = {"0": WALL} | dict.fromkeys("123456789", FLOOR)
 _STATIONS = dict.fromkeys("Ee", FLOOR)  # the League of Robot Runners adds these to Moving AI's format
-_UNKNOWN = 255
+_PADDING = "\n"  # what short rows end in, since no row holds it
 
 _HEADER_LINE = re.compile(r"\s*(type|height|width)\b[\s:=]*(.*)", re.IGNORECASE)
 
 
-def _lookup(symbols: dict[str, int]) -> bytes:
-    return bytes(symbols.get(chr(code), _UNKNOWN) for code in range(256))
-
-
-def _likely_wall(rows: list[Line]) -> str:
-    """The commonest symbol of the first and last rows that could be a wall."""
-    ends = re.sub(r"[\s.]", "", "".join(row.text[:MAX_SIDE] for row in rows[:1] + rows[-1:]))
-    return collections.Counter(ends or "#").most_common(1)[0][0]
-
-
-def _read_walls(rows: list[Line], source: str, walls: Walls) -> Terrain:
-    """Every character is a cell, and short rows end in wall."""
-    codes = [ord(symbol) for symbol in walls.symbols()]
-    widest = max(rows, key=lambda row: len(row.text))
-    check_width(f"{source}, line {widest.number}", len(widest.text), len(widest.text))
-    wall, floor = np.zeros((2, len(rows), len(widest.text)), bool)
-    for y, (_, text) in enumerate(rows):
-        found = np.isin(np.frombuffer(text.encode("utf-32-le"), "<u4"), codes)
-        wall[y, : len(text)], floor[y, : len(text)] = found, ~found
-    misreadings.check_named(wall, floor, walls, source)
-    return from_walls(~floor)
-
-
-def _read_rows(rows: list[Line], source: str, width: int, *, digits: bool) -> Terrain:
-    lookup = _lookup(SYMBOLS | (_DIGITS if digits else _STATIONS))
-    kinds, codes = bytearray(), bytearray()
-    guess = _likely_wall(rows)
+def _check_rows(rows: list[Line], source: str, width: int | None, symbols: Iterable[str] | None) -> None:
+    """With no `width` the rows may differ, and with no `symbols` any will do."""
+    other = re.compile(f"[^{re.escape(''.join(symbols))}]") if symbols else None
     for number, text in rows:
         where = f"{source}, line {number}"
-        row = text[: MAX_SIDE + 1].encode("ascii", "replace")
-        kinds += row.translate(lookup)
-        if (unknown := kinds.find(_UNKNOWN, len(codes))) >= 0:
-            column = unknown - len(codes)
-            raise UnclearCellError(
-                f"{where}, column {column + 1}: {text[column]!r} is not a cell; "
-                'use "." for floor, "#" for a wall and "~" for a chasm',
-                guess,
+        if other and (found := other.search(text, 0, MAX_SIDE + 1)):
+            raise UnclearError(
+                f"{where}, column {found.end()}: {found[0]!r} is not a cell; "
+                'use "." for floor, "#" for a wall and "~" for a chasm'
             )
-        check_width(where, len(text), width, guess if digits else None)
-        codes += row
-    characters = np.frombuffer(codes, np.uint8).reshape(-1, width)
-    costly = (characters >= ord("2")) & (characters <= ord("9"))
-    cost = np.where(costly, characters - ord("0"), 1.0) if costly.any() else None
-    return Terrain(np.frombuffer(kinds, np.uint8).reshape(-1, width), cost)
+        check_width(where, len(text), width or len(text), can_pad=other is not None)
 
 
-def read_plain(lines: Iterable[Line], source: str) -> Terrain:
+def _codes(rows: list[Line]) -> NDArray[Any]:
+    """The code point of each cell."""
+    width = max(len(row.text) for row in rows)
+    text = "".join(row.text.ljust(width, _PADDING) for row in rows)
+    encoding, dtype = ("ascii", "u1") if text.isascii() else ("utf-32-le", "<u4")
+    return np.frombuffer(text.encode(encoding, "surrogatepass"), dtype).reshape(-1, width)
+
+
+def _usual(codes: NDArray[Any], symbols: dict[str, int]) -> Terrain:
+    """Other symbols are floor, until the legend names them."""
+    kinds = np.array([symbols.get(chr(code), FLOOR) for code in range(128)], np.uint8)
+    costly = (codes >= ord("2")) & (codes <= ord("9"))
+    cost = np.where(costly, codes - ord("0"), 1.0) if costly.any() else None
+    return Terrain(kinds[np.minimum(codes, 127)], cost)
+
+
+def _read_rows(
+    rows: list[Line], source: str, width: int | None, usual: dict[str, int], legend: Legend
+) -> Terrain:
+    """With no `width`, spaces are cells and short rows end in wall."""
+    named = legend.symbols()
+    _check_rows(rows, source, width, None if legend.walls else [*usual, *named])
+    codes = _codes(rows)
+    terrain = all_floor(codes.shape) if legend.walls else _usual(codes, usual)
+    stated = np.zeros(codes.shape, bool)
+    for symbol, meaning in named.items():
+        terrain = paint(terrain, cells := codes == ord(symbol), meaning)
+        stated |= cells & (not symbol.isspace())
+    doubts.check_result(terrain, legend, source)
+    if width is None:
+        wall, padding = terrain.kinds != FLOOR, codes == ord(_PADDING)
+        doubts.check_outside(wall, ~wall & ~padding, stated, source)
+        terrain.kinds[padding] = WALL
+    return terrain
+
+
+def _without_indent(lines: Iterable[Line], source: str) -> list[Line]:
     rows = take_rows(lines, source)
     # Remove only the indent that all rows share, or a space that was meant as floor would shift its row.
     margin = min(len(text) - len(text.lstrip()) for _, text in rows)
-    rows = [Line(number, text[margin:].rstrip()) for number, text in rows]
-    return _read_rows(rows, source, len(rows[0].text), digits=True)
+    return [Line(number, text[margin:].rstrip()) for number, text in rows]
+
+
+def read_plain(lines: Iterable[Line], source: str) -> Terrain:
+    """Text by our own rules, which leaves no doubt."""
+    rows = _without_indent(lines, source)
+    return _read_rows(rows, source, len(rows[0].text), SYMBOLS | _DIGITS, Legend())
+
+
+def _explained(rows: list[Line]) -> contextlib.AbstractContextManager[None]:
+    cells = itertools.chain.from_iterable(row.text for row in rows)
+    return doubts.explained(lambda: doubts.census(cells), "SYMBOL")
 
 
 def _read_header(lines: Iterator[Line], source: str) -> tuple[int, int]:
@@ -106,20 +122,21 @@ def _read_header(lines: Iterator[Line], source: str) -> tuple[int, int]:
     raise ValueError(f'{source} ends inside its header, before the line "map"')
 
 
-def read_moving_ai(lines: Iterator[Line], source: str, walls: Walls | None = None) -> Terrain:
+def _under_header(lines: Iterator[Line], source: str) -> list[Line]:
     width, height = _read_header(lines, source)
     rows = [Line(number, text.strip()) for number, text in itertools.islice(lines, height)]
-    if walls and rows:
-        for number, text in rows:
-            check_width(f"{source}, line {number}", len(text), width)
-        terrain = _read_walls(rows, source, walls)
-    else:
-        terrain = _read_rows(rows, source, width, digits=False)
+    _check_rows(rows, source, width, None)
     if len(rows) < height:
         raise ValueError(f"{source} ends after {len(rows)} rows, but its header gives a height of {height}")
     if extra := next(lines, None):
         raise ValueError(f"{source}, line {extra.number}: a row beyond the header's height of {height}")
-    return terrain
+    return rows
+
+
+def read_moving_ai(lines: Iterator[Line], source: str, legend: Legend) -> Terrain:
+    rows = _under_header(lines, source)
+    with _explained(rows):
+        return _read_rows(rows, source, len(rows[0].text), SYMBOLS | _STATIONS, legend)
 
 
 def has_header(line: str) -> bool:
@@ -128,20 +145,30 @@ def has_header(line: str) -> bool:
 
 def read(text: str, source: str) -> Terrain:
     first = next(filled_lines(text), None)
-    reader = read_moving_ai if first and has_header(first.text) else read_plain
-    return reader(filled_lines(text), source)
+    if not (first and has_header(first.text)):
+        return read_plain(filled_lines(text), source)
+    rows = _under_header(filled_lines(text), source)
+    return _read_rows(rows, source, len(rows[0].text), SYMBOLS | _STATIONS, Legend())
 
 
-def read_file(text: str, source: str, walls: Walls | None) -> Terrain:
+def _check_conventions(rows: list[Line], named: dict[str, float], source: str) -> None:
+    found = {symbol for symbol in SYMBOLS | _DIGITS if any(symbol in row.text for row in rows)}
+    doubts.check_symbols(found - named.keys(), source)
+    if found <= {*_DIGITS, *MARKERS} and found & ({"0"} if named else {"0", "1"}):
+        numbers = [int(symbol) for symbol in named if symbol in _DIGITS]
+        doubts.check_numbers(_usual(_codes(rows), _DIGITS), numbers, source, whole=True)
+
+
+def read_file(text: str, source: str, legend: Legend) -> Terrain:
     """Plain text that others may have written, by rules of their own."""
-    if walls:
-        take_rows(filled_lines(text), source)  # spaces alone are no map
-        return _read_walls(take_rows(filled_lines(text, spaces_count=True), source), source, walls)
-    terrain = read_plain(filled_lines(text), source)
-    symbols = {symbol for symbol in SYMBOLS | _DIGITS if symbol in text}
-    misreadings.check_symbols(symbols, source)
-    if symbols <= _DIGITS.keys() and symbols & {"0", "1"}:
-        misreadings.check_numbers(terrain, source, whole=True)
+    named, rows = legend.symbols(), _without_indent(filled_lines(text), source)
+    width: int | None = len(rows[0].text)
+    if legend.walls or " " in named:
+        rows, width = take_rows(filled_lines(text, spaces_count=True), source), None
+    with _explained(rows):
+        terrain = _read_rows(rows, source, width, SYMBOLS | _DIGITS, legend)
+        if not legend.walls:
+            _check_conventions(rows, named, source)
     return terrain
 
 

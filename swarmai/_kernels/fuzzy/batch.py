@@ -1,6 +1,6 @@
 """Evaluates arrays a chunk at a time, so that no input is ever copied or broadcast whole."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from swarmai import _core
 from swarmai._base.checks import show, unknown
 from swarmai._base.threads import run_in_slices
+from swarmai._base.warn import warn
 
+from .compile import slack
 from .terms import floats
+from .variable import Variable
 
 _CHUNK = 65_536
 _WORTH_A_THREAD = 8192  # rows; starting one costs as much as some thousands of the quickest
@@ -58,3 +61,25 @@ def evaluate(
 
     run_in_slices(work, inputs[0].size, workers, per_thread=_WORTH_A_THREAD, largest=_CHUNK)
     return outputs
+
+
+def explain_gaps(
+    variables: Mapping[str, Variable], inputs: Sequence[NDArray[Any]], outputs: Mapping[str, NDArray[Any]]
+) -> None:
+    """Names the first input that lies outside its range where an output has no value."""
+    for output, values in outputs.items():
+        for start in range(0, values.size, _CHUNK):
+            part = slice(start, start + _CHUNK)
+            if not (gaps := np.isnan(values.reshape(-1)[part])).any():
+                continue
+            given = np.array([_chunk(array, part)[gaps] for array in inputs])
+            known = given[:, ~np.isnan(given).any(axis=0)]
+            for (name, variable), column in zip(variables.items(), known, strict=True):
+                (low, high), margin = variable.range, slack(variable)
+                if len(strays := column[(column < low - margin) | (column > high + margin)]):
+                    warn(
+                        f"{show(name)} is {strays[0]:g}, outside its range of {low:g} to {high:g}. No "
+                        f"rule fires there and {show(output)} has no default, so it is NaN; give it one, or "
+                        f"give {show(name)} clamp=True"
+                    )
+                    return

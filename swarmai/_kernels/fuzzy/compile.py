@@ -39,6 +39,12 @@ def blaming_rule(index: int, text: object) -> contextlib.AbstractContextManager[
     return blaming(index, f"in the rule {show(text)}: ")
 
 
+def slack(variable: Variable) -> float:
+    """How far beyond its range an input counts as the nearer end. A millionth covers float32's rounding."""
+    width = variable.range[1] - variable.range[0]
+    return math.inf if variable.clamp else 1e-6 * width if math.isfinite(width) else 0.0
+
+
 def _bounds(variable: Variable) -> tuple[float, float]:
     return variable.range if variable.clamp else (-math.inf, math.inf)
 
@@ -87,7 +93,7 @@ class Tables:
                         f"input {show(name)} has the term {term!r}, which only an output can have"
                     )
             self._add_term(name, label, term, 0.0)
-        self.inputs.append(_bounds(variable))
+        self.inputs.append((*variable.range, slack(variable)))
 
     def _add_output(self, name: str, variable: Variable) -> None:
         if name in self._indices:

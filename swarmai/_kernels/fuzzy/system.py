@@ -200,6 +200,7 @@ class System:
         arrays = batch.gather(self._inputs, inputs)
         results = batch.evaluate(self._core, arrays, len(self._outputs), self._codes[defuzzifier], workers)
         outputs = dict(zip(self._outputs, results, strict=True))
+        batch.explain_gaps(self._inputs, arrays, outputs)
         pandas = sys.modules.get("pandas")
         if pandas is not None and isinstance(inputs, pandas.DataFrame):
             return pandas.DataFrame(outputs, index=inputs.index, copy=False)

@@ -18,7 +18,7 @@ from . import arrays, clearance, places, resize
 from .terrain import CHASM, FLOOR, WALL, Terrain
 
 if TYPE_CHECKING:
-    from swarmai._formats.maps.files import LayerLike, WallsLike
+    from swarmai._formats.maps.files import LayerLike, LegendLike, WallsLike
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
@@ -99,7 +99,13 @@ class Grid:
 
     @classmethod
     def load(
-        cls, path: PathLike, *, walls: "WallsLike | None" = None, layer: "LayerLike | None" = None
+        cls,
+        path: PathLike,
+        *,
+        legend: "LegendLike | None" = None,
+        walls: "WallsLike | None" = None,
+        layer: "LayerLike | None" = None,
+        threshold: float | None = None,
     ) -> Self:
         """Read a map file, or one of the built-in maps.
 
@@ -108,17 +114,22 @@ class Grid:
         path : str or path
             "yard", "village", "city", "maze" or "gorge"; or a Moving AI, text, CSV, .npy, ROS or Tiled
             file, or a picture. Among numbers, 0 is a wall and a positive number is the cost of a floor
-            cell. In a picture, dark is a wall, light or transparent is floor, and blue is a chasm.
+            cell. In a picture, dark is a wall, light or transparent is floor, and #0070ff is a chasm.
+        legend : mapping, optional
+            "wall", "floor", "chasm" or a cost, for a symbol, colour, number or tile ID:
+            ``{"Z": "wall", "#0000ff": "floor", 7: 2.5}``. The rest keep their usual meaning.
         walls : str, number or list, optional
             The symbols (``"#%"``), numbers (``[77, 395]``) or colours (``"black"``) that are walls.
             All else is then floor of cost 1, spaces included, and short rows end in wall.
         layer : str or list of str, optional
-            The layer of a Tiled map whose tiles are walls. Needed if it has several.
+            The layers of a Tiled map whose tiles or objects are walls.
+        threshold : float, optional
+            The brightness, from 0 to 255, below which a picture's pixel is a wall.
 
-        Warns
-        -----
-        UserWarning
-            If the file was probably not meant the way it is read. The message says what to pass.
+        Raises
+        ------
+        ValueError
+            If the file leaves in doubt what is a wall. The message lists what it holds.
 
         Examples
         --------
@@ -128,7 +139,9 @@ class Grid:
         """
         from swarmai._formats.maps import files
 
-        return cls._from_terrain(files.load(path, walls, layer))
+        return cls._from_terrain(
+            files.load(path, legend=legend, walls=walls, layer=layer, threshold=threshold)
+        )
 
     def resized(self, width: int) -> Self:
         """The same map, `width` cells across, with its height in proportion.

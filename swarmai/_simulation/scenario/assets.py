@@ -22,6 +22,8 @@ from .schema import DECISIONS, plain
 if TYPE_CHECKING:
     from swarmai._kernels.fuzzy import System
 
+_MAP_OPTIONS = ("legend", "walls", "layer", "threshold")
+
 
 def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]
@@ -73,11 +75,11 @@ def built_in_rules(name: str) -> Rules:
 
 def _read_map_file(table: Mapping[str, Any], folder: Path) -> Map:
     for key in table:
-        choice("key of a map file", key, ("file", "walls", "layer", "width", "name"))
+        choice("key of a map file", key, ("file", *_MAP_OPTIONS, "width", "name"))
     file = table["file"]
     path = file if isinstance(file, str) and file in BUILT_IN else folder / as_path(file)
-    grid = Grid.load(path, walls=table.get("walls"), layer=table.get("layer"))
-    options = [f"{key}={table[key]}" for key in ("walls", "layer", "width") if key in table]
+    grid = Grid.load(path, **{key: table[key] for key in _MAP_OPTIONS if key in table})
+    options = [f"{key}={table[key]}" for key in (*_MAP_OPTIONS, "width") if key in table]
     name = table.get("name", " ".join([os.fspath(file), *options]))
     return Map(grid.resized(table["width"]) if "width" in table else grid, str(name))
 
