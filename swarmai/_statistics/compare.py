@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from swarmai._base.checks import show, unknown
 from swarmai._base.warn import warn
@@ -208,6 +209,12 @@ class Pairing:
                 f"no match with {level} shares its {', '.join(self._shared)} with one of {other}. "
                 "Pairs need the same seeds; drop any column that changes along with the factor"
             )
+
+    def common(self, group: Rows, known: NDArray[np.bool_]) -> Rows:
+        """A group's rows that have a `known` partner in every level, but for levels with nothing known."""
+        rows = group[known[group]]
+        keys = self._keys[rows]
+        return rows[np.bincount(keys)[keys] == len(np.unique(self.levels[rows]))]
 
     def within(self, group: Rows, baseline: int | None) -> Iterator[Pairs]:
         """Each level of a group with the baseline, or else with each earlier level."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from swarmai._base.checks import flag
+from swarmai._base.checks import flag, show
 from swarmai._base.warn import warn
 
 from .compare import Pairing, contrast
@@ -65,7 +65,7 @@ def rank(
     Warns
     -----
     UserWarning
-        If the levels did not all play the same matches, or some lack a value.
+        If the levels did not all play the same matches, or some lack a value. They are ranked on the rest.
 
     Examples
     --------
@@ -91,8 +91,8 @@ def rank(
     result = pd.concat(parts)
     if result.pop("incomplete").any():
         warn(
-            f"some levels of {factor} lack a match or a value that others have, so their means are over "
-            'different matches; the column "dropped" of compare counts them'
+            f"some levels of {factor} lack a match or a value, so all are ranked on the matches that they "
+            'share; the column "dropped" of compare counts what is missing'
         )
     return matches.labelled(
         [*by, factor], result.pop("row").to_numpy(), result, confidence=confidence, metric=metric
@@ -111,22 +111,27 @@ def _standings(
 ) -> pd.DataFrame:
     levels = np.unique(pairing.levels[group]).tolist()
     played = [group[pairing.levels[group] == level] for level in levels]
-    means = [estimate(matches, metric, values, rows[~np.isnan(values[rows])], confidence) for rows in played]
+    known = ~np.isnan(values)
+    common = pairing.common(group, known)
+    if known[group].any() and not len(common):
+        raise ValueError(
+            f"no match has a value of {show(metric)} for every level; rank fewer, or use compare"
+        )
+    means = [
+        estimate(matches, metric, values, common[pairing.levels[common] == one], confidence) for one in levels
+    ]
     result = pd.DataFrame(means, columns=["mean", "low", "high"])
     leads, p_values = np.full((2, len(levels), len(levels)), np.nan)
-    incomplete = False
-    for pairs in pairing.within(group, None):
+    for pairs in pairing.within(common, None):
         found = contrast(matches, metric, values, pairs, confidence)
-        incomplete |= found["dropped"] > 0
-        if found["n"]:
-            one, other = levels.index(pairs.level), levels.index(pairs.base)
-            leads[one, other], leads[other, one] = sign * found["difference"], -sign * found["difference"]
-            p_values[one, other] = p_values[other, one] = found["p"]
+        one, other = levels.index(pairs.level), levels.index(pairs.base)
+        leads[one, other], leads[other, one] = sign * found["difference"], -sign * found["difference"]
+        p_values[one, other] = p_values[other, one] = found["p"]
     clear = np.array([holm(row) for row in p_values]) < 1 - confidence
     # Means that differ only by rounding are a tie.
     scores = pd.Series([float(f"{sign * mean:.12g}") for mean in result["mean"]])
     result["rank"] = places = scores.rank(method="min", ascending=False, na_option="bottom").astype(np.int64)
     result["rank_low"] = np.minimum(places, 1 + (clear & (leads < 0)).sum(axis=1))
     result["rank_high"] = np.maximum(places, len(levels) - (clear & (leads > 0)).sum(axis=1))
-    result = result.assign(row=[rows[0] for rows in played], incomplete=incomplete)
+    result = result.assign(row=[rows[0] for rows in played], incomplete=len(common) < len(group))
     return result.sort_values("rank", kind="stable")

@@ -151,7 +151,7 @@ def test_the_two_fuzzylites_differ_on_rules_that_share_a_term(tmp_path):
     assert edited(tmp_path, name, "  rule: if a is hi then y is p\n", "").evaluate(at) == {"y": 2.5}
 
 
-def test_not_in_a_conclusion_warns_and_names_the_complement():
+def test_not_in_a_conclusion_is_refused_and_names_the_complement():
     low = fuzzy.LeftShoulder(0, 1)
     level = fuzzy.Variable((0, 1), {"low": low, "other": fuzzy.Hedged(low, complement=True)})
 
@@ -159,11 +159,12 @@ def test_not_in_a_conclusion_warns_and_names_the_complement():
         return fuzzy.System({"a": level}, {"y": level}, [rule])
 
     text = "if a is low then y is not low"
-    with pytest.warns(UserWarning, match=r"acts on the strength.*Hedged\(shape, complement=True\)"):
-        negated = system(text)
+    with pytest.raises(ValueError, match=r"acts on the strength.*Hedged\(shape, complement=True\)"):
+        system(text)
+    negated = system(fuzzy.Rule(text))
     assert negated.evaluate({"a": 0.999})["y"] == pytest.approx(1 / 3, abs=1e-4)
     assert system("if a is low then y is other").evaluate({"a": 0})["y"] == pytest.approx(2 / 3)
-    assert negated == system(fuzzy.Rule(text)) == pickle.loads(pickle.dumps(negated))
+    assert negated == pickle.loads(pickle.dumps(negated))
     assert negated == fll.loads(fll.dumps(negated), "saved")
 
 

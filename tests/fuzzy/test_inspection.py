@@ -61,10 +61,12 @@ def test_weak_coverage_is_found_with_a_threshold():
     assert not rocket().uncovered(threshold=0.51).empty
 
 
-def test_a_sampled_check_says_so():
-    with pytest.warns(UserWarning, match="only 50 of the combinations"):
-        gaps = rocket(ROCKET_RULES[:3]).uncovered(max_points=50)
-    assert gaps["distance"].min() >= 150
+def test_a_check_takes_a_sample_only_when_asked():
+    system = rocket(ROCKET_RULES[:3])
+    assert system.uncovered(max_points=50)["distance"].min() >= 150
+    more = {f"input{number}": system.inputs["distance"] for number in range(6)}
+    with pytest.raises(ValueError, match="pass max_points"):
+        type(system)({**system.inputs, **more}, system.outputs, system.rules).uncovered()
 
 
 def test_the_notebook_display_draws_each_term_and_keeps_names_as_text():

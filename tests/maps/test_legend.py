@@ -92,3 +92,10 @@ def test_an_open_map_with_one_block_as_release_1_1_saved_it_opens_whole(tmp_path
 def test_a_legend_that_does_not_fit_is_refused(load, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         load("a.txt", "#.#", **options)
+
+
+@pytest.mark.parametrize("smoothing", [Image.Resampling.BILINEAR, Image.Resampling.LANCZOS])
+def test_the_soft_edges_of_a_drawing_need_no_option(tmp_path, smoothing):
+    grid = sw.Grid.load("city")
+    Image.fromarray(grid.passable).convert("L").resize((48 * 9, 36 * 9), smoothing).save(tmp_path / "a.png")
+    assert np.array_equal(sw.Grid.load(tmp_path / "a.png").passable[4::9, 4::9], grid.passable)

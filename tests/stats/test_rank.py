@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from swarmai import stats
-from tests.stats.tables import table_of
+from tests.stats.tables import table_of, two_arms
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -72,3 +72,12 @@ def test_all_pairs_are_those_of_each_baseline_with_one_correction(table):
         one = stats.compare(table, team="red", factor="arm", baseline=pair.baseline).set_index("arm")
         assert one.loc[pair.arm, ["difference", "low", "p"]].tolist() == [pair.difference, pair.low, pair.p]
     assert pairs["p_adjusted"].min() == 6 * pairs["p"].min()
+
+
+def test_a_level_gains_nothing_by_missing_the_hard_matches():
+    cost = np.arange(20.0)
+    table = two_arms(cost > 0, cost > 0, cost=(cost, cost + 1))
+    table = table[(table["arm"] == "old") | (table["seed"] < 10)]
+    with pytest.warns(UserWarning, match="ranked on the matches that they share"):
+        result = stats.rank(table, factor="arm", metric="cost", minimize=True)
+    assert result[["arm", "mean"]].to_numpy().tolist() == [["old", 4.5], ["new", 5.5]]

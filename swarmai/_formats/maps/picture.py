@@ -22,6 +22,7 @@ _OUR_MARK = "Software", "swarmai"
 _BRIGHTNESS = np.array((299, 587, 114), np.int32)  # in thousandths
 _MIDDLE = 128
 _SAMPLE_SIDE = 512
+_FLAT_COLORS = 4  # a picture with no more was not smoothed
 _FEW_COLORS = 32  # a picture with more has soft edges or noise
 _NOISE = 24  # levels of a channel
 _OTHER_TONE = 40  # levels that set a colour apart from the ink or the paper
@@ -96,10 +97,26 @@ def _commonest(image: Image.Image, cells: NDArray[np.bool_]) -> NDArray[Any]:
     return color
 
 
-def _check_tones(image: Image.Image, kinds: NDArray[np.uint8], named: NDArray[np.bool_], source: str) -> None:
-    """A drawing by our rules has one ink, one paper and our blue. Any other tone could mean anything."""
+def _soft_edges(image: Image.Image, inked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Pixels beside the ink in a noisy picture, and greys on a slope from dark to light in a smoothed one."""
     from scipy import ndimage
 
+    palette, edges = _palette(image), np.zeros(inked.shape, bool)
+    if palette.blurred:
+        edges |= ndimage.maximum_filter(inked, 2 * _SOFT_EDGE + 1)
+    if len(palette.colors) > _FLAT_COLORS:
+        level, is_grey = np.empty(inked.shape, np.uint8), np.empty(inked.shape, bool)
+        for rows, band in bands(image):
+            pixels = on_white(band)
+            level[rows], is_grey[rows] = pixels[..., 1], np.ptp(pixels, axis=2) < _NOISE
+        edges |= (
+            is_grey & (ndimage.minimum_filter(level, 3) < level) & (level < ndimage.maximum_filter(level, 3))
+        )
+    return edges
+
+
+def _check_tones(image: Image.Image, kinds: NDArray[np.uint8], named: NDArray[np.bool_], source: str) -> None:
+    """A drawing by our rules has one ink, one paper and our blue. Any other tone could mean anything."""
     ink, paper = (_commonest(image, (kinds == kind) & ~named) for kind in (WALL, FLOOR))
     other, several = np.empty(kinds.shape, bool), False
     for rows, band in bands(image):
@@ -111,8 +128,8 @@ def _check_tones(image: Image.Image, kinds: NDArray[np.uint8], named: NDArray[np
     if several and not named.any() and kinds.min() == kinds.max() != CHASM:
         shade = "dark" if kinds[0, 0] == WALL else "light"
         raise UnclearError(f"{source} has several colours, but all of them are {shade}")
-    if other.any() and _palette(image).blurred:
-        other &= ~ndimage.maximum_filter(((kinds != FLOOR) & ~other) | named, 2 * _SOFT_EDGE + 1)
+    if other.any():
+        other &= ~_soft_edges(image, ((kinds != FLOOR) & ~other) | named)
     if other.any():
         x, y = first_cell(other)
         color = _hex(on_white(image.crop((x, y, x + 1, y + 1)))[0, 0])

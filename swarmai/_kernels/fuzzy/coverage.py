@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from swarmai import _core
 from swarmai._base.checks import integer, number
-from swarmai._base.warn import warn
 
 from . import batch, geometry
 from .definition import Definition
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 # With a threshold, a gap can open anywhere between two corners, so more places are tried there.
 _STEPS_WITH_THRESHOLD = 8
+_MAX_TRIED = 1_000_000
 
 
 def _places(variable: Variable, steps: int) -> NDArray[np.float64]:
@@ -30,20 +30,24 @@ def _places(variable: Variable, steps: int) -> NDArray[np.float64]:
 
 
 def uncovered(
-    system: Definition, core: _core.FuzzySystem, threshold: float, max_points: int
+    system: Definition, core: _core.FuzzySystem, threshold: float, max_points: int | None
 ) -> "pd.DataFrame":
     import pandas as pd
 
     threshold = number("threshold", threshold, 0, 1)
-    max_points = integer("max_points", max_points, 1, 100_000_000)
     axes = [
         _places(variable, _STEPS_WITH_THRESHOLD if threshold else 2) for variable in system.inputs.values()
     ]
     total = math.prod(map(len, axes))
+    if max_points is None and total > _MAX_TRIED:
+        raise ValueError(
+            f"there are {total:,} combinations to try, which is over {_MAX_TRIED:,}; pass max_points to try "
+            "that many, and fewer than all may miss a gap"
+        )
+    max_points = _MAX_TRIED if max_points is None else integer("max_points", max_points, 1, 100_000_000)
     if total <= max_points:
         indices = list(np.unravel_index(np.arange(total), [len(axis) for axis in axes]))
     else:
-        warn(f"only {max_points:,} of the combinations were tried, so gaps may be missed; raise max_points")
         words = (_core.random_words(index, "coverage", max_points) for index in range(len(axes)))
         indices = [(word % len(axis)).astype(np.intp) for word, axis in zip(words, axes, strict=True)]
     columns = [axis[index] for axis, index in zip(axes, indices, strict=True)]

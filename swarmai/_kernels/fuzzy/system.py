@@ -14,7 +14,6 @@ from swarmai import _core
 from swarmai._base.checks import choice, show
 from swarmai._base.files import PathLike, as_path, write_text
 from swarmai._base.threads import worker_count
-from swarmai._base.warn import warn
 
 from . import batch, coverage, display, explain
 from .compile import Tables, blaming_rule
@@ -32,16 +31,15 @@ if TYPE_CHECKING:
 _A_VARIABLE = "a Variable((low, high), terms)"
 
 
-def _warn_of_negated_shapes(rules: Iterable[Rule], outputs: Mapping[str, Variable]) -> None:
+def _refuse_negated_shapes(rules: Iterable[Rule], outputs: Mapping[str, Variable]) -> None:
     for rule in rules:
         for name, hedges, term in rule._parts.conclusions:
             if "not" in hedges and name in outputs and isinstance(outputs[name].terms.get(str(term)), Shape):
-                warn(
+                raise ValueError(
                     f'in the rule {show(rule.text)}, "not" after "then" acts on the strength: the weaker the '
                     f"condition, the more the rule concludes {show(term)}. For the term's complement, "
                     "add a term Hedged(shape, complement=True). If the strength is meant, write Rule(text)"
                 )
-                return
 
 
 def _as_rules(
@@ -68,7 +66,7 @@ def _as_rules(
         else:
             with blaming_rule(index, rule):
                 made.append(Rule(rule, **operators))
-    _warn_of_negated_shapes(itertools.compress(made, (isinstance(it, str) for it in listed)), outputs)
+    _refuse_negated_shapes(itertools.compress(made, (isinstance(it, str) for it in listed)), outputs)
     return tuple(made)
 
 
@@ -212,7 +210,7 @@ class System:
         stages = explain.trace(self._definition, self._core, evaluate, inputs)
         return Explanation(system=self, **vars(stages))
 
-    def uncovered(self, *, threshold: float = 0.0, max_points: int = 1_000_000) -> "pd.DataFrame":
+    def uncovered(self, *, threshold: float = 0.0, max_points: int | None = None) -> "pd.DataFrame":
         """Inputs, within their ranges, for which no rule reaches an output.
 
         It tries every combination of the corners of the inputs' terms and of the places midway between them.
@@ -222,7 +220,8 @@ class System:
         threshold
             An output counts as reached if one of its terms has a confidence above this.
         max_points
-            If there are more combinations, it tries a fixed sample of this size, and warns.
+            If there are more combinations, it tries a fixed sample of this size. Without it, over a million
+            are refused.
 
         Returns
         -------
