@@ -214,7 +214,7 @@ class Pairing:
         """A group's rows that have a `known` partner in every level, but for levels with nothing known."""
         rows = group[known[group]]
         keys = self._keys[rows]
-        return rows[np.bincount(keys)[keys] == len(np.unique(self.levels[rows]))]
+        return np.extract(np.bincount(keys)[keys] == len(np.unique(self.levels[rows])), rows)
 
     def within(self, group: Rows, baseline: int | None) -> Iterator[Pairs]:
         """Each level of a group with the baseline, or else with each earlier level."""

@@ -102,7 +102,8 @@ def check_bodies(replay):
 
 @given(scenarios(), st.integers(0, 2**64 - 1), st.integers(0, 60))
 def test_any_valid_scenario_plays_by_the_rules_and_so_does_its_copy(scenario, seed, pause):
-    options = {"seed": seed, "strategies": {"erratic": erratic}}
+    is_used = any(scenario[f"{squad}.strategy"] == "erratic" for squad in scenario.squads)
+    options = {"seed": seed, "strategies": {"erratic": erratic} if is_used else None}
     match = sw.Match(scenario, record=True, **options)
     match.step(pause)
     match = copy.copy(match) if pause % 2 else pickle.loads(pickle.dumps(match))

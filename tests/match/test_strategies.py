@@ -111,11 +111,11 @@ def test_evading_beats_holding_and_walking_at_random(strategy):
             view.memory["way"] = view.rng.normal(0, 100, (1, 2))
         return view.memory["way"]
 
-    def damage(how):
+    def damage(how, **own):
         scenario = HUNT.replace({"swarm.strategy": strategy, "character.strategy": how})
-        return mean_metric(scenario, "swarm.damage_dealt", stroll=stroll)
+        return mean_metric(scenario, "swarm.damage_dealt", **own)
 
-    assert damage("evade") < 0.5 * min(damage("hold"), damage("stroll"))
+    assert damage("evade") < 0.5 * min(damage("hold"), damage("stroll", stroll=stroll))
 
 
 @pytest.mark.slow

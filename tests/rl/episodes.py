@@ -38,7 +38,7 @@ def steps(env, seed, policy=chase):
 def vector_steps(env, seed, count):
     """The observations, the actions and what `step` returns, for agents that roughly follow their routes."""
     observations, _ = env.reset(seed=seed)
-    noise = np.random.default_rng(seed)
+    noise = np.random.default_rng(seed if isinstance(seed, int) else 0)
     for _ in range(count):
         actions = observations[:, ROUTE] + noise.normal(0, 0.3, (len(observations), 2))
         result = env.step(actions)

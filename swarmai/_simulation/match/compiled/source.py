@@ -4,6 +4,7 @@ Numba treats those values as constants, so two functions compile alike just if t
 finds the code again for a function that was unpickled, and notices when a notebook has changed a global.
 """
 
+import contextlib
 import dis
 import functools
 import sys
@@ -128,8 +129,12 @@ def _value(value: Any) -> Value:
 
 
 def _jitted(dispatcher: Any) -> Jitted:
-    # One that was given signatures compiles no others.
-    signatures = () if dispatcher._can_compile else tuple(dispatcher.nopython_signatures)
+    signatures = tuple(dispatcher.nopython_signatures)
+    # Only one that was given its signatures refuses to compile, even what it has already.
+    with contextlib.suppress(RuntimeError):
+        for signature in signatures:
+            dispatcher.compile(signature)
+        signatures = ()
     given = dispatcher.targetoptions | {"locals": dispatcher.locals}
     kept = [name for name in ("error_model", "fastmath", "locals") if given.get(name)]
     return Jitted(signatures, tuple((name, Value(given[name], repr(given[name]))) for name in kept))
