@@ -353,7 +353,7 @@ def masked(view, way=0):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("numba")
-@pytest.mark.parametrize(("way", "mark"), enumerate(["read", "rows", "columns"]))
+@pytest.mark.parametrize(("way", "mark"), [(0, "read"), (1, "rows"), (2, "columns")])
 def test_a_mask_of_the_wrong_length_raises_as_in_numpy(way, mark):
     with pytest.raises(IndexError, match="boolean index did not match") as caught:
         result(sw.strategy(masked, compiled=True), HUNT.replace({"swarm.params.way": way}))
@@ -364,7 +364,8 @@ def test_a_mask_of_the_wrong_length_raises_as_in_numpy(way, mark):
 
 @pytest.mark.slow
 def test_a_helper_keeps_its_signature_and_its_options(numba):
-    whole = numba.njit("int64(float64)")(lambda x: length(x, 0.0))
+    same = numba.njit(lambda x: x)
+    whole = numba.njit("int64(float64)")(lambda x: same(x))
     ratio = numba.njit(error_model="numpy")(lambda a, b: a / b)
 
     def mine(view, fails=False):
@@ -372,7 +373,6 @@ def test_a_helper_keeps_its_signature_and_its_options(numba):
         directions[0, 0] = min(ratio(1.0, 0.0), whole(view.tick / 25))
         return directions[: 7 + whole(0.5 if fails else 1.5)]
 
-    length = numba.njit(globals()["length"])
     assert result(sw.strategy(mine, compiled=True)) == result(mine)
     with pytest.raises(ValueError, match=r"not shape \(7, 2\)"):
         result(sw.strategy(mine, compiled=True), HUNT.replace({"swarm.params.fails": True}))

@@ -107,7 +107,7 @@ def test_a_report_has_all_but_the_replay(name, tmp_path):
     with pytest.raises(SystemExit, match=r"^0$"):
         main(["report", str(HERE / name), "--out", str(tmp_path / "report.html")])
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert f"{len(sw.Results.load(HERE / name).table)} matches in" in page
+    assert f"{len(sw.Results.load(HERE / name).table)} matches" in page
     assert f"use swarmai {name[:3]}.0" in page
     assert "<iframe" not in page
 

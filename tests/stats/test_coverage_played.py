@@ -12,7 +12,7 @@ from tests.stats.test_coverage import coverage
 pytestmark = pytest.mark.slow
 
 POPULATION = 200
-TRIALS = 500
+TRIALS = 1000
 GAMES = {
     "even": ("duel", "blue", {"blue.count": 3, "red.count": 3}, ["astar", "flow"]),
     "hunt": ("hunt", "swarm", {"swarm.count": 12}, ["astar", "diffusion"]),

@@ -68,7 +68,10 @@ class Results:
         """A row for each match, ordered by condition and then repeat."""
         if isinstance(self._content, Rows):
             table = self._content.table()
-            add_facts(table, self._experiment, self._content.done)
+            try:
+                add_facts(table, self._experiment, self._content.done)
+            except (AttributeError, KeyError, TypeError, OverflowError) as error:
+                raise ValueError("the sweep's manifest has a damaged time limit, team or map") from error
             self._content = table
         return self._content
 

@@ -1,8 +1,9 @@
 """Private matches that show whether a user's strategy can be trusted to give the match of its seed."""
 
 import random
-import time
+import sys
 from collections.abc import Callable, Mapping
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,11 @@ from .view import SquadView
 _COMPARED_CALLS = 10
 _MAX_COMPARED_TICKS = 300
 _TOLERANCE = 1e-3  # cells, which is far above what rounding does in so few calls
-_QUIET_SECONDS = 0.02
 
 _compared: set[int] = set()
 """The addresses of the compiled strategies that have passed."""
+_cleared: set[tuple[object, ...]] = set()
+"""The strategies that drew nothing while something else did. Watching them again would only cost time."""
 
 
 def _played(scenario: Scenario, controllers: Controllers, seed: int, ticks: int) -> NDArray[Any]:
@@ -65,11 +67,10 @@ def compare_compiled(scenario: Scenario, functions: Mapping[str, Strategy]) -> N
         _compared.add(compiled.address)
 
 
-def _global_generators() -> object:
-    """The state behind `random.random` and `np.random.random`."""
+def _numpy_state() -> object:
+    """That behind `np.random.random`."""
     state: Any = np.random.get_state(legacy=False)  # noqa: NPY002
-    words = [np.asarray(value).tolist() for value in state["state"].values()]
-    return random.getstate(), words, state["has_gauss"]
+    return [np.asarray(value).tolist() for value in state["state"].values()], state["has_gauss"]
 
 
 class _DrawError(ValueError):
@@ -77,10 +78,20 @@ class _DrawError(ValueError):
 
 
 def _watched(function: Strategy) -> Strategy:
+    """Libraries such as Dask draw from `random` in other threads, so only this thread's calls of it count."""
+
+    def notice(frame: FrameType, event: str, called: Any) -> None:
+        if event == "c_call" and called in (random.random, random.getrandbits):
+            raise _DrawError
+
     def call(view: SquadView, **parameters: Any) -> Any:
-        before = _global_generators()
-        directions = function(view, **parameters)
-        if _global_generators() != before:
+        before, profiler = _numpy_state(), sys.getprofile()
+        sys.setprofile(notice)
+        try:
+            directions = function(view, **parameters)
+        finally:
+            sys.setprofile(profiler)
+        if _numpy_state() != before:
             raise _DrawError
         return directions
 
@@ -104,23 +115,23 @@ def refuse_chance(
 ) -> None:
     """Calls `play`, and refuses its match if a strategy drew from a global generator, however seldom.
 
-    Reading the generators takes longer than a tick, so single calls are watched only once they have moved.
+    Watching a call takes longer than a tick, so the match is played again for that only if a generator moved.
     """
-    if all(undecorated(function)[1].compiled for function in functions.values()):
+    parts = [undecorated(function) for function in functions.values()]
+    suspects = tuple(getattr(one, "__code__", type(one)) for one, options in parts if not options.compiled)
+    if not suspects or suspects in _cleared:
         play()
         return
-    before = _global_generators()
+    before = random.getstate(), _numpy_state()
     play()
-    if _global_generators() == before:
+    if (random.getstate(), _numpy_state()) == before:
         return
-    # Another thread may have drawn. A strategy draws at the same tick each time, and never while it rests.
+    # Another thread may draw from NumPy during a call, but hardly at the same tick twice.
     where = _first_draw(scenario, functions, seed)
     if where is None or where != _first_draw(scenario, functions, seed):
+        _cleared.add(suspects)
         return
-    before = _global_generators()
-    time.sleep(_QUIET_SECONDS)
-    if _global_generators() == before:
-        raise ValueError(
-            f"np.random or random was used {where}. They ignore the match's seed, so it would not repeat; "
-            "draw from view.rng or view.random() instead"
-        )
+    raise ValueError(
+        f"np.random or random was used {where}. They ignore the match's seed, so it would not repeat; "
+        "draw from view.rng or view.random() instead"
+    )

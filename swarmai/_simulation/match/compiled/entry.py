@@ -36,8 +36,8 @@ def _jit(function: FunctionType, jitted: Jitted | None = None) -> Any:
 
 
 def for_python(function: FunctionType, jitted: Jitted | None) -> Any:
-    """A signature converts values, so such a helper stays compiled, and what it calls must be compilable."""
-    if jitted is not None and jitted.signatures:
+    """Signatures and options change results, so such a helper stays compiled, as must what it calls."""
+    if jitted is not None and (jitted.signatures or jitted.options):
         return _jit(function, jitted)
     return numba.extending.register_jitable(boundscheck=True)(function)
 

@@ -88,7 +88,8 @@ class _Block:
         for place, axis in _masks(indices) if self._is_array(array) else ():
             mask = index
             if not self._is_array(index):
-                mask = self._assign(ir.Expr.static_getitem(index, place, None, self._place), indices[place])
+                item = ir.Expr.static_getitem(index, place, None, self._place)
+                mask, self._state.calltypes[item] = self._assign(item, indices[place]), None
             self._call(_check_mask, array, self._assign(ir.Const(axis, self._place), types.intp), mask)
 
     def _assign(self, value: Any, kind: Any) -> Any:
