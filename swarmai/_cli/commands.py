@@ -229,14 +229,7 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")
     ] = None,
-    strategies: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--strategy",
-            metavar="FILE.py:NAME",
-            help="A strategy of your own that played, for the report's replays. Repeatable.",
-        ),
-    ] = None,
+    strategies: Strategies = None,
 ) -> None:
     """Write the report of a sweep or a league to one HTML file."""
     from swarmai._experiments.league.folder import load_league_or_sweep
