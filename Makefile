@@ -25,7 +25,7 @@ test-builds: $(VENV)/.dev
 # torch is large, so it is installed only here, and first: a bare `torch` may bring gigabytes for a GPU.
 test-training: $(VENV)/.dev
 	$(INSTALL) torch==2.13.0
-	$(INSTALL) stable-baselines3
+	$(INSTALL) stable-baselines3 sb3-contrib
 	$(BIN)/python -m pytest tests/training
 
 asan: $(VENV)/.dev

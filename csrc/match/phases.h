@@ -6,9 +6,19 @@
 
 /* tick.c: brings a match whose arena is zeros to tick 0. */
 sw_status sw_begin(sw_match *match, uint64_t seed);
+/* Behind match->interrupt. Outside the phases it never stops anything, so the loops of state.h are safe
+ * there. */
+bool sw_phases_must_stop(void *context);
+/* Begins a tick of a fork, and stops once the agents have their orders and headings. */
+sw_status sw_decide(sw_match *match, const sw_interrupt *interrupt);
 
 /* world/spawn.c: every agent is made ready at the start, and a squad appears when its time has come. */
 void sw_spawn(sw_match *match);
+void sw_prepare_squad(sw_squad *squad);
+/* Starts its random streams from the seed of the match. */
+void sw_seed_squad(sw_squad *squad);
+/* Gives a squad that has a leader its ranks, and its first leader. */
+void sw_form_ranks(sw_squad *squad);
 void sw_enter(sw_match *match);
 
 /* perception/senses.c: finds each agent's nearest and touching enemy. */
@@ -16,6 +26,8 @@ void sw_sense(sw_match *match);
 
 /* behaviour/targets.c: whom to attack, and with what. */
 void sw_choose_targets(sw_match *match);
+/* The aims that controllers have given take the place of those choices. */
+void sw_take_aim(sw_match *match);
 void sw_note_grudge(sw_match *match, const sw_hit *hit);
 
 /* behaviour/tactics.c: charging, standing off, courage and flight may take the place of an order. */

@@ -19,14 +19,17 @@ typedef struct phase {
 } phase;
 
 /* clang-format off */
-static const phase ACT[] = {
-    /* Decide. */
+static const phase DECIDE[] = {
     {sw_deliver_messages, FIRST},
     {sw_choose_targets, EACH},
     {sw_run_strategies, EACH},
+    {sw_take_aim, EACH},
     {sw_apply_tactics, EACH},
     {sw_steer, EACH},
-    /* Fight, and move. Nobody dies before the last substep, so no controller sees a match that is decided. */
+    {0},
+};
+/* Fight, and move. Nobody dies before the last substep, so no controller sees a match that is decided. */
+static const phase ACT[] = {
     {sw_attack, LAST},
     {sw_fly_shots, LAST},
     {sw_land_damage, LAST},
@@ -47,8 +50,7 @@ static const phase OBSERVE[] = {
 };
 /* clang-format on */
 
-/* Outside the phases it never stops anything, so the loops of state.h are safe to use there. */
-static bool phases_must_stop(void *context) {
+bool sw_phases_must_stop(void *context) {
     sw_match *match = context;
     if (match->in_phases && !match->stopped) {
         double now = sw_clock_seconds();
@@ -68,7 +70,7 @@ static sw_status run(sw_match *match, const phase *next) {
             next->run(match);
         }
     }
-    bool stopped = match->stopped || (!match->substep.last && phases_must_stop(match));
+    bool stopped = match->stopped || (!match->substep.last && sw_phases_must_stop(match));
     match->in_phases = false;
     return stopped ? SW_INTERRUPTED : SW_OK;
 }
@@ -85,6 +87,7 @@ static sw_status tick(sw_match *match, const sw_controller *controller) {
         SW_TRY(controller == NULL ? SW_OK : sw_ask_controller(match, controller));
         match->now->tick += match->substep.first;
         match->mid_tick = true;
+        SW_TRY(run(match, DECIDE));
         SW_TRY(run(match, ACT));
         SW_TRY(run(match, OBSERVE));
         if (match->substep.last) {
@@ -100,13 +103,22 @@ sw_status sw_begin(sw_match *match, uint64_t seed) {
                                 .winner = SW_NOBODY,
                                 .reason = SW_NO_REASON,
                                 .seed = sw_hash_word(seed, revision),
+                                .tie_seed = sw_hash_word(seed, revision),
                                 .revision = revision};
-    match->interrupt = (sw_interrupt){phases_must_stop, match};
     match->tick_deadline = -INFINITY; /* there is no tick to spoil yet, so an interrupt need not wait */
     match->substep = (sw_substep){.first = true, .last = true};
     SW_TRY(sw_record_reserve(match));
     sw_spawn(match);
     return run(match, OBSERVE);
+}
+
+sw_status sw_decide(sw_match *match, const sw_interrupt *interrupt) {
+    match->caller_interrupt = interrupt;
+    match->tick_deadline = 0;
+    sw_time_substep(match, 0);
+    match->now->tick++;
+    match->mid_tick = true;
+    return run(match, DECIDE);
 }
 
 sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *controller,

@@ -1,10 +1,9 @@
-/* Its methods return None for an argument that the Python layer must first convert or refuse, which spares
+/* `ask` returns None for an argument that the Python layer must first convert or refuse, which spares
  * the usual case those checks. */
 #include "python/controller.h"
 
-#include "match/control/requests.h"
+#include "match/control/fork_requests.h"
 #include "match/control/strategy.h"
-#include "match/perception/observation.h"
 
 #include <string.h>
 
@@ -74,19 +73,27 @@ static PyObject *copy_array(PyObject **slot, const sw_array *from, char code, in
     return *slot;
 }
 
-/* Calls the controller with the tick and a copy of each array. Call it with the GIL. */
-static sw_status call_python(controller_object *self, sw_view *view) {
+/* Fills `objects` with copies of the view's arrays, as borrowed references. False with an exception. */
+static bool copy_arrays(PyObject **slots, const sw_view *view, PyObject **objects) {
 #define X(prefix, enumerator, name, type, dimensions) {(type), (dimensions)},
     static const char forms[][2] = {SW_VIEW_ARRAYS(X)};
 #undef X
+    for (int i = 0; i < SW_FILLED_COUNT; i++) {
+        if ((objects[i] = copy_array(&slots[i], &view->arrays[i], forms[i][0], forms[i][1])) == NULL) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Calls the controller with the tick and a copy of each array. Call it with the GIL. */
+static sw_status call_python(controller_object *self, sw_view *view) {
     if (self->view != NULL) {
         return SW_INVALID;
     }
-    PyObject *arguments[1 + SW_FILLED_COUNT] = {PyLong_FromLongLong(view->tick)}, *result = NULL;
-    for (int i = 0; i < SW_FILLED_COUNT && arguments[i] != NULL; i++) {
-        arguments[i + 1] = copy_array(&self->arrays[i], &view->arrays[i], forms[i][0], forms[i][1]);
-    }
-    if (arguments[SW_FILLED_COUNT] != NULL) {
+    PyObject *arguments[1 + SW_FILLED_COUNT] = {PyLong_FromLongLong(view->arrays[SW_VIEW_TICK].rows)},
+                            *result = NULL;
+    if (arguments[0] != NULL && copy_arrays(self->arrays, view, arguments + 1)) {
         self->view = view, self->caller = PyThreadState_Get();
         result = PyObject_Vectorcall((PyObject *)self, arguments, 1 + SW_FILLED_COUNT, NULL);
         self->view = NULL, self->caller = NULL;
@@ -125,176 +132,111 @@ static bool is_called(const controller_object *self) {
     return self->caller == PyThreadState_Get();
 }
 
-/* The data of a plain array of doubles that has this shape, or else NULL with no exception. */
-static const double *doubles(PyObject *object, int dimensions, npy_intp *shape) {
-    const double *data =
-        PyArray_CheckExact(object) ? sw_py_array(object, NPY_DOUBLE, dimensions, shape) : NULL;
-    PyErr_Clear();
-    return data;
-}
-
-/* The same for (x, y) pairs, or one pair. */
-static const double *pairs(PyObject *object, int64_t *count) {
-    bool one = PyArray_Check(object) && PyArray_NDIM((PyArrayObject *)object) == 1;
-    npy_intp shape[2] = {one ? 1 : -1, 2};
-    const double *data = doubles(object, 2 - one, shape + one);
-    *count = shape[0];
-    return data;
-}
-
-/* Takes over `result`, and gives it back if all went well. */
-static PyObject *answer(int32_t status, PyObject *result) {
-    if (status == SW_OK) {
-        return result;
+static bool read_array(PyObject *object, char form, sw_array *read) {
+    char code = (char)Py_TOLOWER(form);
+    int type = code == 'q' ? NPY_INT64 : code == 'f' ? NPY_FLOAT32 : NPY_DOUBLE;
+    int dimensions = PyArray_CheckExact(object) ? PyArray_NDIM((PyArrayObject *)object) : 0;
+    if (dimensions != 1 && dimensions != 2) {
+        return false;
     }
-    Py_DECREF(result);
-    return status == SW_INVALID ? Py_NewRef(Py_None) : sw_py_raise((sw_status)status);
+    npy_intp shape[2] = {-1, -1};
+    void *data = (code == form ? sw_py_array : sw_py_output_array)(object, type, dimensions, shape);
+    *read = (sw_array){data, shape[0], dimensions == 1 ? SW_ONE_AXIS : shape[1]};
+    return data != NULL;
 }
 
-/* A long request goes without the GIL. A signal handler may run meanwhile, and must not come back in. */
-static void begin_request(controller_object *self, sw_py_call *call) {
+/* It may leave an exception. */
+static bool read_argument(PyObject *object, char form, sw_argument *read) {
+    switch (form) {
+    case 'i':
+        return PyLong_CheckExact(object) &&
+               ((read->whole = PyLong_AsLongLong(object)) != -1 || !PyErr_Occurred());
+    case 'r':
+        read->real = PyFloat_Check(object) ? PyFloat_AS_DOUBLE(object) : 0;
+        return PyFloat_Check(object);
+    case 'n':
+        read->name =
+            PyUnicode_Check(object)
+                ? sw_name_key(PyUnicode_DATA(object), PyUnicode_GET_LENGTH(object), PyUnicode_KIND(object))
+                : 0;
+        return PyUnicode_Check(object);
+    default:
+        return read_array(object, form, &read->array);
+    }
+}
+
+/* A slow request goes without the GIL. A signal handler may run meanwhile, and must not come back in. */
+static double request_slowly(controller_object *self, int64_t fork, int64_t request,
+                             const sw_argument *given) {
+    sw_py_call call;
     self->caller = NULL;
-    sw_py_release_gil(call);
-    self->view->interrupt = &call->interrupt;
-}
-
-static void end_request(controller_object *self, sw_py_call *call) {
+    sw_py_release_gil(&call);
+    self->view->interrupt = &call.interrupt;
+    double answer = sw_request(self->view, fork, request, given);
     self->view->interrupt = NULL;
-    sw_py_acquire_gil(call);
-    self->caller = call->thread;
+    sw_py_acquire_gil(&call);
+    self->caller = call.thread;
+    return answer;
 }
 
-typedef int32_t (*route_request)(sw_view *view, const double *positions, int64_t count, double *out);
-
-static PyObject *request_routes(controller_object *self, route_request request, PyObject *argument,
-                                npy_intp rows, npy_intp columns) {
-    int64_t count;
-    const double *positions = pairs(argument, &count);
-    if (positions == NULL) {
-        Py_RETURN_NONE;
-    }
-    PyObject *result = PyArray_SimpleNew(2, ((npy_intp[]){rows, columns}), NPY_DOUBLE);
-    if (result == NULL) {
-        return NULL;
-    }
-    sw_py_call call;
-    begin_request(self, &call);
-    int32_t status = request(self->view, positions, count, PyArray_DATA((PyArrayObject *)result));
-    end_request(self, &call);
-    return answer(status, result);
-}
-
-static PyObject *controller_toward(controller_object *self, PyObject *goals) {
-    return is_called(self)
-               ? request_routes(self, sw_request_toward, goals, self->view->squad->state->alive, 2)
-               : NULL;
-}
-
-static PyObject *controller_distances(controller_object *self, PyObject *positions) {
+/* (fork, request, *arguments) */
+static PyObject *controller_ask(controller_object *self, PyObject *const *arguments, Py_ssize_t count) {
+#define X(name, arguments, slow) {(arguments), (slow)},
+    static const struct {
+        const char *forms;
+        bool slow;
+    } requests[] = {SW_REQUESTS(X)};
+#undef X
+    sw_argument fork, request, given[SW_MAX_ARGUMENTS];
     if (!is_called(self)) {
         return NULL;
     }
-    const sw_grid *grid = self->view->squad->match->grid;
-    return request_routes(self, sw_request_distances, positions, grid->height, grid->width);
-}
-
-static PyObject *controller_observe(controller_object *self, PyObject *arguments) {
-    unsigned char neighbors;
-    if (!PyArg_ParseTuple(arguments, "b", &neighbors) || !is_called(self)) {
-        return NULL;
+    if (count < 2 || !read_argument(arguments[0], 'i', &fork) ||
+        !read_argument(arguments[1], 'i', &request) || request.whole < 0 ||
+        request.whole >= SW_REQUEST_COUNT || strlen(requests[request.whole].forms) != (size_t)count - 2) {
+        return sw_py_raise(SW_INVALID);
     }
-    const sw_squad *squad = self->view->squad;
-    npy_intp shape[2] = {squad->state->alive, sw_observation_size(neighbors)};
-    PyObject *rows = PyArray_SimpleNew(2, shape, NPY_FLOAT32);
-    if (rows == NULL) {
-        return NULL;
-    }
-    sw_py_call call;
-    begin_request(self, &call);
-    sw_status status = sw_observe(squad->match, (sw_observing){.neighbors = neighbors}, squad->living,
-                                  squad->state->alive, PyArray_DATA((PyArrayObject *)rows), &call.interrupt);
-    end_request(self, &call);
-    return answer(status, rows);
-}
-
-static PyObject *controller_visible(controller_object *self, PyObject *arguments) {
-    PyObject *first, *second;
-    if (!PyArg_ParseTuple(arguments, "OO", &first, &second) || !is_called(self)) {
-        return NULL;
-    }
-    const double *a = doubles(first, 1, (npy_intp[]){2}), *b = doubles(second, 1, (npy_intp[]){2});
-    int32_t visible = a == NULL || b == NULL ? -1 : sw_request_visible(self->view, a, b);
-    return visible < 0 ? Py_NewRef(Py_None) : PyBool_FromLong(visible);
-}
-
-static PyObject *controller_random(controller_object *self, PyObject *Py_UNUSED(arguments)) {
-    return is_called(self) ? PyFloat_FromDouble(sw_request_random(self->view)) : NULL;
-}
-
-static PyObject *controller_numpy_seed(controller_object *self, PyObject *Py_UNUSED(arguments)) {
-    return is_called(self)
-               ? PyLong_FromUnsignedLongLong(sw_squad_stream(self->view->squad, SW_NUMPY_STREAM).state)
-               : NULL;
-}
-
-static PyObject *controller_is_recording(controller_object *self, PyObject *Py_UNUSED(arguments)) {
-    return is_called(self) ? PyBool_FromLong(sw_request_is_recording(self->view)) : NULL;
-}
-
-static PyObject *controller_draw_line(controller_object *self, PyObject *argument) {
-    if (!is_called(self)) {
-        return NULL;
-    }
-    int64_t count;
-    const double *points = pairs(argument, &count);
-    return answer(points == NULL ? SW_INVALID : sw_request_draw_line(self->view, points, count),
-                  Py_NewRef(Py_True));
-}
-
-static PyObject *controller_draw_field(controller_object *self, PyObject *argument) {
-    if (!is_called(self)) {
-        return NULL;
-    }
-    npy_intp shape[2] = {-1, -1};
-    const double *values = doubles(argument, 2, shape);
-    return answer(values == NULL ? SW_INVALID : sw_request_draw_field(self->view, values, shape[0], shape[1]),
-                  Py_NewRef(Py_True));
-}
-
-static PyObject *controller_submit(controller_object *self, PyObject *arguments) {
-    PyObject *direction_array, *state_array;
-    if (!PyArg_ParseTuple(arguments, "OO", &direction_array, &state_array) || !is_called(self)) {
-        return NULL;
-    }
-    const sw_array *kept = &self->view->arrays[SW_VIEW_STATE];
-    npy_intp shape[2] = {-1, -1};
-    const double *directions = doubles(direction_array, 2, shape);
-    if (kept->columns > 0) {
-        const double *state = doubles(state_array, 2, (npy_intp[]){kept->rows, kept->columns});
-        if (state == NULL) {
+    for (Py_ssize_t i = 2; i < count; i++) {
+        if (!read_argument(arguments[i], requests[request.whole].forms[i - 2], &given[i - 2])) {
+            PyErr_Clear();
             Py_RETURN_NONE;
         }
-        memcpy(kept->data, state, (size_t)(kept->rows * kept->columns) * sizeof *state);
     }
-    return answer(directions == NULL ? SW_INVALID
-                                     : sw_request_submit(self->view, directions, shape[0], shape[1]),
-                  Py_NewRef(Py_True));
+    self->view->failure = SW_OK;
+    self->view->interrupt = NULL;
+    double answer = requests[request.whole].slow ? request_slowly(self, fork.whole, request.whole, given)
+                                                 : sw_request(self->view, fork.whole, request.whole, given);
+    if (self->view->failure != SW_OK || PyErr_Occurred()) {
+        return sw_py_raise(self->view->failure);
+    }
+    return isnan(answer) ? Py_NewRef(Py_None) : PyFloat_FromDouble(answer);
+}
+
+static PyObject *controller_arrays_of(controller_object *self, PyObject *arguments) {
+    long long fork;
+    if (!PyArg_ParseTuple(arguments, "L", &fork) || !is_called(self)) {
+        return NULL;
+    }
+    sw_asking asking = {.caller = self->view};
+    if (sw_turn_to_fork(&asking, fork) != SW_OK) {
+        return sw_py_raise(SW_INVALID);
+    }
+    PyObject *arrays = PyTuple_New(SW_FILLED_COUNT), *borrowed[SW_FILLED_COUNT];
+    if (arrays == NULL || !copy_arrays(PySequence_Fast_ITEMS(arrays), asking.view, borrowed)) {
+        Py_XDECREF(arrays);
+        return NULL;
+    }
+    const sw_array *table = asking.view->arrays;
+    return Py_BuildValue("LLN", (long long)table[SW_VIEW_TICK].rows, (long long)table[SW_VIEW_WINNER].rows,
+                         arrays);
 }
 
 static PyMethodDef methods[] = {
     {"attach", SW_PY_METHOD(controller_attach), METH_VARARGS,
      "Call this compiled function, with these constants."},
-    {"toward", SW_PY_METHOD(controller_toward), METH_O, "Directions along the best routes."},
-    {"distances", SW_PY_METHOD(controller_distances), METH_O, "Route costs to the nearest position."},
-    {"observe", SW_PY_METHOD(controller_observe), METH_VARARGS,
-     "What its living agents would see as learners."},
-    {"visible", SW_PY_METHOD(controller_visible), METH_VARARGS, "Whether no wall is between two positions."},
-    {"random", SW_PY_METHOD(controller_random), METH_NOARGS, "The next number of its stream."},
-    {"numpy_seed", SW_PY_METHOD(controller_numpy_seed), METH_NOARGS, "The seed of view.rng in this match."},
-    {"is_recording", SW_PY_METHOD(controller_is_recording), METH_NOARGS, "Whether a drawing would be kept."},
-    {"draw_line", SW_PY_METHOD(controller_draw_line), METH_O, "Record a line."},
-    {"draw_field", SW_PY_METHOD(controller_draw_field), METH_O, "Record a value for each cell."},
-    {"submit", SW_PY_METHOD(controller_submit), METH_VARARGS, "Hand in the directions and the state."},
+    {"ask", SW_PY_METHOD(controller_ask), METH_FASTCALL, "Make a request of the view, or of a fork."},
+    {"arrays_of", SW_PY_METHOD(controller_arrays_of), METH_VARARGS,
+     "The tick, the winner and the arrays of a fork."},
     {NULL, NULL, 0, NULL},
 };
 
@@ -329,18 +271,18 @@ bool sw_py_check_controllers(PyObject *by_squad, const sw_scenario *scenario) {
     return valid;
 }
 
-/* What the compiler needs: each array's name, type and dimensions, and each request's address. */
+/* Each array's name, type and dimensions; each request's name and arguments; and two functions' addresses. */
 static PyObject *describe_view(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
-#define REQUESTS(X)                                                                                          \
-    X(toward) X(distances) X(visible) X(random) X(is_recording) X(draw_line) X(draw_field) X(submit)
 #define ARRAY_FORMAT(prefix, enumerator, name, type, dimensions) "(sCi)"
 #define ARRAY_VALUES(prefix, enumerator, name, type, dimensions) , prefix name, type, dimensions
-#define REQUEST_FORMAT(name) "sK"
-#define REQUEST_VALUES(name) , #name, (unsigned long long)(uintptr_t)sw_request_##name
+#define REQUEST_FORMAT(name, arguments, slow) "ss"
+#define REQUEST_VALUES(name, arguments, slow) , #name, arguments
+#define ADDRESS(function) , #function, (unsigned long long)(uintptr_t)(function)
     /* clang-format off */
     return Py_BuildValue(
-        "[" SW_VIEW_ARRAYS(ARRAY_FORMAT) SW_COMPILED_ARRAYS(ARRAY_FORMAT) "]{" REQUESTS(REQUEST_FORMAT) "}"
-        SW_VIEW_ARRAYS(ARRAY_VALUES) SW_COMPILED_ARRAYS(ARRAY_VALUES) REQUESTS(REQUEST_VALUES));
+        "[" SW_VIEW_ARRAYS(ARRAY_FORMAT) SW_COMPILED_ARRAYS(ARRAY_FORMAT) "]{" SW_REQUESTS(REQUEST_FORMAT) "}{sKsK}"
+        SW_VIEW_ARRAYS(ARRAY_VALUES) SW_COMPILED_ARRAYS(ARRAY_VALUES) SW_REQUESTS(REQUEST_VALUES)
+        ADDRESS(sw_request) ADDRESS(sw_name_key));
     /* clang-format on */
 }
 

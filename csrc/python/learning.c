@@ -6,9 +6,9 @@
 static PyObject *learners_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     sw_py_match *match;
     PyObject *id_array, *life_array, *caches, *controllers;
-    int neighbors;
-    if (!PyArg_ParseTuple(arguments, "O!OOiO!O", &sw_py_match_type, &match, &id_array, &life_array,
-                          &neighbors, &PyBool_Type, &caches, &controllers)) {
+    int neighbors, traits;
+    if (!PyArg_ParseTuple(arguments, "O!OOipO!O", &sw_py_match_type, &match, &id_array, &life_array,
+                          &neighbors, &traits, &PyBool_Type, &caches, &controllers)) {
         return NULL;
     }
     npy_intp shape[2] = {-1, 2};
@@ -29,20 +29,21 @@ static PyObject *learners_new(PyTypeObject *type, PyObject *arguments, PyObject 
     self->controllers = Py_NewRef(controllers);
     self->count = shape[0];
     sw_learner *members = sw_allocate(self->count, sizeof *members);
+    sw_observing options = {neighbors, traits, caches == Py_True};
     sw_status status = SW_NO_MEMORY;
     if (members != NULL) {
         for (npy_intp i = 0; i < self->count; i++) {
             members[i] = (sw_learner){ids[i], life[2 * i], life[2 * i + 1]};
         }
-        status = sw_learners_create(match->match, members, (int32_t)self->count,
-                                    (sw_observing){neighbors, caches == Py_True}, &self->learners);
+        status = sw_learners_create(match->match, members, (int32_t)self->count, options, &self->learners);
     }
     sw_free(members);
     if (status != SW_OK) {
         Py_DECREF(self);
         return sw_py_raise(status);
     }
-    self->row_size = sw_observation_size(neighbors);
+    self->row_size = sw_observation_size(options);
+    self->neighbors = neighbors;
     return (PyObject *)self;
 }
 
@@ -62,8 +63,9 @@ static void learners_dealloc(PyObject *object) {
 }
 
 bool sw_py_read_tables(PyObject *tuple, sw_py_tables *tables) {
-    PyObject *observations, *numbers, *flags;
-    if (!PyTuple_Check(tuple) || !PyArg_ParseTuple(tuple, "OOO", &observations, &numbers, &flags)) {
+    PyObject *observations, *numbers, *flags, *targets;
+    if (!PyTuple_Check(tuple) ||
+        !PyArg_ParseTuple(tuple, "OOOO", &observations, &numbers, &flags, &targets)) {
         sw_py_raise(SW_INVALID);
         return false;
     }
@@ -78,11 +80,16 @@ bool sw_py_read_tables(PyObject *tuple, sw_py_tables *tables) {
     if (tables->numbers != NULL) {
         tables->flags = sw_py_output_array(flags, NPY_BOOL, 2, (npy_intp[]){SW_REPORT_FLAGS, tables->rows});
     }
-    return tables->flags != NULL;
+    shape[1] = -1;
+    int64_t *ids = tables->flags == NULL ? NULL : sw_py_output_array(targets, NPY_INT64, 2, shape);
+    tables->neighbors = shape[1];
+    tables->targets = tables->neighbors > 0 ? ids : NULL;
+    return ids != NULL;
 }
 
 sw_report sw_py_report_from(const sw_py_tables *tables, npy_intp row) {
     sw_report report = {.observations = tables->observations + row * tables->row_size};
+    report.targets = tables->targets == NULL ? NULL : tables->targets + row * tables->neighbors;
     for (int i = 0; i < SW_REPORT_NUMBERS; i++) {
         report.numbers[i] = tables->numbers + i * tables->rows + row;
     }
@@ -93,7 +100,8 @@ sw_report sw_py_report_from(const sw_py_tables *tables, npy_intp row) {
 }
 
 bool sw_py_learners_begin(sw_py_learners *self, const sw_py_tables *tables, npy_intp row) {
-    if (row < 0 || row > tables->rows - self->count || tables->row_size != self->row_size) {
+    if (row < 0 || row > tables->rows - self->count || tables->row_size != self->row_size ||
+        (tables->targets != NULL && tables->neighbors != self->neighbors)) {
         sw_py_raise(SW_INVALID);
         return false;
     }
@@ -135,8 +143,10 @@ PyTypeObject sw_py_learners_type = {
 
 static PyObject *observation_size(PyObject *Py_UNUSED(module), PyObject *arguments) {
     unsigned char neighbors;
-    return PyArg_ParseTuple(arguments, "b", &neighbors) ? PyLong_FromLong(sw_observation_size(neighbors))
-                                                        : NULL;
+    int traits;
+    return PyArg_ParseTuple(arguments, "bp", &neighbors, &traits)
+               ? PyLong_FromLong(sw_observation_size((sw_observing){neighbors, traits, false}))
+               : NULL;
 }
 
 static PyMethodDef functions[] = {

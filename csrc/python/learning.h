@@ -10,20 +10,21 @@ typedef struct sw_py_learners {
     sw_py_match *match;
     PyObject *controllers;
     sw_learners *learners;
-    npy_intp count, row_size;
+    npy_intp count, row_size, neighbors;
 } sw_py_learners;
 
 extern PyTypeObject sw_py_learners_type, sw_py_step_type;
 
 /* The arrays of a report on many matches. */
 typedef struct sw_py_tables {
-    npy_intp rows, row_size;
+    npy_intp rows, row_size, neighbors;
     float *observations;
+    int64_t *targets; /* NULL if `neighbors` is 0 */
     double *numbers;
     uint8_t *flags;
 } sw_py_tables;
 
-/* Reads a tuple of the three arrays, which must outlive `tables`; else false with an exception. */
+/* Reads a tuple of the four arrays, which must outlive `tables`; else false with an exception. */
 bool sw_py_read_tables(PyObject *tuple, sw_py_tables *tables);
 
 /* The part of the tables from `row` on. */

@@ -141,7 +141,7 @@ static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_pla
         return fail(SW_INVALID);
     }
     plan->key = sw_hash_bytes(0, name, (size_t)name_size);
-    plan->goal_squad = squad < 0 ? NULL : &scenario->squads[squad];
+    plan->goal_squad = squad;
     plan->goal_zone = zone < 0 ? NULL : &scenario->zones[zone];
     plan->enter = sw_ticks_from_seconds(enter);
     plan->vital = vital;
@@ -224,7 +224,7 @@ static void scenario_dealloc(PyObject *object) {
     sw_py_scenario *self = (sw_py_scenario *)object;
     for (int32_t i = 0; i < self->scenario.squad_count; i++) {
         sw_free((void *)self->scenario.squads[i].spawn_cells);
-        sw_free(self->scenario.squads[i].settings);
+        sw_free(self->scenario.squads[i].all_settings);
     }
     for (int32_t i = 0; i < self->scenario.zone_count; i++) {
         sw_free((void *)self->scenario.zones[i].cells);

@@ -16,6 +16,7 @@ typedef struct step_object {
     PyObject *arguments; /* these keep alive what the pointers below lead to */
     PyObject *batch;
     const double *directions;
+    const int64_t *aims; /* or NULL */
     long long ticks;
     sw_py_tables tables;
     sw_atomic *taken; /* by match */
@@ -51,14 +52,16 @@ static PyObject *step_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_
         return NULL;
     }
     self->arguments = Py_NewRef(arguments);
-    PyObject *directions, *report;
-    if (PyArg_ParseTuple(arguments, "O!OLO", &PyTuple_Type, &self->batch, &directions, &self->ticks,
+    PyObject *directions, *aims, *report;
+    if (PyArg_ParseTuple(arguments, "O!OOLO", &PyTuple_Type, &self->batch, &directions, &aims, &self->ticks,
                          &report) &&
         sw_py_read_tables(report, &self->tables)) {
         self->directions = sw_py_array(directions, NPY_DOUBLE, 2, (npy_intp[]){self->tables.rows, 2});
+        self->aims =
+            aims == Py_None ? NULL : sw_py_array(aims, NPY_INT64, 1, (npy_intp[]){self->tables.rows});
         self->taken = sw_allocate(PyTuple_GET_SIZE(self->batch), sizeof *self->taken);
     }
-    if (self->directions != NULL && self->taken != NULL && hold_matches(self)) {
+    if (self->directions != NULL && !PyErr_Occurred() && self->taken != NULL && hold_matches(self)) {
         return (PyObject *)self;
     }
     sw_py_raise(self->taken == NULL ? SW_NO_MEMORY : SW_INVALID);
@@ -79,7 +82,8 @@ static sw_status play_match(const step_object *self, Py_ssize_t index, sw_py_cal
     npy_intp row = index * one->count;
     sw_controller others = {sw_py_decide, &(sw_py_controllers){call, one->controllers}};
     sw_report report = sw_py_report_from(&self->tables, row);
-    return sw_learners_step(one->learners, self->directions + 2 * row, self->ticks, &others, &report,
+    return sw_learners_step(one->learners, self->directions + 2 * row,
+                            self->aims == NULL ? NULL : self->aims + row, self->ticks, &others, &report,
                             &call->interrupt);
 }
 

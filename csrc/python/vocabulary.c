@@ -2,6 +2,7 @@
  * them. */
 #include "python/binding.h"
 
+#include "match/control/fork_requests.h"
 #include "match/control/strategy.h"
 #include "match/navigation/scent.h"
 #include "match/record/metrics.h"
@@ -111,8 +112,9 @@ static PyObject *describe_strategy(const sw_strategy *strategy) {
         append(&defaults, Py_BuildValue("sd", row->key, row->value));
     }
     PyObject *parameters = defaults == NULL ? NULL : list_parameters(strategy->parameters);
-    return Py_BuildValue("sNNNN", strategy->name, PyBool_FromLong(strategy->steering),
-                         PyBool_FromLong(strategy->tactics), parameters, defaults);
+    return Py_BuildValue("sNNNNN", strategy->name, PyBool_FromLong(strategy->steering),
+                         PyBool_FromLong(strategy->tactics), PyBool_FromLong(strategy->fights), parameters,
+                         defaults);
 }
 
 static PyObject *list_strategies(void) {
@@ -151,7 +153,7 @@ int sw_py_add_vocabulary(PyObject *module) {
         ADD_INTEGER(LEADER_BIT) < 0 || ADD_INTEGER(SOURCE_BIT) < 0 || ADD_INTEGER(BLOCKER_BIT) < 0 ||
         ADD_INTEGER(TICKS_PER_SECOND) < 0 || ADD_INTEGER(SCENT_STRENGTH) < 0 || ADD_INTEGER(MAX_AGENTS) < 0 ||
         ADD_INTEGER(MAX_SQUADS) < 0 || ADD_INTEGER(MAX_ZONES) < 0 || ADD_INTEGER(MAX_TEAMS_IN_FOG) < 0 ||
-        ADD_INTEGER(MAX_SECONDS) < 0 || ADD_INTEGER(MAX_STATE) < 0 ||
+        ADD_INTEGER(MAX_SECONDS) < 0 || ADD_INTEGER(MAX_STATE) < 0 || ADD_INTEGER(MAX_FORKS) < 0 ||
         PyModule_AddFunctions(module, functions) < 0;
     return failed ? -1 : 0;
 }

@@ -8,7 +8,7 @@ from .match import Match
 
 MAX_OBSERVED_NEIGHBORS: int
 
-_Report: TypeAlias = tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_]]
+_Report: TypeAlias = tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_], NDArray[np.int64]]
 
 @final
 class Learners:
@@ -18,6 +18,7 @@ class Learners:
         ids: NDArray[np.int32],
         life: NDArray[np.float64],
         neighbors: int,
+        traits: bool,
         caches: bool,
         controllers: tuple[Controller | None, ...],
         /,
@@ -27,8 +28,14 @@ class Learners:
 @final
 class Step:
     def __new__(
-        cls, batch: tuple[Learners, ...], directions: NDArray[np.float64], ticks: int, report: _Report, /
+        cls,
+        batch: tuple[Learners, ...],
+        directions: NDArray[np.float64],
+        aims: NDArray[np.int64] | None,
+        ticks: int,
+        report: _Report,
+        /,
     ) -> Step: ...
     def play(self, start: int, /) -> bool | None: ...
 
-def observation_size(neighbors: int, /) -> int: ...
+def observation_size(neighbors: int, traits: bool, /) -> int: ...

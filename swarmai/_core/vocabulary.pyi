@@ -19,11 +19,12 @@ MAX_ZONES: int
 MAX_TEAMS_IN_FOG: int
 MAX_SECONDS: int
 MAX_STATE: int
+MAX_FORKS: int
 
 _Parameters = list[tuple[str, str, float, float, float, str]]
 
 def describe_match() -> tuple[
     _Parameters,
     list[tuple[str, bool, str]],
-    list[tuple[str, bool, bool, _Parameters, list[tuple[str, float]]]],
+    list[tuple[str, bool, bool, bool, _Parameters, list[tuple[str, float]]]],
 ]: ...

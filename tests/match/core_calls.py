@@ -10,6 +10,7 @@ import numpy as np
 
 import swarmai as sw
 from swarmai import _core
+from swarmai._simulation.match.requests import Request
 from swarmai._simulation.rl.report import Report
 from swarmai._simulation.scenario import compiling, with_user_strategies
 from swarmai._simulation.scenario.schema import Control
@@ -22,11 +23,19 @@ class Wanderer(_core.Controller):
     """It makes each request of the core."""
 
     def __call__(self, tick, ids, positions, *others):
-        self.draw_field(self.distances(positions))
-        self.draw_line(positions)
-        self.visible(positions[0], positions[0])
-        self.observe(2)
-        self.submit(self.toward(np.full(2, 4 * self.random())), others[-1])
+        costs, directions, state = np.empty((4, 5)), np.empty((1, 2)), others[-1]
+        rows = np.empty((1, _core.observation_size(2, True)), np.float32)
+        self.ask(0, Request.distances, positions, costs)
+        self.ask(0, Request.draw_field, costs)
+        self.ask(0, Request.draw_line, positions)
+        self.ask(0, Request.visible, positions[0], positions[0])
+        self.ask(0, Request.observe, 2, 1, rows, np.empty((1, 2), np.int64))
+        self.ask(0, Request.builtin, "diffusion", directions)
+        fork = int(self.ask(0, Request.fork, "net", 0))
+        self.ask(fork, Request.play, 1, "astar", state)
+        self.arrays_of(int(self.ask(fork, Request.fork, "flow", 0)))
+        self.ask(0, Request.toward, np.full(2, 4 * self.ask(0, Request.random)), directions)
+        self.ask(0, Request.submit, directions, state)
 
 
 def valid_calls():
@@ -46,8 +55,8 @@ def valid_calls():
     brief = scenario.replace({"time_limit": 0.03})._core
     controllers = (None, None, None, Wanderer())
     plain, recorded, target = (_core.Match(scenario._core, 0, limit) for limit in (0, RECORD_LIMIT, 0))
-    learning = (plain, np.array([4], np.int32), np.ones((1, 2)), 2, False, controllers)
-    learners, report = _core.Learners(*learning), tuple(Report.empty(1, _core.observation_size(2)))
+    learning = (plain, np.array([4], np.int32), np.ones((1, 2)), 2, False, False, controllers)
+    learners, report = _core.Learners(*learning), tuple(Report.empty(1, _core.observation_size(2, False), 2))
     return {
         "Scenario": (_core.Scenario, arguments),
         "diffusion": (scenario._core.diffusion, (0,)),
@@ -68,11 +77,11 @@ def valid_calls():
         "Learners.look": (learners.look, (report, 0)),
         "Step": (
             lambda *arguments: _core.Step(*arguments).play(0),
-            ((learners,), np.zeros((1, 2)), 1, report),
+            ((learners,), np.zeros((1, 2)), np.full(1, -1), 1, report),
         ),
         "restart": (target.restart, (7,)),
         "copy_from": (target.copy_from, (plain,)),
-        "observation_size": (_core.observation_size, (4,)),
+        "observation_size": (_core.observation_size, (4, True)),
     }
 
 

@@ -68,7 +68,7 @@ static void make_plan(const squad_data *data, const sw_scenario *scenario, sw_sq
         .spawns_in_turn = data->spawns_in_turn,
         .target_choice = make_decision(&data->target_choice),
         .attack_choice = make_decision(&data->attack_choice),
-        .goal_squad = data->goal_squad < 0 ? NULL : &scenario->squads[data->goal_squad],
+        .goal_squad = data->goal_squad,
         .goal_zone = data->goal_zone < 0 ? NULL : &scenario->zones[data->goal_zone],
         .enter = sw_ticks_from_seconds(data->enter),
         .vital = data->vital,

@@ -6,15 +6,29 @@ static bool precedes(const sw_message *a, const sw_message *b) {
     return a->due != b->due ? a->due < b->due : a->order < b->order;
 }
 
-void sw_send_message(sw_match *match, sw_message message, int32_t delay) {
+static void push(sw_match *match, sw_message message) {
     sw_message *heap = match->messages;
-    message.due = match->now->tick + delay;
-    message.order = match->now->messages_sent++;
     int32_t slot = match->now->message_count++;
     for (; slot > 0 && precedes(&message, &heap[(slot - 1) / 2]); slot = (slot - 1) / 2) {
         heap[slot] = heap[(slot - 1) / 2];
     }
     heap[slot] = message;
+}
+
+void sw_send_message(sw_match *match, sw_message message, int32_t delay) {
+    message.due = match->now->tick + delay;
+    message.order = match->now->messages_sent++;
+    push(match, message);
+}
+
+void sw_keep_messages_of(sw_match *match, int32_t team) {
+    int32_t count = match->now->message_count;
+    match->now->message_count = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (sw_squad_of(match, match->messages[i].sender)->plan->team == team) {
+            push(match, match->messages[i]);
+        }
+    }
 }
 
 static sw_message take_first(sw_match *match) {

@@ -8,3 +8,6 @@
 void sw_send_message(sw_match *match, sw_message message, int32_t delay);
 
 void sw_deliver_messages(sw_match *match);
+
+/* Drops those of all other teams. */
+void sw_keep_messages_of(sw_match *match, int32_t team);

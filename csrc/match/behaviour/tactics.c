@@ -35,7 +35,7 @@ static bool engage(sw_match *match, const sw_squad *squad, int32_t id) {
         return true;
     }
     float range = charging_range(squad, agents->order[id].x == 0 && agents->order[id].y == 0);
-    if (enemy == SW_NOBODY || sw_gap(match, id, enemy) >= range) {
+    if (agents->aim[id] == SW_ANYONE && (enemy == SW_NOBODY || sw_gap(match, id, enemy) >= range)) {
         enemy = agents->nearest[id];
     }
     if (enemy == SW_NOBODY || sw_gap(match, id, enemy) >= range) {

@@ -102,13 +102,32 @@ void sw_choose_targets(sw_match *match) {
         SW_EACH_LIVING(squad, i, id) {
             int32_t target = agents->target[id];
             bool lost = target != SW_NOBODY && (!sw_is_alive(match, target) || sw_age_of(squad, target) > 0);
-            if (lost ||
-                (match->substep.first && (match->now->tick - 1 + id - squad->first) % interval == 0)) {
+            bool is_time = match->substep.first && (match->now->tick - 1 + id - squad->first) % interval == 0;
+            if ((lost || is_time) && agents->aim[id] == SW_ANYONE) {
                 agents->target[id] = best_target(match, squad, near, id);
                 agents->weapon[id] = best_weapon(match, squad, id);
                 if (match->agent_count > LARGE_CROWD && sw_interrupted(&match->interrupt)) {
                     return;
                 }
+            }
+        }
+    }
+}
+
+void sw_take_aim(sw_match *match) {
+    sw_agents *agents = &match->agents;
+    SW_EACH_SQUAD(match, squad) {
+        if (!squad->state->gives_aims || !sw_starts_step(squad)) {
+            continue;
+        }
+        SW_EACH_LIVING(squad, i, id) {
+            int32_t aim = agents->aim[id];
+            if (aim != SW_ANYONE) {
+                bool sees = sw_is_alive(match, aim) && sw_age_of(squad, aim) == 0 &&
+                            sw_gap(match, id, aim) < squad->unit->sight &&
+                            sw_can_see(match->grid, sw_position(match, id), sw_position(match, aim));
+                agents->target[id] = sees ? aim : SW_NOBODY;
+                agents->weapon[id] = best_weapon(match, squad, id);
             }
         }
     }

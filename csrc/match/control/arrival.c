@@ -1,5 +1,6 @@
 #include "match/control/arrival.h"
 
+#include "match/control/strategy.h"
 #include "match/perception/knowledge.h"
 #include "match/rules/objectives.h"
 
@@ -49,9 +50,9 @@ void sw_join_arrived(const sw_squad *squad, bool compact) {
 static void rest_in_zone(const sw_squad *squad) {
     const sw_agents *agents = &squad->match->agents;
     SW_EACH_LIVING(squad, i, id) {
-        if (agents->reached[id] &&
+        if (agents->reached[id] && agents->aim[id] < 0 &&
             (agents->jam[id].crowded || sw_is_in_zone(squad, agents->cell[id], squad->plan->goal_zone)) &&
-            (squad->plan->control.tactics ||
+            (sw_hunts(squad) ||
              !sw_has_enemy_within(squad, sw_position(squad->match, id), squad->unit->sight))) {
             agents->order[id] = (sw_vec){0, 0};
         }
@@ -70,18 +71,17 @@ static void rest_beside(const sw_squad *squad, const sw_squad *allies) {
     }
     sw_join_arrived(squad, false);
     SW_EACH_LIVING(squad, i, id) {
-        if (match->arrivals[id].state >= SW_AT_GOAL) {
+        if (match->arrivals[id].state >= SW_AT_GOAL && match->agents.aim[id] < 0) {
             match->agents.order[id] = (sw_vec){0, 0};
         }
     }
 }
 
 void sw_rest_on_arrival(sw_squad *squad) {
-    const sw_match *match = squad->match;
     sw_goal_kind kind = sw_has_destination(squad) ? sw_goal_kind_of(squad) : SW_GOAL_ENEMIES;
     if (kind == SW_GOAL_ZONE) {
         rest_in_zone(squad);
-    } else if (kind == SW_GOAL_ALLIES && squad->plan->control.tactics) {
-        rest_beside(squad, &match->squads[squad->plan->goal_squad - match->scenario->squads]);
+    } else if (kind == SW_GOAL_ALLIES && sw_hunts(squad)) {
+        rest_beside(squad, sw_goal_squad(squad));
     }
 }

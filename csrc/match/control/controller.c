@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "match/control/arrival.h"
+#include "match/control/fork_requests.h"
 #include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/perception/view.h"
@@ -24,6 +25,7 @@ static void end_call(sw_squad *squad, double *clock) {
     int32_t every = squad->plan->control.every;
     squad->state->due = (sw_ticks_played(squad->match) / every + 1) * every;
     squad->directed = true;
+    squad->state->takes_over = false;
     sw_end_round(squad);
     double now = sw_clock_seconds();
     squad->state->tally.planner_seconds += now - *clock;
@@ -51,7 +53,8 @@ sw_status sw_begin_call(sw_view *view) {
     view->random = squad->state->controller_random;
     view->interrupt = squad->match->caller_interrupt;
     view->failure = SW_OK;
-    view->submitted = false;
+    view->submitted = view->has_aims = false;
+    sw_drop_forks(view);
     return sw_view_fill(view);
 }
 
@@ -82,4 +85,18 @@ sw_status sw_give_order(sw_match *match, int32_t id, const double *direction) {
     /* One of length 1 but for rounding stays as it is, so a built-in strategy's can be given exactly. */
     match->agents.order[id] = sw_dot(order, order) > 1.000001F ? sw_normalize(order) : order;
     return SW_OK;
+}
+
+void sw_give_aims(const sw_view *view) {
+    const sw_squad *squad = view->squad;
+    for (int32_t i = 0; (view->has_aims || squad->state->gives_aims) && i < squad->state->alive; i++) {
+        sw_give_aim(squad, squad->living[i], view->has_aims ? view->aims[i] : SW_ANYONE);
+    }
+}
+
+sw_vec sw_close_in(const sw_squad *squad, int32_t id, int32_t enemy) {
+    sw_vec position = sw_position(squad->match, id), there = sw_known_position(squad, enemy);
+    sw_vec offset = sw_subtract(there, position);
+    bool in_range = squad->unit->shot_damage > 0 && sw_length(offset) < 0.9F * squad->range;
+    return in_range ? (sw_vec){0, 0} : sw_normalize(offset);
 }

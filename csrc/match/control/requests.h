@@ -1,25 +1,95 @@
-/* What a user's strategy may ask of its match. Interpreted and compiled ones call the same functions, and
- * none needs the GIL.
- *
- * Positions are pairs of doubles. Those that return an sw_status give SW_INVALID for a wrong shape, or a
- * position that is not finite, and also note any other failure in the view. */
+/* What a user's function may ask of its match. Interpreted and compiled ones make the same requests, and none
+ * needs the GIL. */
 #pragma once
 
 #include "match/perception/view.h"
 
-/* Writes a direction for each living agent, along the best route to the one goal or to its own. An agent with
- * no route there goes as near as it can. */
-int32_t sw_request_toward(sw_view *view, const double *goals, int64_t count, double *directions);
+/* The columns of an argument that is an array with one axis. */
+#define SW_ONE_AXIS (-1)
 
-/* Writes the cost of the best route to the nearest position, as a row-major array of height × width. For a
- * position that is not on floor, the nearest floor stands in. */
-int32_t sw_request_distances(sw_view *view, const double *positions, int64_t count, double *costs);
+typedef union sw_argument {
+    sw_array array;
+    int64_t whole;
+    double real;
+    uint64_t name; /* see sw_name_key */
+} sw_argument;
 
-int32_t sw_request_visible(sw_view *view, const double *a, const double *b); /* 1, 0, or -1 if invalid */
-double sw_request_random(sw_view *view);
-int32_t sw_request_is_recording(sw_view *view);
-int32_t sw_request_draw_line(sw_view *view, const double *points, int64_t count);
-int32_t sw_request_draw_field(sw_view *view, const double *values, int64_t rows, int64_t columns);
+#define SW_MAX_ARGUMENTS 4
 
-/* Gives each living agent its direction as an order. */
-int32_t sw_request_submit(sw_view *view, const double *directions, int64_t rows, int64_t columns);
+/* Each letter is an argument: i whole, r real, n name; d, f and q an array of doubles, floats or 64-bit whole
+ * numbers, in capitals if it is written to. A slow request is worth letting go of the GIL for.
+ *
+ *    name          arguments slow */
+/* clang-format off */
+#define SW_REQUESTS(X) \
+    X(toward,       "dD",   true)  /* goals; directions */ \
+    X(distances,    "dD",   true)  /* positions; costs by cell */ \
+    X(visible,      "dd",   false) /* two positions. Gives 1 or 0. */ \
+    X(random,       "",     false) /* gives a number from 0 up to 1 */ \
+    X(numpy_seed,   "",     false) /* gives that of view.rng */ \
+    X(is_recording, "",     false) \
+    X(draw_line,    "d",    false) /* positions */ \
+    X(draw_field,   "d",    false) /* values by cell */ \
+    X(attack,       "q",    false) /* one id for all, or one each */ \
+    X(submit,       "dd",   false) /* directions; state */ \
+    X(observe,      "iiFQ", true)  /* neighbors; traits; rows; targets, as for sw_observe */ \
+    X(close_in,     "qD",   false) /* ids; directions, where those of the agents with an id are replaced */ \
+    X(builtin,      "nD",   true)  /* strategy; directions */ \
+    X(fork,         "ni",   true)  /* the others' strategy; seed. Gives the fork's number. */ \
+    /* These are for a fork, and give the doubles that `export` needs. */ \
+    X(look,         "",     false) \
+    X(hold,         "idd",  true)  /* ticks; directions; state */ \
+    X(play,         "ind",  true)  /* ticks; strategy; state */ \
+    X(reset,        "",     true) \
+    X(export,       "D",    false) /* room for a table of arrays, and then their data */
+/* clang-format on */
+
+#define X(name, arguments, slow) SW_REQUEST_##name,
+enum { SW_REQUESTS(X) SW_REQUEST_COUNT };
+#undef X
+
+/* Asks of the view that the function was called with or, unless `fork` is 0, of that fork of it. Gives NaN
+ * for arguments that it refuses, and for any other failure, which it notes in `caller`. */
+double sw_request(sw_view *caller, int64_t fork, int64_t request, const sw_argument *arguments);
+
+/* Stands for a name of `length` code points, each `width` bytes wide. */
+uint64_t sw_name_key(const void *text, int64_t length, int64_t width);
+
+/* The rest is for the files that answer requests. */
+
+typedef struct sw_asking {
+    sw_view *caller, *view;
+    struct sw_user_fork *fork; /* NULL for the real match */
+    double answer;
+} sw_asking;
+
+#define X(name, arguments, slow) sw_status sw_answer_##name(sw_asking *asking, const sw_argument *given);
+SW_REQUESTS(X)
+#undef X
+
+static inline bool sw_has_shape(sw_array array, int64_t rows, int64_t columns) {
+    return array.rows == rows && array.columns == columns;
+}
+
+/* How many (x, y) pairs an array of doubles holds, or -1 if it is neither one pair nor rows of them. */
+static inline int64_t sw_pair_count(sw_array array) {
+    return sw_has_shape(array, 2, SW_ONE_AXIS) ? 1 : array.columns == 2 ? array.rows : -1;
+}
+
+static inline bool sw_are_finite(const double *values, int64_t count) {
+    bool finite = true;
+    for (int64_t i = 0; i < count; i++) {
+        finite &= isfinite(values[i]) != 0;
+    }
+    return finite;
+}
+
+/* The same as sw_pair_count, and -1 unless all are finite. */
+static inline int64_t sw_position_count(sw_array array) {
+    int64_t count = sw_pair_count(array);
+    return sw_are_finite(array.data, 2 * count) ? count : -1;
+}
+
+static inline sw_vec sw_pair_at(const double *pair) {
+    return (sw_vec){(float)pair[0], (float)pair[1]};
+}

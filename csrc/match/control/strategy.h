@@ -25,6 +25,7 @@ typedef struct sw_strategy {
     const sw_default *defaults;
 
     bool steering, tactics; /* see sw_control */
+    bool fights;            /* it hunts without tactics, and gives its own aims */
     bool needs_leader;
     bool has_scent;         /* its settings then begin with an sw_diffusion */
     int32_t distance_count; /* the distance fields that it uses in a tick, other than that to a `goal` */
@@ -51,8 +52,16 @@ static inline bool sw_is_external(const sw_squad *squad) {
     return squad->plan->strategy->direct == NULL;
 }
 
-/* Gives a plan its strategy, with that strategy's control, its unit and its settings, which it allocates.
- * `values` has the unit's parameters and then the strategy's. SW_INVALID if there are too many or too few, or
- * one is out of range. */
+/* Whether it goes for its enemies, and not away from them. */
+static inline bool sw_hunts(const sw_squad *squad) {
+    return squad->plan->control.tactics || squad->plan->strategy->fights;
+}
+
+/* Gives a plan that has its all_settings a strategy, with that strategy's control and settings. */
+void sw_plan_switch(sw_squad_plan *plan, const sw_strategy *strategy);
+
+/* Gives a plan its unit, its all_settings, which it allocates, and a strategy.
+ * `values` has the unit's parameters and then each strategy's. SW_INVALID if there are too many or too few,
+ * or one is out of range. */
 sw_status sw_plan_set_strategy(sw_squad_plan *plan, const sw_strategy *strategy, const double *values,
                                size_t count);

@@ -19,7 +19,7 @@ void sw_plan_route(sw_match *match, sw_squad *squad, int32_t id, int32_t goal_ce
         return;
     }
     /* Any fixed way to choose among equal routes would favour one side of a mirrored map. */
-    sw_search_orient(squad->search, (int)(match->now->seed % SW_ORIENTATIONS));
+    sw_search_orient(squad->search, (int)(match->now->tie_seed % SW_ORIENTATIONS));
     double cost = sw_astar_search(squad->search, match->agents.cell[id], goal_cell, true);
     squad->state->tally.nodes_expanded += sw_search_expanded(squad->search);
     if (cost < INFINITY) {

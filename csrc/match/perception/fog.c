@@ -6,6 +6,8 @@
 #include "match/world/resources.h"
 #include "match/world/terrain.h"
 
+#include <string.h>
+
 static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
     fog->known.groups = sw_new_array(match, match->squad_count, sizeof(sw_group));
     fog->squads = sw_new_array(match, (size_t)match->squad_count + 1, sizeof(sw_squad *));
@@ -13,7 +15,7 @@ static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
     fog->ids = sw_new_array(match, match->agent_count, sizeof(int32_t));
     SW_TRY(sw_memory_status(match));
     const sw_squad **own = fog->squads;
-    bool searches = false;
+    bool searches = match->is_fork;
     SW_EACH_SQUAD(match, squad) {
         if (squad->plan->team == fog->team) {
             squad->known = &fog->known;
@@ -103,6 +105,30 @@ static void note(const sw_match *match, const sw_knowledge *known, int32_t id) {
     known->health[id] = agents->health[id];
     known->cell[id] = agents->cell[id];
     known->seen_at[id] = match->now->tick;
+}
+
+sw_status sw_fork_fog(sw_match *fork, const sw_match *from, int32_t team) {
+    size_t cells = (size_t)fork->grid->cell_count * sizeof(bool);
+    SW_EACH_TEAM_FOG(fork, fog) {
+        const sw_team_fog *source = &from->fog->teams[team];
+        bool copies = fog->team == team && source->occupancy != NULL;
+        if (copies) {
+            memcpy(fog->searching, source->searching,
+                   sizeof(sw_searching) + source->searching->count * sizeof(int32_t));
+            memcpy(fog->seen, source->seen, cells);
+        } else {
+            *fog->searching = (sw_searching){0};
+            memset(fog->seen, 0, cells);
+        }
+        SW_TRY(copies ? sw_field_assign(fog->occupancy, source->occupancy, fork->caller_interrupt)
+                      : sw_field_clear(fog->occupancy, fork->caller_interrupt));
+        for (int32_t id = 0; id < fork->agent_count; id++) {
+            note(fork, &fog->known, id);
+            int32_t age = fog->team == team ? source->known.tick - source->known.seen_at[id] : 0;
+            fog->known.seen_at[id] = sw_is_alive(fork, id) ? fork->now->tick - age : SW_NEVER;
+        }
+    }
+    return SW_OK;
 }
 
 static void look_at(sw_match *match, sw_team_fog *fog, const sw_squad *squad) {

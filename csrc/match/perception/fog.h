@@ -53,6 +53,10 @@ void sw_look(sw_match *match);
 /* Lists what each team knows, from the arena alone. */
 void sw_list_known(sw_match *match);
 
+/* Gives the team in a fork what it knows in `from`. What the others know is unknown, so they see everyone at
+ * first. */
+sw_status sw_fork_fog(sw_match *fork, const sw_match *from, int32_t team);
+
 /* Whether the team sees a point, or touches a body of this unit there. NULL is no body. */
 bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body);
 

@@ -1,5 +1,6 @@
 #include "match/perception/knowledge.h"
 
+#include "match/control/strategy.h"
 #include "match/navigation/distances.h"
 #include "match/perception/fog.h"
 #include "match/perception/nearby.h"
@@ -11,9 +12,9 @@
 
 /* Which of the known agents are meant. */
 typedef struct filter {
-    const sw_unit *unit; /* of the one squad, or NULL for every enemy */
-    float max_age;       /* which does not bind those that cannot move */
-    const sw_zone *zone; /* in which they stand, or NULL for anywhere */
+    const sw_squad *squad; /* the one, or NULL for every enemy */
+    float max_age;         /* which does not bind those that cannot move */
+    const sw_zone *zone;   /* in which they stand, or NULL for anywhere */
 } filter;
 
 void sw_update_knowledge(sw_match *match) {
@@ -33,7 +34,7 @@ void sw_update_knowledge(sw_match *match) {
 }
 
 static bool admits_group(const filter *wanted, const sw_squad *squad, const sw_group *group) {
-    return wanted->unit == NULL ? group->team != squad->plan->team : group->unit == wanted->unit;
+    return wanted->squad == NULL ? group->team != squad->plan->team : group->squad == wanted->squad;
 }
 
 static inline bool admits_agent(const filter *wanted, const sw_squad *squad, const sw_unit *unit,
@@ -101,11 +102,20 @@ bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot) {
            (match->fog == NULL || sw_team_sees(match, team, shot->position, NULL));
 }
 
-bool sw_has_destination(const sw_squad *squad) {
-    const sw_squad_plan *goal = squad->plan->goal_squad;
+bool sw_may_attack(const sw_squad *squad, int64_t id) {
     const sw_match *match = squad->match;
-    return goal == NULL ? squad->plan->goal_zone != NULL
-                        : match->squads[goal - match->scenario->squads].state->alive > 0;
+    if (id < 0 || id >= match->agent_count) {
+        return id == SW_NOBODY;
+    }
+    const sw_squad *other = sw_squad_of(match, (int32_t)id);
+    const int32_t *seen_at = squad->known->seen_at;
+    return other->plan->team != squad->plan->team && sw_ticks_played(match) >= other->plan->enter &&
+           (seen_at == NULL || seen_at[id] != SW_NEVER || !sw_is_alive(match, (int32_t)id));
+}
+
+bool sw_has_destination(const sw_squad *squad) {
+    const sw_squad *goal = sw_goal_squad(squad);
+    return goal == NULL ? squad->plan->goal_zone != NULL : goal->state->alive + goal->state->unknown > 0;
 }
 
 typedef struct goals {
@@ -119,8 +129,7 @@ typedef struct goals {
 static goals goals_in_zone(const sw_squad *squad, const sw_zone *zone) {
     const sw_match *match = squad->match;
     goals whole = {.kind = SW_GOAL_ZONE, .cells = zone->cells, .count = zone->cell_count};
-    bool armed = squad->unit->melee_damage > 0 || squad->unit->shot_damage > 0;
-    if (zone->hold == 0 || !armed || !squad->plan->control.tactics || squad->state->alive == 0) {
+    if (zone->hold == 0 || !sw_is_armed(squad->unit) || !sw_hunts(squad) || squad->state->alive == 0) {
         return whole;
     }
     goals intruders = {.kind = SW_GOAL_ENEMIES, .agents = {.max_age = CHASED_FOR, .zone = zone}};
@@ -142,9 +151,9 @@ static inline goals choose_goals(const sw_squad *squad) {
         return goals_in_zone(squad, plan->goal_zone);
     }
     goals known = {.kind = SW_GOAL_ENEMIES, .agents = {.max_age = CHASED_FOR}};
-    if (plan->goal_squad != NULL && sw_has_destination(squad)) {
-        known.agents.unit = &plan->goal_squad->unit;
-        known.kind = plan->goal_squad->team == plan->team ? SW_GOAL_ALLIES : SW_GOAL_ENEMIES;
+    if (plan->goal_squad != SW_NOBODY && sw_has_destination(squad)) {
+        known.agents.squad = sw_goal_squad(squad);
+        known.kind = known.agents.squad->plan->team == plan->team ? SW_GOAL_ALLIES : SW_GOAL_ENEMIES;
     }
     const sw_searching *searching =
         squad->match->fog == NULL ? NULL : squad->match->fog->teams[plan->team].searching;
@@ -198,10 +207,10 @@ static bool can_get_at(const sw_squad *squad, int32_t id, int32_t cell) {
 }
 
 static bool is_quarry(const sw_squad *squad, const filter *wanted, int32_t id, int32_t enemy) {
-    const sw_match *match = squad->match;
-    const sw_unit *unit = sw_squad_of(match, enemy)->unit;
+    const sw_squad *theirs = sw_squad_of(squad->match, enemy);
     return can_get_at(squad, id, squad->known->cell[enemy]) &&
-           (wanted->unit == NULL || wanted->unit == unit) && admits_agent(wanted, squad, unit, enemy);
+           (wanted->squad == NULL || wanted->squad == theirs) &&
+           admits_agent(wanted, squad, theirs->unit, enemy);
 }
 
 static int32_t nearest_quarry(const sw_squad *squad, const filter *wanted, int32_t id) {

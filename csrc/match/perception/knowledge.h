@@ -32,6 +32,10 @@ static inline float sw_age_of(const sw_squad *squad, int32_t id) {
 /* Whether a shot is an enemy's and, under fog, the squad's team sees it. */
 bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot);
 
+/* Whether the squad may be ordered to attack this: SW_NOBODY, or an enemy that it knows of or that has died.
+ */
+bool sw_may_attack(const sw_squad *squad, int64_t id);
+
 typedef enum sw_goal_kind {
     SW_GOAL_ENEMIES, /* in the order of their ids; there may be none */
     SW_GOAL_ALLIES,  /* the squad to stay with */

@@ -13,6 +13,7 @@ enum {
     ROUTE_ENTRIES = 3,
     SHOT_ENTRIES = 5,
     NEIGHBOR_ENTRIES = 7,
+    TRAIT_ENTRIES = 5,
     TERRAIN_REACH = 3,
     TERRAIN_SIDE = 2 * TERRAIN_REACH + 1,
     TERRAIN_ENTRIES = TERRAIN_SIDE * TERRAIN_SIDE,
@@ -28,18 +29,19 @@ typedef struct surroundings {
 } surroundings;
 
 /* The entries about an agent that are the same for all of a team. */
-typedef struct traits {
+typedef struct looks {
     float presence, velocity[2], health;
-} traits;
+} looks;
 
 struct sw_observer {
     int32_t neighbors;
     float top_speed;
-    int32_t *found; /* room for every agent */
+    float most[TRAIT_ENTRIES]; /* of each trait, in any squad */
+    int32_t *found;            /* room for every agent */
     float *found_distances;
     double *keys;
     surroundings *around; /* by id */
-    traits *traits;       /* by id */
+    looks *looks;         /* by id */
 
     sw_distance_table *table; /* or NULL */
     sw_search *field;         /* to the present squad's goals; NULL if the table serves them */
@@ -50,8 +52,22 @@ struct sw_observer {
     int32_t shot_count;
 };
 
-int32_t sw_observation_size(int32_t neighbors) {
-    return OWN_ENTRIES + ROUTE_ENTRIES + SHOT_ENTRIES + TERRAIN_ENTRIES + 2 * neighbors * NEIGHBOR_ENTRIES;
+int32_t sw_observation_size(sw_observing options) {
+    int32_t others = 2 * options.neighbors;
+    return OWN_ENTRIES + ROUTE_ENTRIES + SHOT_ENTRIES + TERRAIN_ENTRIES + others * NEIGHBOR_ENTRIES +
+           (options.traits ? (1 + others) * TRAIT_ENTRIES : 0);
+}
+
+static float trait_of(const sw_squad *squad, int trait) {
+    const sw_unit *unit = squad->unit;
+    return (const float[TRAIT_ENTRIES]){unit->speed, unit->radius, squad->range, sw_damage_of(unit),
+                                        unit->health}[trait];
+}
+
+static void put_traits(const sw_observer *observer, const sw_squad *squad, float *entries) {
+    for (int i = 0; i < TRAIT_ENTRIES; i++) {
+        entries[i] = trait_of(squad, i) / observer->most[i];
+    }
 }
 
 static sw_status create_observer(sw_match *match, bool caches) {
@@ -65,13 +81,16 @@ static sw_status create_observer(sw_match *match, bool caches) {
         .found_distances = sw_new_array(match, agents, sizeof(float)),
         .keys = sw_new_array(match, agents, sizeof(double)),
         .around = sw_new_array(match, agents, sizeof(surroundings)),
-        .traits = sw_new_array(match, agents, sizeof(traits)),
+        .looks = sw_new_array(match, agents, sizeof(looks)),
         .shots = sw_new_index(match, (int32_t)shots, 1),
         .shot_motion = {motion, motion + shots, motion + 2 * shots, motion + 3 * shots},
         .shot_ids = sw_new_array(match, shots, sizeof(int32_t)),
     };
     SW_EACH_SQUAD(match, squad) {
         made->top_speed = sw_max(made->top_speed, squad->unit->speed);
+        for (int i = 0; i < TRAIT_ENTRIES; i++) {
+            made->most[i] = sw_max(made->most[i], sw_max(trait_of(squad, i), 1e-3F));
+        }
     }
     SW_TRY(sw_memory_status(match));
     SW_TRY(caches ? sw_distance_table_create(match, &made->table) : SW_OK);
@@ -104,11 +123,11 @@ static void put_pair(float *entries, sw_vec value, float unit) {
     entries[1] = sw_max(sw_min(value.y / unit, 1), -1);
 }
 
-static void list_traits(const sw_observer *observer, const sw_squad *squad) {
+static void list_looks(const sw_observer *observer, const sw_squad *squad) {
     for (const sw_group *group = squad->known->groups; group < squad->known->end; group++) {
         for (int32_t i = 0; i < group->count; i++) {
             int32_t id = group->ids[i];
-            traits *listed = &observer->traits[id];
+            looks *listed = &observer->looks[id];
             listed->presence = 1 / (1 + sw_age_of(squad, id));
             put_pair(listed->velocity, sw_known_velocity(squad, id), observer->top_speed);
             listed->health = (float)squad->known->health[id] / group->unit->health;
@@ -124,8 +143,8 @@ static void put_own(const sw_observer *observer, const sw_match *match, int32_t 
     entries[1] = 2 * position.y / (float)match->grid->height - 1;
     entries[2] = 2 * (position.x - (float)(int32_t)position.x) - 1;
     entries[3] = 2 * (position.y - (float)(int32_t)position.y) - 1;
-    memcpy(entries + 4, observer->traits[id].velocity, sizeof observer->traits->velocity);
-    entries[6] = observer->traits[id].health;
+    memcpy(entries + 4, observer->looks[id].velocity, sizeof observer->looks->velocity);
+    entries[6] = observer->looks[id].health;
     entries[7] = (float)(unit->melee_damage > 0 && next_tick >= match->agents.rested_at[id]);
     entries[8] = (float)(unit->shot_damage > 0 && next_tick >= match->agents.loaded_at[id]);
 }
@@ -257,8 +276,9 @@ static void bring_four_forward(double *keys, int32_t count) {
     memcpy(keys, least, sizeof least);
 }
 
+/* `traits` and `targets` may be NULL. */
 static void put_neighbors(const sw_observer *observer, const sw_match *match, int32_t id, bool enemies,
-                          float *restrict entries) {
+                          float *restrict entries, float *traits, int64_t *targets) {
     const sw_squad *squad = sw_squad_of(match, id);
     sw_vec position = sw_position(match, id);
     float range = range_of(squad);
@@ -277,17 +297,25 @@ static void put_neighbors(const sw_observer *observer, const sw_match *match, in
         }
         int32_t other = (int32_t)(uint32_t)sw_double_bits(observer->keys[i]);
         sw_vec there = sw_known_position(squad, other);
-        const traits *listed = &observer->traits[other];
+        const looks *listed = &observer->looks[other];
         entries[0] = listed->presence;
         entries[1] = (there.x - position.x) / range;
         entries[2] = (there.y - position.y) / range;
         memcpy(entries + 3, listed->velocity, sizeof listed->velocity);
         entries[5] = listed->health;
         entries[6] = (float)can_see(match->grid, &observer->around[id], position, there);
+        if (traits != NULL) {
+            put_traits(observer, sw_squad_of(match, other), traits + (ptrdiff_t)i * TRAIT_ENTRIES);
+        }
+        if (targets != NULL && sw_is_armed(squad->unit) && entries[0] == 1 && entries[6] == 1 &&
+            (squad->unit->shot_damage > 0 || sw_can_cross(squad, position, there))) {
+            targets[i] = other;
+        }
     }
 }
 
-static void put_row(const sw_observer *observer, const sw_match *match, int32_t id, float *entries) {
+static void put_row(const sw_observer *observer, const sw_match *match, int32_t id, bool has_traits,
+                    float *entries, int64_t *targets) {
     put_own(observer, match, id, entries);
     entries += OWN_ENTRIES;
     put_route(observer, match, id, entries);
@@ -298,15 +326,21 @@ static void put_row(const sw_observer *observer, const sw_match *match, int32_t 
     entries += SHOT_ENTRIES;
     put_terrain(match, sw_position(match, id), &observer->around[id], entries);
     entries += TERRAIN_ENTRIES;
-    put_neighbors(observer, match, id, false, entries);
-    put_neighbors(observer, match, id, true, entries + (size_t)observer->neighbors * NEIGHBOR_ENTRIES);
+    ptrdiff_t count = observer->neighbors;
+    float *traits = entries + 2 * count * NEIGHBOR_ENTRIES;
+    if (has_traits) {
+        put_traits(observer, sw_squad_of(match, id), traits);
+    }
+    put_neighbors(observer, match, id, false, entries, has_traits ? traits + TRAIT_ENTRIES : NULL, NULL);
+    put_neighbors(observer, match, id, true, entries + count * NEIGHBOR_ENTRIES,
+                  has_traits ? traits + (1 + count) * TRAIT_ENTRIES : NULL, targets);
 }
 
 /* Gets ready for the rows of a squad. `last` is the one before it, or NULL. */
 static sw_status turn_to(sw_observer *observer, sw_squad *squad, const sw_squad *last,
                          const sw_interrupt *interrupt) {
     if (last == NULL || last->known != squad->known) {
-        list_traits(observer, squad);
+        list_looks(observer, squad);
     }
     if (last == NULL || last->plan->team != squad->plan->team) {
         index_shots(observer, squad->match, squad);
@@ -321,19 +355,23 @@ static sw_status turn_to(sw_observer *observer, sw_squad *squad, const sw_squad 
 }
 
 sw_status sw_observe(sw_match *match, sw_observing options, const int32_t *ids, int32_t count, float *rows,
-                     const sw_interrupt *interrupt) {
+                     int64_t *targets, const sw_interrupt *interrupt) {
     SW_TRY(match->observer == NULL ? create_observer(match, options.caches) : SW_OK);
     sw_observer *observer = match->observer;
     observer->neighbors = options.neighbors;
-    size_t size = (size_t)sw_observation_size(options.neighbors);
+    size_t size = (size_t)sw_observation_size(options);
     const sw_squad *last = NULL;
+    for (ptrdiff_t i = 0; targets != NULL && i < (ptrdiff_t)count * options.neighbors; i++) {
+        targets[i] = SW_NOBODY;
+    }
     for (int32_t i = 0; i < count; i++, rows += size) {
         memset(rows, 0, size * sizeof *rows);
         if (sw_is_alive(match, ids[i])) {
             sw_squad *squad = sw_squad_of(match, ids[i]);
             SW_TRY(squad == last ? SW_OK : turn_to(observer, squad, last, interrupt));
             last = squad;
-            put_row(observer, match, ids[i], rows);
+            put_row(observer, match, ids[i], options.traits, rows,
+                    targets == NULL ? NULL : targets + (ptrdiff_t)i * options.neighbors);
             SW_TRY(observer->field != NULL && sw_search_was_interrupted(observer->field) ? SW_INTERRUPTED
                                                                                          : SW_OK);
         }

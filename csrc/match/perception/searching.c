@@ -16,7 +16,7 @@
 
 /* An evader searches only for a squad that is its goal. */
 bool sw_would_search(const sw_squad *squad) {
-    return squad->plan->control.tactics || sw_is_external(squad) || squad->plan->goal_squad != NULL;
+    return sw_hunts(squad) || sw_is_external(squad) || squad->plan->goal_squad != SW_NOBODY;
 }
 
 void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "match/perception/knowledge.h"
+#include "match/rules/objectives.h"
 #include "match/world/resources.h"
 
 #include <string.h>
@@ -16,10 +17,13 @@ static void destroy_view(void *view) {
 sw_view *sw_view_of(sw_squad *squad) {
     sw_match *match = squad->match;
     if (match->view == NULL) {
-        match->view = sw_own(match, sw_allocate(1, sizeof *match->view), destroy_view);
+        sw_view *made = sw_own(match, sw_allocate(1, sizeof *made), destroy_view);
+        int32_t *aims = sw_new_array(match, match->agent_count, sizeof *aims);
         if (sw_memory_status(match) != SW_OK) {
             return NULL;
         }
+        made->aims = aims;
+        match->view = made;
     }
     match->view->squad = squad;
     return match->view;
@@ -27,9 +31,7 @@ sw_view *sw_view_of(sw_squad *squad) {
 
 /* The first of the arrays in which the squad sees this group. */
 static int crowd_of(const sw_squad *squad, const sw_group *group) {
-    return group->team != squad->plan->team ? SW_ENEMY_IDS
-           : group->unit == squad->unit     ? SW_OWN_IDS
-                                            : SW_ALLY_IDS;
+    return group->team != squad->plan->team ? SW_ENEMY_IDS : group->squad == squad ? SW_OWN_IDS : SW_ALLY_IDS;
 }
 
 /* Gives each array room for the most rows that it can have, and leaves it empty. */
@@ -55,6 +57,7 @@ static sw_status make_room(sw_view *view, const sw_squad *squad, int32_t goals, 
         view->capacity = view->block == NULL ? 0 : size + size / 4 + 1;
         SW_TRY(view->block == NULL ? SW_NO_MEMORY : SW_OK);
     }
+    view->used = size;
     double *next = view->block;
     for (int i = 0; i < SW_FILLED_COUNT; i++) {
         view->arrays[i] = (sw_array){next, 0, columns[i]};
@@ -70,6 +73,13 @@ static void *add_rows(sw_array *array, int32_t count) {
     return first;
 }
 
+static void add_equal(sw_array *array, int32_t count, double value) {
+    double *values = add_rows(array, count);
+    for (int32_t i = 0; i < count; i++) {
+        values[i] = value;
+    }
+}
+
 static void put_pair(double *pairs, ptrdiff_t row, sw_vec pair) {
     pairs[2 * row] = pair.x;
     pairs[2 * row + 1] = pair.y;
@@ -77,7 +87,7 @@ static void put_pair(double *pairs, ptrdiff_t row, sw_vec pair) {
 
 /* What an agent has done out of sight is unknown, so it may be ready. */
 static double seconds_until_ready(const sw_match *match, const sw_unit *unit, int32_t id, bool seen) {
-    if (unit->melee_damage == 0 && unit->shot_damage == 0) {
+    if (!sw_is_armed(unit)) {
         return INFINITY;
     }
     int32_t melee = unit->melee_damage > 0 ? match->agents.rested_at[id] : INT32_MAX;
@@ -107,6 +117,10 @@ static void add_group(sw_array *crowd, const sw_squad *squad, const sw_group *gr
         ready[i] = seconds_until_ready(match, group->unit, id, age == 0);
         ages[i] = age;
     }
+    add_equal(&crowd[SW_OWN_RADII], count, group->unit->radius);
+    add_equal(&crowd[SW_OWN_RANGES], count, group->squad->range);
+    add_equal(&crowd[SW_OWN_DAMAGE], count, sw_damage_of(group->unit));
+    add_equal(&crowd[SW_OWN_FULL_HEALTH], count, group->unit->health);
 }
 
 /* That of the squad's i-th living agent. */
@@ -139,8 +153,18 @@ sw_status sw_view_fill(sw_view *view) {
     for (ptrdiff_t i = 0; width > 0 && i < squad->state->alive; i++) {
         memcpy(rows + i * width, state_row(squad, i), width * sizeof *rows);
     }
-    view->tick = sw_ticks_played(match);
-    arrays[SW_VIEW_TICK] = (sw_array){&view->tick, 1, 1};
+    arrays[SW_VIEW_TICK].rows = sw_ticks_played(match);
+    arrays[SW_VIEW_WINNER].rows = match->is_fork ? sw_verdict_for(squad) : 0;
+    arrays[SW_VIEW_CALLER] = (sw_array){view, 0, 0};
+    return SW_OK;
+}
+
+sw_status sw_view_take_state(sw_view *view, sw_array state) {
+    const sw_array *own = &view->arrays[SW_VIEW_STATE];
+    if (own->columns > 0) {
+        SW_TRY(state.rows == own->rows && state.columns == own->columns ? SW_OK : SW_INVALID);
+        memmove(own->data, state.data, (size_t)(own->rows * own->columns) * sizeof(double));
+    }
     return SW_OK;
 }
 

@@ -13,7 +13,11 @@
     X(prefix, crowd##_SPEEDS,     "speeds",     'd', 1) \
     X(prefix, crowd##_SQUADS,     "squads",     'q', 1) \
     X(prefix, crowd##_READY,      "ready",      'd', 1) \
-    X(prefix, crowd##_AGES,       "ages",       'd', 1)
+    X(prefix, crowd##_AGES,       "ages",       'd', 1) \
+    X(prefix, crowd##_RADII,      "radii",      'd', 1) \
+    X(prefix, crowd##_RANGES,     "ranges",     'd', 1) \
+    X(prefix, crowd##_DAMAGE,     "damage",     'd', 1) \
+    X(prefix, crowd##_FULL_HEALTH, "full_health", 'd', 1)
 
 #define SW_VIEW_ARRAYS(X) \
     SW_CROWD_ARRAYS(X, "", SW_OWN) \
@@ -24,9 +28,12 @@
     X("",       SW_VIEW_GOALS,      "goals",      'd', 2) \
     X("",       SW_VIEW_STATE,      "state",      'd', 2)
 
-/* Only a compiled strategy reads these here. Whoever calls it sets all but the tick. */
+/* Only a compiled strategy reads these here. A number is in `rows`. Whoever calls it sets those from the
+ * parameters on. */
 #define SW_COMPILED_ARRAYS(X) \
     X("",      SW_VIEW_TICK,        "tick",        'q', 0) \
+    X("",      SW_VIEW_WINNER,      "winner",      'q', 0) \
+    X("",      SW_VIEW_CALLER,      "_caller",     'q', 0) \
     X("",      SW_VIEW_PARAMETERS,  "_parameters", 'd', 1) \
     X("grid.", SW_GRID_PASSABLE,    "passable",    '?', 2) \
     X("grid.", SW_GRID_TRANSPARENT, "transparent", '?', 2) \
@@ -47,14 +54,15 @@ typedef struct sw_array {
 struct sw_view {
     sw_array arrays[SW_ARRAY_COUNT]; /* first, since a compiled strategy has one pointer for both */
     double *block;                   /* behind the arrays that are filled */
-    size_t capacity;
-    int64_t tick;
+    size_t capacity, used;
+    int32_t *aims;          /* for each living agent, if has_aims. They are given with the directions. */
+    struct sw_forks *forks; /* NULL until the strategy makes one */
 
     sw_squad *squad;
     sw_random random;              /* the squad's, which takes it back if the call succeeds */
     const sw_interrupt *interrupt; /* what requests ask */
     sw_status failure;             /* no fault of the strategy's: an interrupt, or a lack of memory */
-    bool submitted;
+    bool submitted, has_aims;
 };
 
 /* The match's one view, turned to this squad. NULL for want of memory. */
@@ -62,6 +70,9 @@ sw_view *sw_view_of(sw_squad *squad);
 
 /* The arrays last until the next call. It may allocate. */
 sw_status sw_view_fill(sw_view *view);
+
+/* SW_INVALID unless it has the shape of the view's state, which it replaces. */
+sw_status sw_view_take_state(sw_view *view, sw_array state);
 
 /* Stores the view's state with the squad. */
 void sw_view_keep_state(const sw_view *view);

@@ -15,12 +15,23 @@ static bool can_attack(const sw_agents *agents, int32_t id, sw_weapon weapon) {
            (agents->weapon[id] == SW_ANY_WEAPON || agents->weapon[id] == weapon);
 }
 
+/* The enemy that it is winding up against, or SW_NOBODY. */
+static int32_t within_reach(const sw_match *match, const sw_squad *squad, int32_t id) {
+    int32_t aim = match->agents.aim[id], touching = match->agents.touching[id];
+    if (aim == SW_ANYONE || aim == touching) {
+        return touching;
+    }
+    bool reaches = aim != SW_NOBODY &&
+                   in_range(match, id, aim, sw_contact_distance(squad, sw_squad_of(match, aim)->unit));
+    return reaches ? aim : SW_NOBODY;
+}
+
 static void strike(sw_match *match, sw_squad *squad) {
     sw_agents *agents = &match->agents;
     const sw_unit *unit = squad->unit;
     int32_t tick = match->now->tick;
     SW_EACH_LIVING(squad, i, id) {
-        int32_t victim = agents->touching[id], chosen = agents->target[id];
+        int32_t victim = within_reach(match, squad, id), chosen = agents->target[id];
         if (victim == SW_NOBODY || tick < agents->rested_at[id] || !can_attack(agents, id, SW_MELEE)) {
             continue;
         }
@@ -57,18 +68,20 @@ static void shoot(sw_match *match, sw_squad *squad) {
     sw_agents *agents = &match->agents;
     const sw_unit *unit = squad->unit;
     int32_t tick = match->now->tick, ordered = SW_NOBODY;
+    bool waits = false;
     if (unit->volley_delay > 0) {
         order_volley(match, squad);
-        if (squad->state->volley_tick != tick) {
-            return;
-        }
-        ordered = sw_age_of(squad, squad->state->volley_target) > 0 ? SW_NOBODY : squad->state->volley_target;
+        waits = squad->state->volley_tick != tick;
+        ordered = waits || sw_age_of(squad, squad->state->volley_target) > 0 ? SW_NOBODY
+                                                                             : squad->state->volley_target;
     }
     SW_EACH_LIVING(squad, i, id) {
-        if (tick < agents->loaded_at[id] || !can_attack(agents, id, SW_SHOT)) {
+        /* An aim is an order to fire, so it takes the place of the leader's. */
+        bool is_free = agents->aim[id] == SW_ANYONE;
+        if ((waits && is_free) || tick < agents->loaded_at[id] || !can_attack(agents, id, SW_SHOT)) {
             continue;
         }
-        int32_t target = in_range(match, id, ordered, unit->sight) ? ordered : agents->target[id];
+        int32_t target = is_free && in_range(match, id, ordered, unit->sight) ? ordered : agents->target[id];
         if (in_range(match, id, target, unit->sight)) {
             sw_fire(match, squad, id, target);
             agents->loaded_at[id] = tick + unit->shot_reload;

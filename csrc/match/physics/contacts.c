@@ -231,7 +231,7 @@ static inline void watch_for_deadlock(const sw_squad *squad, int32_t id, float e
         jam->anchor = position;
         jam->effort = 0;
     } else if (jam->effort > PATIENCE + 2 * diameter && own->pace > STROLLING &&
-               sw_mix(own->rank ^ sw_hash_word(match->now->seed, match->now->tick)) % SLIP_ODDS == 0) {
+               sw_mix(own->rank ^ sw_hash_word(match->now->tie_seed, match->now->tick)) % SLIP_ODDS == 0) {
         jam->slip = SLIP_CELLS + diameter;
     }
 }

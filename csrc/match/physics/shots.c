@@ -13,6 +13,7 @@ void sw_fire(sw_match *match, const sw_squad *squad, int32_t shooter, int32_t ta
         .position = position,
         .step = sw_scale(sw_normalize(sw_subtract(aim, position)), stride),
         .shooter = shooter,
+        .target = target,
         .ticks_left = unit->sight / stride,
     };
     sw_record_event(match, SW_EVENT_SHOT, shooter, target, unit->shot_damage);

@@ -15,7 +15,7 @@ static void measure_around(sw_squad *hunters, sw_vec target) {
 
 void sw_measure_encirclement(sw_match *match) {
     SW_EACH_SQUAD(match, squad) {
-        if (!sw_keep_going(match, squad - match->squads)) {
+        if (match->is_fork || !sw_keep_going(match, squad - match->squads)) {
             return;
         }
         if (squad->state->alive < 2) {

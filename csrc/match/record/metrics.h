@@ -35,7 +35,7 @@ static inline void sw_count_contact(const sw_match *match, sw_squad *squad) {
 }
 
 static inline void sw_count_visit(sw_squad *squad, int32_t id, int32_t cell) {
-    if (squad->plan->count > 1) {
+    if (squad->visitors != NULL) {
         int32_t visitor = squad->visitors[cell];
         bool shared = visitor != 0 && visitor != id + 1;
         squad->state->tally.visited_cells += visitor == 0;

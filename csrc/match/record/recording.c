@@ -255,6 +255,11 @@ static void record_agent(sw_match *match, int32_t id) {
             match->agents.shown[id] = state;
             sw_record_event(match, SW_EVENT_STATE, id, SW_NOBODY, state);
         }
+        int32_t target = sw_is_alive(match, match->agents.target[id]) ? match->agents.target[id] : SW_NOBODY;
+        if (target != match->agents.shown_target[id]) {
+            match->agents.shown_target[id] = target;
+            sw_record_event(match, SW_EVENT_AIM, id, target, 0);
+        }
         state |= id == sw_squad_of(match, id)->state->leader ? SW_LEADER_BIT : 0;
     }
     append(match, SW_LOG_POSITIONS, &position);

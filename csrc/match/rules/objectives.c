@@ -197,3 +197,11 @@ float sw_objective_progress(const sw_match *match, int32_t team) {
     bool waits = scenario->timeout_winner == team;
     return zones + vital + (waits ? share(match->now->tick, scenario->tick_limit) : 0);
 }
+
+int32_t sw_verdict_for(const sw_squad *squad) {
+    const sw_progress *now = squad->match->now;
+    if (now->outcome == SW_WIN) {
+        return now->winner == squad->plan->team ? 1 : -1;
+    }
+    return now->outcome != SW_DRAW && squad->match->teams[squad->plan->team].out ? -1 : 0;
+}

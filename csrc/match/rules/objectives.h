@@ -20,3 +20,6 @@ void sw_judge(sw_match *match);
  * the timeout winner. 0 in a scenario without objectives. It reads the world itself, and so suits a reward
  * but not an observation. */
 float sw_objective_progress(const sw_match *match, int32_t team);
+
+/* 1 if the squad's team has won, -1 if it has lost, and otherwise 0. */
+int32_t sw_verdict_for(const sw_squad *squad);

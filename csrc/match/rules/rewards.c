@@ -2,6 +2,7 @@
 
 #include "match/control/strategy.h"
 #include "match/match.h"
+#include "match/perception/knowledge.h"
 #include "match/rules/objectives.h"
 #include "match/world/arena.h"
 
@@ -99,7 +100,7 @@ static void pay(const sw_learners *learners, int32_t row, const sw_report *repor
 static sw_status write_report(sw_learners *learners, const sw_report *report, const sw_interrupt *interrupt) {
     sw_match *match = learners->match;
     SW_TRY(sw_observe(match, learners->options, learners->ids, learners->count, report->observations,
-                      interrupt));
+                      report->targets, interrupt));
     measure_teams(learners, learners->after);
     bool anyone_left = false;
     for (int32_t row = 0; row < learners->count; row++) {
@@ -129,8 +130,8 @@ sw_status sw_learners_look(sw_learners *learners, const sw_report *report, const
     return write_report(learners, report, interrupt);
 }
 
-sw_status sw_learners_step(sw_learners *learners, const double *directions, int64_t ticks,
-                           const sw_controller *others, const sw_report *report,
+sw_status sw_learners_step(sw_learners *learners, const double *directions, const int64_t *aims,
+                           int64_t ticks, const sw_controller *others, const sw_report *report,
                            const sw_interrupt *interrupt) {
     sw_match *match = learners->match;
     int32_t due = ticks < INT32_MAX - match->now->tick ? match->now->tick + (int32_t)ticks : INT32_MAX;
@@ -140,6 +141,13 @@ sw_status sw_learners_step(sw_learners *learners, const double *directions, int6
         /* One that enters within a step stands until the next. */
         if (own->health > 0) {
             SW_TRY(sw_give_order(match, own->who.id, directions + 2 * row));
+        }
+        if (aims != NULL) {
+            SW_TRY(sw_may_attack(own->squad, aims[row]) ? SW_OK : SW_INVALID);
+            sw_give_aim(own->squad, own->who.id, (int32_t)aims[row]);
+            if (aims[row] != SW_NOBODY) {
+                match->agents.order[own->who.id] = sw_close_in(own->squad, own->who.id, (int32_t)aims[row]);
+            }
         }
     }
     SW_TRY(sw_match_step(match, ticks, others, interrupt));

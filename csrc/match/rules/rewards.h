@@ -12,6 +12,7 @@ enum { SW_ALIVE, SW_DIED, SW_WON, SW_TERMINATED, SW_TRUNCATED, SW_REPORT_FLAGS }
 /* Each has a row for every learner. */
 typedef struct sw_report {
     float *observations;
+    int64_t *targets; /* as for sw_observe */
     double *numbers[SW_REPORT_NUMBERS];
     uint8_t *flags[SW_REPORT_FLAGS];
 } sw_report;
@@ -31,9 +32,9 @@ sw_status sw_learners_create(sw_match *match, const sw_learner *members, int32_t
 /* Reports on the match as it stands, with no reward, and counts the next step's rewards from here. */
 sw_status sw_learners_look(sw_learners *learners, const sw_report *report, const sw_interrupt *interrupt);
 
-/* Orders each living learner along its direction (x, y), plays `ticks` ticks, and reports. `others`
- * directs any other external squads. After a failure, the next step also pays for the ticks that this one
- * played. */
-sw_status sw_learners_step(sw_learners *learners, const double *directions, int64_t ticks,
-                           const sw_controller *others, const sw_report *report,
+/* Orders each living learner along its direction (x, y). With `aims`, one whose aim is an enemy closes in on
+ * that instead, and the others hold their fire. It then plays `ticks` ticks, and reports. `others` directs
+ * any other external squads. After a failure, the next step also pays for the ticks that this one played. */
+sw_status sw_learners_step(sw_learners *learners, const double *directions, const int64_t *aims,
+                           int64_t ticks, const sw_controller *others, const sw_report *report,
                            const sw_interrupt *interrupt);

@@ -44,7 +44,8 @@ static void search_in_turn(sw_match *match, sw_squad *squad) {
     /* The first search is at once. The slack lets a tenth of a second in float32 be three ticks. */
     turns->due +=
         match->now->tick == squad->plan->enter + 1 && interval > 1 ? 1 : 1.000001 / fmax(interval, 1e-9);
-    turns->due = fmin(turns->due, squad->state->alive + 0.999);
+    turns->due =
+        squad->state->takes_over ? squad->state->alive : fmin(turns->due, squad->state->alive + 0.999);
     while (turns->due >= 1) {
         int32_t id = squad->first + turns->turn;
         turns->turn = (turns->turn + 1) % squad->plan->count;

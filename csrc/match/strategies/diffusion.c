@@ -19,7 +19,19 @@ static const sw_parameter parameters[] = {
 };
 /* clang-format on */
 
+static bool all_smell_it(const sw_squad *squad) {
+    bool all = true;
+    SW_EACH_LIVING(squad, i, id) {
+        all &= sw_field_uphill_steps(squad->scent, squad->match->agents.cell[id]) != 0;
+    }
+    return all;
+}
+
 static void direct(sw_match *match, sw_squad *squad) {
+    int32_t warm_up = squad->state->takes_over ? match->grid->width + match->grid->height : 0;
+    for (; warm_up > 0 && !all_smell_it(squad) && !sw_interrupted(&match->interrupt); warm_up--) {
+        sw_spread_scent(squad, sw_goals_of(squad));
+    }
     if (match->substep.first) {
         sw_spread_scent(squad, sw_goals_of(squad));
     }

@@ -7,6 +7,7 @@
 #include "match/navigation/distances.h"
 #include "match/record/recording.h"
 #include "match/strategies/escape.h"
+#include "match/strategies/loops.h"
 #include "match/strategies/nearest.h"
 #include "match/world/resources.h"
 
@@ -19,6 +20,10 @@
 #define BASE_PRESS 0.02F
 /* The share of its votes for which a hunter keeps its course. */
 #define LOYALTY 0.07F
+/* After so many ticks in which the nearest hunter hardly gains on the prey, it looks for a loop to close. */
+#define STERN_CHASE 90
+/* A prey that has kept its velocity for so many ticks is taken to go on. */
+#define STEADY 20
 
 typedef struct settings {
     int32_t interval, pack;
@@ -52,6 +57,7 @@ static const sw_parameter parameters[] = {
 typedef struct course {
     int32_t heading; /* or NO_HEADING */
     sw_vec planned_at;
+    bool goes_round;
 } course;
 
 typedef struct memory {
@@ -59,12 +65,18 @@ typedef struct memory {
     int32_t route_goal;        /* the cell that far hunters head for */
     int32_t progress_tick;     /* when the area last shrank by a tenth, or doubled */
     float progress_area;
+    int32_t far_side;  /* the cell for which those who go round a loop head */
+    int32_t gained_at; /* when the nearest hunter last gained on the prey */
+    float gap;         /* its distance then */
+    int32_t turned_at; /* when the prey last changed its velocity */
+    sw_vec velocity;
     course courses[];
 } memory;
 
 typedef struct workspace {
     sw_travel_cache travel;
     sw_escape *escape;
+    sw_loops loops;
 } workspace;
 
 static size_t memory_size(const sw_squad *squad) {
@@ -82,6 +94,7 @@ static sw_status make_workspace(sw_squad *squad) {
     SW_TRY(sw_memory_status(match));
     work->escape =
         sw_own(match, sw_escape_create(squad->ground.grid, at_most(squad->plan->count, own->pack)), sw_free);
+    work->loops = sw_loops_open(squad);
     work->travel = sw_travel_cache_open(squad, at_most(squad->plan->count, MAX_PLANNERS) + 2);
     return sw_memory_status(match);
 }
@@ -206,8 +219,8 @@ static void plan_packs(sw_match *match, sw_squad *squad, const sw_travel_times *
             float votes[SW_STAY + 1];
             sw_escape_votes(work->escape, i, votes);
             course *taken = course_of(squad, pack[i]);
-            *taken = (course){elect_heading(votes, to_prey[i], press, taken->heading),
-                              sw_position(match, pack[i])};
+            taken->heading = elect_heading(votes, to_prey[i], press, taken->heading);
+            taken->planned_at = sw_position(match, pack[i]);
         }
     }
 }
@@ -287,20 +300,88 @@ static sw_vec approach(sw_match *match, sw_squad *squad, int32_t id) {
     return sw_downhill(squad, sw_distances_to(squad, goal), id);
 }
 
+/* Sends the rear half of the pack the other way round, if the prey is leading it round a long loop. */
+static void close_loop(sw_match *match, sw_squad *squad) {
+    memory *last = squad->memory;
+    int32_t cell = sw_known_cell(squad, last->quarry);
+    sw_vec centre = sw_cell_centre(match->grid, cell);
+    sw_search *field = sw_distances_to(squad, (sw_places){cell != 0, &centre, &cell});
+    sw_nearest pack = {.capacity = MAX_PLANNERS};
+    bool any_goes_round = false;
+    SW_EACH_LIVING(squad, i, id) {
+        double distance = sw_distance_at(field, match->agents.cell[id], INFINITY) / match->grid->min_cost;
+        sw_keep_nearest(&pack, id, (int32_t)fmin(distance, 1e9));
+        any_goes_round |= course_of(squad, id)->goes_round;
+    }
+    bool gains = last->gap - (float)pack.distances[0] > sw_min(0.1F * last->gap, 3) || last->gained_at == 0;
+    last->gap = (float)pack.distances[0];
+    last->gained_at = match->now->tick;
+    if (!gains && !any_goes_round) {
+        last->far_side =
+            sw_far_side_of_loop(&((workspace *)squad->workspace)->loops, squad, field, pack.ids[0], cell);
+        for (int32_t i = (pack.count + 1) / 2; last->far_side != 0 && i < pack.count; i++) {
+            course_of(squad, pack.ids[i])->goes_round = true;
+        }
+    }
+}
+
+/* Whether the hunter is still on its way to the far side. It is done once the prey is nearer that way. */
+static bool go_round(sw_match *match, sw_squad *squad, int32_t id) {
+    memory *last = squad->memory;
+    course *taken = course_of(squad, id);
+    if (taken->goes_round) {
+        sw_vec centre = sw_cell_centre(match->grid, last->far_side);
+        sw_vec way = sw_downhill(squad, sw_distances_to(squad, (sw_places){1, &centre, &last->far_side}), id);
+        taken->goes_round = last->quarry != SW_NOBODY && sw_dot(way, way) > 0 &&
+                            sw_dot(way, approach(match, squad, id)) < 0.7F;
+        match->agents.order[id] = way;
+    }
+    return taken->goes_round;
+}
+
+/* Whether the hunter can meet a prey that keeps its course, with no wall in the way of either. */
+static bool can_intercept(const sw_squad *squad, sw_vec position, sw_vec prey, sw_vec velocity) {
+    sw_vec offset = sw_subtract(prey, position), way = intercept(offset, velocity, squad->unit->speed);
+    float closing =
+        sw_dot(sw_add_scaled(sw_scale(way, squad->unit->speed), velocity, -1), sw_normalize(offset));
+    sw_vec meeting = sw_add_scaled(prey, velocity, sw_length(offset) / sw_max(closing, 1e-3F));
+    return closing > 0 && sw_can_walk(squad->match->grid, prey, meeting) &&
+           sw_body_can_walk(squad, position, meeting);
+}
+
+static bool keeps_its_course(const sw_squad *squad) {
+    memory *last = squad->memory;
+    sw_vec velocity = sw_known_velocity(squad, last->quarry);
+    if (sw_length(sw_subtract(velocity, last->velocity)) >= 0.02F * sw_length(velocity)) {
+        last->velocity = velocity;
+        last->turned_at = squad->match->now->tick;
+    }
+    return squad->match->now->tick >= last->turned_at + STEADY;
+}
+
 static void direct(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
     const memory *last = squad->memory;
     if (must_plan(match, squad)) {
         plan(match, squad);
     }
+    if (last->quarry != SW_NOBODY && own->pack > 1 && squad->state->alive > 1 &&
+        match->now->tick >= last->gained_at + STERN_CHASE) {
+        close_loop(match, squad);
+    }
+    bool is_steady = last->quarry != SW_NOBODY && keeps_its_course(squad);
     SW_EACH_LIVING(squad, i, id) {
         int32_t quarry = last->quarry,
                 heading = quarry == SW_NOBODY ? NO_HEADING : course_of(squad, id)->heading;
         sw_vec position = sw_position(match, id),
                prey = quarry == SW_NOBODY ? position : sw_known_position(squad, quarry);
         sw_vec offset = sw_subtract(prey, position);
-        if (quarry != SW_NOBODY && sw_dot(offset, offset) < own->pounce * own->pounce &&
-            sw_body_can_walk(squad, position, prey)) {
+        if (go_round(match, squad, id)) {
+            continue;
+        }
+        if (quarry != SW_NOBODY && ((sw_dot(offset, offset) < own->pounce * own->pounce &&
+                                     sw_body_can_walk(squad, position, prey)) ||
+                                    (is_steady && can_intercept(squad, position, prey, last->velocity)))) {
             match->agents.order[id] = intercept(offset, sw_known_velocity(squad, quarry), squad->unit->speed);
         } else {
             match->agents.order[id] =
@@ -314,7 +395,7 @@ const sw_strategy sw_net_strategy = {
     .parameters = parameters,
     .steering = true,
     .tactics = true,
-    .distance_count = 2, /* to the quarry, and for those who cannot reach it */
+    .distance_count = 3, /* to the quarry, for those who cannot reach it, and to the far side of a loop */
     .memory_size = memory_size,
     .make_workspace = make_workspace,
     .direct = direct,

@@ -12,7 +12,7 @@
 
 void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
     sw_match *match = squad->match;
-    if (squad->plan->goal_zone != NULL || squad->plan->goal_squad != NULL) {
+    if (squad->plan->goal_zone != NULL || squad->plan->goal_squad != SW_NOBODY) {
         /* Costs are shares of the dearest ground's, so that no cost can pass the limit. */
         safe->ground = *squad->ground.grid;
         safe->ground.min_cost = fmax(squad->ground.grid->min_cost / squad->ground.grid->max_cost, 1e-100);

@@ -149,3 +149,43 @@ void sw_free_grounds(sw_scenario *scenario) {
         sw_free(ground);
     }
 }
+
+static bool is_in_region(const sw_grid *grid, int32_t cell, int32_t region) {
+    return region == SW_ANY_REGION ? sw_is_passable(grid, cell) : grid->region[cell] == region;
+}
+
+static double clamp(double value, int32_t size) {
+    return value < 0 ? 0 : value < size ? value : size - 0.5;
+}
+
+/* It looks in ever larger squares. */
+int32_t sw_nearest_floor(const sw_ground *ground, const double *position, int32_t region,
+                         const sw_interrupt *interrupt) {
+    const sw_grid *grid = ground->grid;
+    double shift = ground->shift;
+    double x = clamp(position[0] - shift, grid->width), y = clamp(position[1] - shift, grid->height),
+           least = INFINITY;
+    int32_t column = (int32_t)x, row = (int32_t)y, best = sw_grid_cell(grid, column, row);
+    if (is_in_region(grid, best, region)) {
+        return best;
+    }
+    best = 0;
+    for (int32_t ring = 1; (ring < grid->width || ring < grid->height) && (ring - 0.5) * (ring - 0.5) < least;
+         ring++) {
+        if (sw_poll_row(ring, interrupt) != SW_OK) {
+            return 0;
+        }
+        for (int32_t down = -ring; down <= ring; down++) {
+            int32_t step = down == -ring || down == ring ? 1 : 2 * ring;
+            for (int32_t across = -ring; across <= ring; across += step) {
+                int32_t cell = sw_grid_floor_cell(grid, column + across, row + down);
+                double dx = column + across + 0.5 - x, dy = row + down + 0.5 - y;
+                if (is_in_region(grid, cell, region) && dx * dx + dy * dy < least) {
+                    least = dx * dx + dy * dy;
+                    best = cell;
+                }
+            }
+        }
+    }
+    return best;
+}

@@ -43,3 +43,10 @@ bool sw_large_body_covers(const sw_ground *ground, int32_t cell);
 static inline bool sw_can_cover(const sw_ground *ground, int32_t cell) {
     return ground->nearest == NULL || sw_large_body_covers(ground, cell);
 }
+
+#define SW_ANY_REGION 0
+
+/* The floor cell of a region whose centre is nearest to any finite (x, y). 0 if there is none, or it is
+ * interrupted. */
+int32_t sw_nearest_floor(const sw_ground *ground, const double *position, int32_t region,
+                         const sw_interrupt *interrupt);

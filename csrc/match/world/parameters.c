@@ -22,15 +22,19 @@ size_t sw_parameter_count(const sw_parameter *table) {
     return count;
 }
 
+void sw_store_parameter(const sw_parameter *row, double value, void *fields) {
+    float real = (float)value;
+    int32_t whole = row->kind == SW_TICKS ? sw_ticks_from_seconds(value) : (int32_t)value;
+    memcpy((unsigned char *)fields + row->offset, row->kind == SW_REAL ? (void *)&real : &whole,
+           SW_PARAMETER_SIZE);
+}
+
 sw_status sw_store_parameters(const sw_parameter *table, const double *values, void *fields) {
     for (size_t i = 0, count = sw_parameter_count(table); i < count; i++) {
         if (!(values[i] >= table[i].min && values[i] <= table[i].max)) {
             return SW_INVALID;
         }
-        float real = (float)values[i];
-        int32_t whole = table[i].kind == SW_TICKS ? sw_ticks_from_seconds(values[i]) : (int32_t)values[i];
-        memcpy((unsigned char *)fields + table[i].offset, table[i].kind == SW_REAL ? (void *)&real : &whole,
-               SW_PARAMETER_SIZE);
+        sw_store_parameter(&table[i], values[i], fields);
     }
     return SW_OK;
 }

@@ -97,6 +97,8 @@ extern const sw_parameter sw_unit_parameters[];
 /* 0 for NULL. */
 size_t sw_parameter_count(const sw_parameter *table);
 
+void sw_store_parameter(const sw_parameter *row, double value, void *fields);
+
 /* Fills the table's struct from a value for each row. SW_INVALID if one is out of range. */
 sw_status sw_store_parameters(const sw_parameter *table, const double *values, void *fields);
 

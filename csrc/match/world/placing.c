@@ -268,3 +268,20 @@ void sw_place_entrants(sw_match *match) {
         }
     }
 }
+
+void sw_put_on_floor(const sw_squad *squad, int32_t id, sw_vec position) {
+    const sw_agents *agents = &squad->match->agents;
+    int32_t cell =
+        sw_nearest_floor(&squad->ground, (const double[]){position.x, position.y}, SW_ANY_REGION, NULL);
+    sw_vec centre = sw_ground_centre(squad, cell), offset = sw_subtract(position, centre);
+    float most = 0.5F - SW_WALL_MARGIN;
+    bool inside = offset.x >= -0.5F && offset.x < 0.5F && offset.y >= -0.5F && offset.y < 0.5F;
+    sw_vec kept = keep_off_walls(
+        squad, cell,
+        inside ? offset
+               : (sw_vec){sw_max(sw_min(offset.x, most), -most), sw_max(sw_min(offset.y, most), -most)});
+    agents->x[id] = kept.x == offset.x ? position.x : centre.x + kept.x;
+    agents->y[id] = kept.y == offset.y ? position.y : centre.y + kept.y;
+    agents->cell[id] = cell;
+    agents->jumping[id] = false;
+}

@@ -40,7 +40,8 @@ typedef struct sw_squad_plan {
     sw_unit unit;
     sw_control control;
     const struct sw_strategy *strategy;
-    void *settings; /* the strategy's own parameters */
+    void *all_settings; /* the parameters of every built-in strategy, in turn */
+    void *settings;     /* those of its own */
     int32_t team, count;
     uint64_t key; /* of its random streams */
     const int32_t *spawn_cells;
@@ -49,7 +50,7 @@ typedef struct sw_squad_plan {
     const struct sw_ground *ground; /* NULL unless its bodies are large; see ground.h */
     sw_decision target_choice, attack_choice;
 
-    const struct sw_squad_plan *goal_squad; /* one of these, or neither */
+    int32_t goal_squad; /* an index or -1. It has one of these, or neither. */
     const sw_zone *goal_zone;
     int32_t enter; /* the tick at whose end it appears */
     bool vital;

@@ -1,5 +1,5 @@
 /* Sizes and allocates everything that a match will need. */
-#include "match/match.h"
+#include "match/world/setup.h"
 
 #include "base/memory.h"
 #include "match/control/arrival.h"
@@ -27,12 +27,10 @@ static int32_t route_capacity(const sw_squad *squad) {
     return (int32_t)sw_min(length, MAX_ROUTE_CELLS);
 }
 
-static void describe_squad(sw_match *match, sw_squad *squad, const sw_squad_plan *plan) {
-    const sw_unit *unit = &plan->unit;
+void sw_describe_squad(sw_squad *squad, const sw_squad_plan *plan) {
+    const sw_unit *unit = squad->unit = &plan->unit;
     bool steering = plan->control.steering;
-    *squad = (sw_squad){
-        .match = match, .known = &match->world, .plan = plan, .unit = unit, .first = match->agent_count};
-    squad->ground = plan->ground == NULL ? (sw_ground){.grid = match->grid, .side = 1} : *plan->ground;
+    squad->plan = plan;
     squad->flocks = steering && (unit->cohesion > 0 || unit->alignment > 0 || unit->separation > 0);
     squad->follows = steering && (unit->follow > 0 || unit->formation > 0 || unit->clearance > 0);
     squad->fears = steering && (unit->courage_rise > 0 || unit->flee > 0);
@@ -40,7 +38,6 @@ static void describe_squad(sw_match *match, sw_squad *squad, const sw_squad_plan
     squad->chooses_targets = unit->shot_damage > 0 || squad->fears || plan->target_choice.system != NULL;
     squad->route_capacity = route_capacity(squad);
     squad->distances.capacity = sw_distance_capacity(squad);
-    squad->max_step = sw_max_step(match->grid, unit);
     squad->awareness = sw_awareness_for_tactics(squad);
 }
 
@@ -53,16 +50,38 @@ static int64_t shots_in_flight(const sw_squad_plan *plan) {
                : 0;
 }
 
+static void find_ranges(sw_match *match) {
+    /* The smallest bodies of all, and those of any other team than theirs. */
+    const sw_squad *smallest = match->squads, *next = NULL;
+    SW_EACH_SQUAD(match, squad) {
+        smallest = squad->unit->radius < smallest->unit->radius ? squad : smallest;
+    }
+    SW_EACH_SQUAD(match, squad) {
+        bool differs = squad->plan->team != smallest->plan->team;
+        next = differs && (next == NULL || squad->unit->radius < next->unit->radius) ? squad : next;
+    }
+    SW_EACH_SQUAD(match, squad) {
+        const sw_squad *enemy = squad->plan->team != smallest->plan->team || next == NULL ? smallest : next;
+        float touch = squad->unit->melee_damage > 0 ? sw_contact_distance(squad, enemy->unit) : 0;
+        squad->range = sw_max(touch, squad->unit->shot_damage > 0 ? squad->unit->sight : 0);
+    }
+}
+
 static sw_status describe_squads(sw_match *match) {
     match->squads = sw_new_array(match, match->squad_count, sizeof *match->squads);
     SW_TRY(sw_memory_status(match));
     int64_t shots = 0;
     for (int32_t i = 0; i < match->squad_count; i++) {
         const sw_squad_plan *plan = &match->scenario->squads[i];
-        describe_squad(match, &match->squads[i], plan);
+        sw_squad *squad = &match->squads[i];
+        *squad = (sw_squad){.match = match, .known = &match->world, .first = match->agent_count};
+        squad->ground = plan->ground == NULL ? (sw_ground){.grid = match->grid, .side = 1} : *plan->ground;
+        squad->max_step = sw_max_step(match->grid, &plan->unit);
+        sw_describe_squad(squad, plan);
         match->agent_count += plan->count;
         shots += shots_in_flight(plan);
     }
+    find_ranges(match);
     match->shot_capacity = (int32_t)(shots > MAX_SHOTS ? 0 : shots);
     return shots > MAX_SHOTS ? SW_NO_MEMORY : SW_OK;
 }
@@ -81,17 +100,6 @@ static int32_t place_capacity(const sw_match *match) {
     return most;
 }
 
-static void make_searches(sw_match *match) {
-    sw_search *by_side[SW_MAX_GROUND_SIDE + 1] = {0};
-    SW_EACH_SQUAD(match, squad) {
-        sw_search **shared = &by_side[squad->ground.side];
-        if (squad->route_capacity > 0 && *shared == NULL) {
-            *shared = sw_new_search(match, squad->ground.grid);
-        }
-        squad->search = *shared;
-    }
-}
-
 static sw_status make_scratch(sw_match *match) {
     match->place_capacity = place_capacity(match);
     size_t room = (size_t)match->place_capacity + 8, fuzzy = 0;
@@ -106,8 +114,14 @@ static sw_status make_scratch(sw_match *match) {
     match->bodies = sw_new_array(match, match->agent_count, sizeof *match->bodies);
     match->arrivals = sw_new_array(match, match->agent_count, sizeof *match->arrivals);
     match->fuzzy_scratch = sw_new_array(match, fuzzy, 1);
-    make_searches(match);
     return sw_memory_status(match);
+}
+
+void sw_lay_out_strategy(sw_squad *squad, sw_arena *from) {
+    const sw_strategy *strategy = squad->plan->strategy;
+    squad->route_cells = sw_take(from, (size_t)squad->plan->count * squad->route_capacity, sizeof(int32_t));
+    squad->memory = sw_take(from, strategy->memory_size == NULL ? 0 : strategy->memory_size(squad), 1);
+    squad->distances.entries = sw_take(from, squad->distances.capacity, sizeof(sw_field_entry));
 }
 
 static void lay_out(sw_match *match, sw_arena *from) {
@@ -124,18 +138,20 @@ static void lay_out(sw_match *match, sw_arena *from) {
     match->teams = sw_take(from, teams, sizeof *match->teams);
     match->scores = sw_take(from, zones * teams, sizeof *match->scores);
     match->arrived = sw_take(from, zones * agents, sizeof *match->arrived);
-    sw_fog_lay_out(match, from);
     SW_EACH_SQUAD(match, squad) {
-        const sw_strategy *strategy = squad->plan->strategy;
         size_t count = (size_t)squad->plan->count;
         squad->state = sw_take(from, 1, sizeof *squad->state);
         squad->living = sw_take(from, count, sizeof(int32_t));
-        squad->route_cells = sw_take(from, count * squad->route_capacity, sizeof(int32_t));
-        squad->ranking = sw_take(from, squad->has_leader ? count : 0, sizeof(int32_t));
-        squad->visitors = sw_take(from, count > 1 ? match->grid->cell_count : 0, sizeof(int32_t));
+        squad->ranking = sw_take(from, count, sizeof(int32_t));
         squad->history = sw_take(from, count * squad->unit->smoothing, sizeof(sw_vec));
-        squad->memory = sw_take(from, strategy->memory_size == NULL ? 0 : strategy->memory_size(squad), 1);
-        squad->distances.entries = sw_take(from, squad->distances.capacity, sizeof(sw_field_entry));
+    }
+    match->common_size = from->used;
+    sw_fog_lay_out(match, from);
+    for (sw_squad *squad = match->squads; !match->is_fork && squad < match->squads + match->squad_count;
+         squad++) {
+        sw_lay_out_strategy(squad, from);
+        squad->visitors =
+            squad->plan->count > 1 ? sw_take(from, match->grid->cell_count, sizeof(int32_t)) : NULL;
     }
 }
 
@@ -164,9 +180,14 @@ static sw_status make_scent(sw_match *match, sw_squad *squad) {
     return sw_field_reserve(squad->scent, match->place_capacity, squad->plan->count);
 }
 
-static sw_status equip_squad(sw_match *match, sw_squad *squad) {
+sw_status sw_equip_strategy(sw_squad *squad) {
+    sw_match *match = squad->match;
     const sw_strategy *strategy = squad->plan->strategy;
-    squad->index = sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
+    sw_search **shared = &match->searches[squad->ground.side];
+    if (squad->route_capacity > 0 && *shared == NULL) {
+        *shared = sw_new_search(match, squad->ground.grid);
+    }
+    squad->search = *shared;
     SW_TRY(sw_distances_create(squad));
     SW_TRY(strategy->has_scent ? make_scent(match, squad) : SW_OK);
     return strategy->make_workspace == NULL ? SW_OK : strategy->make_workspace(squad);
@@ -180,24 +201,34 @@ static sw_status allocate(sw_match *match) {
     SW_TRY(make_arena(match));
     SW_TRY(match->squad_count > SW_FEW_SQUADS ? sw_nearby_create(match) : SW_OK);
     SW_EACH_SQUAD(match, squad) {
-        SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : equip_squad(match, squad));
+        SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : SW_OK);
+        squad->index = sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
+        SW_TRY(match->is_fork ? sw_memory_status(match) : sw_equip_strategy(squad));
     }
     return SW_OK;
 }
 
-sw_status sw_match_create(const sw_scenario *scenario, uint64_t seed, sw_recording *recording,
-                          const sw_interrupt *interrupt, sw_match **match) {
-    sw_match *made = sw_allocate(1, sizeof *made);
+sw_status sw_match_allocate(const sw_scenario *scenario, bool is_fork, const sw_interrupt *interrupt,
+                            sw_match **match) {
+    sw_match *made = *match = sw_allocate(1, sizeof *made);
     if (made == NULL) {
         return SW_NO_MEMORY;
     }
     *made = (sw_match){.scenario = scenario,
                        .grid = scenario->grid,
                        .squad_count = scenario->squad_count,
-                       .recording = recording,
+                       .is_fork = is_fork,
+                       .interrupt = {sw_phases_must_stop, made},
                        .caller_interrupt = interrupt};
-    sw_status status = allocate(made);
+    return allocate(made);
+}
+
+sw_status sw_match_create(const sw_scenario *scenario, uint64_t seed, sw_recording *recording,
+                          const sw_interrupt *interrupt, sw_match **match) {
+    sw_match *made;
+    sw_status status = sw_match_allocate(scenario, false, interrupt, &made);
     if (status == SW_OK) {
+        made->recording = recording;
         status = sw_begin(made, seed);
     }
     if (status != SW_OK) {

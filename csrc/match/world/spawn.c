@@ -8,18 +8,20 @@ static void prepare_agent(sw_match *match, sw_squad *squad, int32_t id) {
     sw_agents *agents = &match->agents;
     agents->squad[id] = (int32_t)(squad - match->squads);
     agents->courage[id] = squad->unit->courage_start;
-    agents->target[id] = SW_NOBODY;
+    agents->aim[id] = SW_ANYONE;
+    agents->target[id] = agents->shown_target[id] = SW_NOBODY;
     agents->windup[id] = -1;
     agents->route[id].until = -1;
     squad->living[id - squad->first] = id;
 }
 
-static void shuffle_ranking(sw_squad *squad) {
+void sw_form_ranks(sw_squad *squad) {
     for (int32_t i = 0; i < squad->plan->count; i++) {
         uint32_t other = sw_random_below(&squad->state->random, i + 1);
         squad->ranking[i] = squad->ranking[other];
         squad->ranking[other] = squad->first + i;
     }
+    sw_regroup(squad->match, squad);
 }
 
 static void appear(sw_match *match, sw_squad *squad) {
@@ -30,8 +32,7 @@ static void appear(sw_match *match, sw_squad *squad) {
         sw_record_event(match, SW_EVENT_SPAWN, id, SW_NOBODY, squad->unit->health);
     }
     if (squad->has_leader) {
-        shuffle_ranking(squad);
-        sw_regroup(match, squad);
+        sw_form_ranks(squad);
     }
 }
 
@@ -44,16 +45,24 @@ void sw_enter(sw_match *match) {
     }
 }
 
+void sw_seed_squad(sw_squad *squad) {
+    squad->state->random = sw_squad_stream(squad, SW_BEHAVIOUR_STREAM);
+    squad->state->controller_random = sw_squad_stream(squad, SW_CONTROLLER_STREAM);
+}
+
+void sw_prepare_squad(sw_squad *squad) {
+    sw_match *match = squad->match;
+    *squad->state = (sw_squad_state){.leader = SW_NOBODY, .tally.first_contact = -1};
+    squad->state->tie_key =
+        sw_random_stream(match->now->tie_seed, sw_hash_word(squad->plan->key, SW_TIE_STREAM)).state;
+    sw_seed_squad(squad);
+    for (int32_t i = 0; i < squad->plan->count; i++) {
+        prepare_agent(match, squad, squad->first + i);
+    }
+}
+
 void sw_spawn(sw_match *match) {
     SW_EACH_SQUAD(match, squad) {
-        sw_squad_state *state = squad->state;
-        state->random = sw_squad_stream(squad, SW_BEHAVIOUR_STREAM);
-        state->controller_random = sw_squad_stream(squad, SW_CONTROLLER_STREAM);
-        state->tie_key = sw_squad_stream(squad, SW_TIE_STREAM).state;
-        state->leader = SW_NOBODY;
-        state->tally.first_contact = -1;
-        for (int32_t i = 0; i < squad->plan->count; i++) {
-            prepare_agent(match, squad, squad->first + i);
-        }
+        sw_prepare_squad(squad);
     }
 }

@@ -13,6 +13,8 @@
 #include "steering/neighbors.h"
 
 #define SW_NOBODY (-1)
+/* The aim of an agent that picks its own targets. */
+#define SW_ANYONE (-2)
 #define SW_TICK_SECONDS (1.0F / SW_TICKS_PER_SECOND)
 #define SW_GRUDGES 4
 
@@ -61,7 +63,8 @@ typedef struct sw_grudges {
     X(sw_vec, heading)   /* intent and steering together, smoothed */                                        \
     X(int32_t, nearest)  /* enemy, within the squad's awareness */                                           \
     X(int32_t, touching) /* the nearest enemy that it has touched since the last strikes */                  \
-    X(int32_t, target)   /* the visible enemy that it has chosen */                                          \
+    X(int32_t, aim)      /* the one that it is ordered to attack, SW_NOBODY or SW_ANYONE */                  \
+    X(int32_t, target)   /* the visible enemy that it has chosen, or aims at */                              \
     X(uint8_t, weapon)   /* an sw_weapon */                                                                  \
     X(int32_t, windup)   /* ticks of contact left before a strike, or -1 */                                  \
     X(int32_t, rested_at)                                                                                    \
@@ -78,6 +81,7 @@ typedef struct sw_grudges {
     X(uint8_t, jumping)                                                                                      \
     X(uint8_t, detouring) /* an sw_detour */                                                                 \
     X(uint8_t, shown)     /* the state last recorded */                                                      \
+    X(int32_t, shown_target)                                                                                 \
     X(float, courage)                                                                                        \
     X(sw_vec, landing)                                                                                       \
     X(sw_vec, wander)                                                                                        \
@@ -92,7 +96,7 @@ typedef struct sw_agents {
 
 typedef struct sw_shot {
     sw_vec position, step;
-    int32_t shooter;
+    int32_t shooter, target;
     float ticks_left;
 } sw_shot;
 
@@ -120,6 +124,7 @@ typedef struct sw_tally {
 
 typedef struct sw_squad_state {
     int32_t alive;
+    int32_t unknown; /* in a fork: the living agents that it leaves out */
     sw_random random;
     uint64_t tie_key; /* see sw_break_tie */
 
@@ -127,6 +132,8 @@ typedef struct sw_squad_state {
     int64_t round;               /* counts those calls, for the cache of distance fields */
     sw_random controller_random; /* behind view.random */
     bool has_drawn;
+    bool gives_aims; /* some aim has been other than SW_ANYONE */
+    bool takes_over; /* in a fork: its strategy has yet to be called, and must act at once */
 
     int32_t leader;
     sw_vec facing; /* the leader's smoothed heading */
@@ -179,6 +186,7 @@ typedef struct sw_squad {
     int32_t route_capacity;
     float max_step;  /* the most that an agent moves in one step, on any ground and pushed or not */
     float awareness; /* how far off it needs to know its nearest enemy */
+    float range;     /* the distance between centres within which it can hurt any enemy */
     /* What its parameters switch on. A phase skips the squads that do not use it. */
     bool flocks, follows, has_leader, chooses_targets, fears;
     struct {
@@ -191,7 +199,7 @@ typedef struct sw_squad {
     int32_t *living;      /* ids in order; state->alive of them */
     int32_t *route_cells; /* route_capacity for each member */
     int32_t *ranking;     /* ids in the random order in which they take formation places */
-    int32_t *visitors;    /* for each cell: 0, its only visitor's id + 1, or -1 for several */
+    int32_t *visitors;    /* for each cell: 0, its only visitor's id + 1, or -1 for several. May be NULL. */
     sw_vec *history;      /* unit->smoothing headings for each member */
     void *memory;         /* the controller's own: a strategy's, or the rows of a view's state */
 
@@ -208,6 +216,7 @@ typedef struct sw_progress {
     int32_t shot_count, hit_count, message_count;
     int64_t messages_sent;
     uint64_t seed;     /* the caller's, mixed with the map, so that no two maps share their luck */
+    uint64_t tie_seed; /* the same, but a fork keeps it: it only settles who gives way, and equal routes */
     uint64_t revision; /* of the terrain. Whatever is worked out from the terrain and kept is keyed on it. */
 } sw_progress;
 
@@ -232,6 +241,7 @@ typedef struct sw_team_state {
 } sw_team_state;
 
 typedef struct sw_fog sw_fog;
+typedef struct sw_fork sw_fork;
 typedef struct sw_nearby sw_nearby;
 typedef struct sw_observer sw_observer;
 typedef struct sw_placing sw_placing;
@@ -251,12 +261,15 @@ typedef struct sw_match {
     sw_nearby *nearby;
     sw_view *view;
     sw_observer *observer;
+    sw_fork *fork; /* for strategies that search, and view.builtin */
+    bool is_fork;
 
     sw_resource *resources; /* all that it must free; see resources.h */
     bool out_of_memory;
 
     unsigned char *arena;
     size_t arena_size;
+    size_t common_size; /* of its first part, which a fork lays out alike */
     sw_progress *now;
     sw_agents agents;
     sw_shot *shots;
@@ -274,7 +287,9 @@ typedef struct sw_match {
     struct sw_arrival *arrivals; /* by id */
     struct sw_body *bodies;      /* by id */
     void *fuzzy_scratch;
+    sw_search *searches[SW_MAX_GROUND_SIDE + 1]; /* for A*, by the side of the ground */
     sw_placing *placing;
+    struct sw_fighter *fighters; /* by id, for strategies that fight */
 
     sw_substep substep;
     sw_recording *recording;
@@ -337,7 +352,26 @@ static inline bool sw_is_alive(const sw_match *match, int32_t id) {
 
 /* The agents that are alive or have yet to enter. */
 static inline int32_t sw_survivors(const sw_squad *squad) {
-    return squad->match->now->tick < squad->plan->enter ? squad->plan->count : squad->state->alive;
+    const sw_squad_state *state = squad->state;
+    return squad->match->now->tick < squad->plan->enter ? squad->plan->count : state->alive + state->unknown;
+}
+
+static inline int32_t sw_index_of(const sw_squad *squad) {
+    return (int32_t)(squad - squad->match->squads);
+}
+
+/* NULL unless its goal is a squad. */
+static inline const sw_squad *sw_goal_squad(const sw_squad *squad) {
+    return squad->plan->goal_squad == SW_NOBODY ? NULL : &squad->match->squads[squad->plan->goal_squad];
+}
+
+static inline bool sw_is_armed(const sw_unit *unit) {
+    return unit->melee_damage > 0 || unit->shot_damage > 0;
+}
+
+/* The damage of its attack that reaches furthest. */
+static inline float sw_damage_of(const sw_unit *unit) {
+    return unit->shot_damage > 0 ? unit->shot_damage : unit->melee_damage;
 }
 
 static inline bool sw_is_large(const sw_squad *squad) {

@@ -57,7 +57,8 @@ typedef enum sw_cue { SW_CUES(SW_ENUMERATOR) SW_CUE_COUNT } sw_cue;
     X(SW_EVENT_KILL,    "kill",    1,    0,   0) \
     X(SW_EVENT_STATE,   "state",   1,    0,   0) \
     X(SW_EVENT_MESSAGE, "message", 1,    0,   1) \
-    X(SW_EVENT_END,     "end",     0,    0,   1)
+    X(SW_EVENT_END,     "end",     0,    0,   1) \
+    X(SW_EVENT_AIM,     "aim",     1,    0,   0)
 /* clang-format on */
 
 typedef enum sw_event_kind { SW_EVENT_KINDS(SW_ENUMERATOR) } sw_event_kind;

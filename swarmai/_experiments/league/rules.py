@@ -41,8 +41,8 @@ def data(name: str) -> dict[str, Any]:
 
 def built_in_rivals(strategy: str) -> list[str]:
     """The built-in hunters or evaders, whichever this strategy is. A user's counts as a hunter."""
-    hunts = strategy not in STRATEGIES or STRATEGIES[strategy].tactics
-    return [name for name, other in STRATEGIES.items() if other.tactics == hunts and other.steering]
+    hunts = strategy not in STRATEGIES or STRATEGIES[strategy].hunts
+    return [name for name, other in STRATEGIES.items() if other.hunts == hunts and other.steering]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from swarmai._simulation.scenario import Scenario, squad_values
 from .compiled import compile_strategy, explain_failure
 from .decorator import Strategy, undecorated
 from .parameters import Parameters, stated_parameters
-from .view import Crowd, Shots, SquadView, submit
-
-_Crowd = TypeVar("_Crowd", bound=Crowd)
+from .requests import Caller, Request
+from .view import SquadView, fill, hand_in, numpy_generator
 
 
 class Controller(_core.Controller):
@@ -41,27 +40,25 @@ class Controller(_core.Controller):
 
     def __call__(self, tick: int, *arrays: Any) -> None:
         """The core calls this with the arrays of an sw_view: for a compiled strategy, only if it fails."""
-        if self.rng is None:
-            self.rng = np.random.Generator(np.random.PCG64(self.numpy_seed()))
-        # The fields are set directly, since keyword arguments would take as long as all the rest.
-        view, shape = _crowd(SquadView, arrays[:8]), arrays[-1].shape
-        view.enemies, view.allies = _crowd(Crowd, arrays[8:16]), _crowd(Crowd, arrays[16:24])
-        view.shots, view.goals, view.state = Shots(arrays[24], arrays[25]), arrays[26], arrays[27]
-        view.grid, view.tick, view.rng, view.memory = self.grid, tick, self.rng, self.memory
-        view._controller = self
+        view = object.__new__(SquadView)
+        fill(view, arrays)
+        view.grid, view.tick, view.winner, view.memory = self.grid, tick, 0, self.memory
+        caller = view._caller = Caller(self)
+        view._fork = 0
         try:
+            view.rng = self.rng = self.rng or numpy_generator(view)
             if self.compiled is None:
-                submit(self, self.function(view, **self.parameters), view.state, shape)
+                hand_in(view, Request.submit, (), self.function(view, **self.parameters))
             else:
                 with explain_failure(self.compiled.plain) as function:
-                    submit(self, function(view, **self.parameters), view.state, shape)
+                    hand_in(view, Request.submit, (), function(view, **self.parameters))
         except Exception as error:
             error.add_note(f"in {self.title}, with seed {self.seed}, at tick {tick}")
-            if isinstance(error, IndexError) and not len(arrays[8]):
+            if isinstance(error, IndexError) and not len(view.enemies.ids):
                 error.add_note("view.enemies is empty, as it may be under fog; view.goals says where to look")
             raise
         finally:
-            view._controller = None
+            caller.controller = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         kept = {"seed": self.seed, "rng": self.rng, "memory": self.memory}
@@ -69,12 +66,6 @@ class Controller(_core.Controller):
 
 
 Controllers = tuple[Controller | None, ...]
-
-
-def _crowd(kind: type[_Crowd], arrays: tuple[Any, ...]) -> _Crowd:
-    new = object.__new__(kind)
-    new.ids, new.positions, new.velocities, new.health, new.speeds, new.squads, new.ready, new.ages = arrays
-    return new
 
 
 def make_controllers(scenario: Scenario, functions: Mapping[str, Strategy]) -> Controllers:

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from swarmai import _core
-from swarmai._base.checks import numeric_array, pairs
+from swarmai._base.checks import choice, integer, numeric_array
 from swarmai._kernels.grid import Grid
+from swarmai._simulation.scenario.schema import STRATEGIES
 
-_Answer = TypeVar("_Answer")
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from .requests import (
+    NOBODY,
+    Asker,
+    Caller,
+    Floats,
+    Integers,
+    Request,
+    ask,
+    ask_about,
+    controller_of,
+    doubles,
+    whole_numbers,
+)
 
 
 def _empty(*columns: int, dtype: type = np.float64) -> Callable[[], Any]:
@@ -36,6 +47,10 @@ class Crowd:
     squads: Integers = field(default_factory=_empty(dtype=np.int64))
     ready: Floats = field(default_factory=_empty())
     ages: Floats = field(default_factory=_empty())
+    radii: Floats = field(default_factory=_empty())
+    ranges: Floats = field(default_factory=_empty())
+    damage: Floats = field(default_factory=_empty())
+    full_health: Floats = field(default_factory=_empty())
 
 
 @dataclass(slots=True, eq=False)
@@ -51,7 +66,7 @@ def _nobody() -> Crowd:
 
 
 @dataclass(slots=True, eq=False)
-class SquadView(Crowd):
+class SquadView(Crowd, Asker):
     """What a strategy is given each time it is called. The arrays are its own to keep or change.
 
     Its methods work only during that call. They take positions as ``(x, y)``, and whole numbers name a cell
@@ -66,8 +81,11 @@ class SquadView(Crowd):
     speeds, squads, ready, ages : arrays of shape (n,)
         Each one's full speed, the index of its squad, the seconds until it can attack (infinite if it has no
         weapon), and the seconds since the team saw it.
+    radii, ranges, damage, full_health : arrays of shape (n,)
+        Each one's radius, the distance between centres within which it can hurt an enemy, the damage of that
+        attack, and the life that it began with.
     enemies, allies
-        The same eight arrays for the enemies that the team knows of, and for the team's other squads.
+        The same arrays for the enemies that the team knows of, and for the team's other squads.
     shots
         The ``positions`` and ``velocities`` of the enemies' shots.
     goals : array of shape (k, 2)
@@ -78,6 +96,8 @@ class SquadView(Crowd):
         The map.
     tick : int
         The ticks played so far.
+    winner : int
+        In a fork, 1 if the team has won and -1 if it has lost. Otherwise 0.
     rng : numpy.random.Generator
         Seeded by the match's seed, its map and the squad's name. A compiled strategy has only `random`.
     memory : dict
@@ -103,11 +123,15 @@ class SquadView(Crowd):
     shots: Shots = field(default_factory=Shots)
     goals: Floats = field(default_factory=_empty(2))
     state: Floats = field(default_factory=_empty(0))
-    _controller: _core.Controller | None = field(default=None, repr=False)
+    winner: int = 0
+    _caller: Caller = field(default=NOBODY, repr=False)
+    _fork: int = field(default=0, repr=False)
+    _shape: tuple[int, ...] = field(default=(0, 0), repr=False)
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
         """A copy has the arrays, but no hold on the match."""
-        return None, {one.name: getattr(self, one.name) for one in fields(self)} | {"_controller": None}
+        kept = {one.name: getattr(self, one.name, None) for one in fields(self)}
+        return None, kept | {"_caller": NOBODY}
 
     def toward(self, goals: ArrayLike) -> Floats:
         """A direction for each agent, at full speed along the best route. It stops at its goal.
@@ -121,8 +145,8 @@ class SquadView(Crowd):
         -------
         array of shape (n, 2)
         """
-        directions = _ask(controller_of(self).toward, "the goals", goals)
-        if directions is None:
+        directions = np.empty((self._shape[0], 2))
+        if ask_about(self, Request.toward, "the goals", goals, directions) is None:
             raise ValueError(
                 f"toward takes one position, or one for each of the {len(self.ids)} living agents, "
                 f"not {np.size(goals) // 2}"
@@ -142,85 +166,153 @@ class SquadView(Crowd):
         array of shape (height, width)
             Infinite where there is no route.
         """
-        return _given(_ask(controller_of(self).distances, "the positions", positions))
+        costs = np.empty((self.grid.height, self.grid.width))
+        ask_about(self, Request.distances, "the positions", positions, costs)
+        return costs
 
-    def visible(self, a: ArrayLike, b: ArrayLike) -> bool:
-        """Whether no wall lies on the straight line between two positions. Nothing off the map is visible."""
-        seen = controller_of(self).visible(a, b)
-        return (
-            _given(controller_of(self).visible(_position("a", a), _position("b", b)))
-            if seen is None
-            else seen
+    def attack(self, ids: ArrayLike) -> None:
+        """Have each agent attack only one enemy, when it can, until the next call.
+
+        Parameters
+        ----------
+        ids : int or array of shape (n,)
+            An enemy's id for each agent, or one for all. -1 holds fire, and so does one that has died.
+        """
+        if ask(self, Request.attack, ids) is None:
+            targets = whole_numbers("the ids to attack", ids)
+            if ask(self, Request.attack, targets) is None:
+                raise ValueError(self._wrong_target(targets))
+
+    def _wrong_target(self, targets: Integers) -> str:
+        if targets.shape not in ((1,), self.ids.shape):
+            return f"attack takes one id, or one for each of the {len(self.ids)} living agents, not shape {targets.shape}"
+        wrong = next(one for one in targets if ask(self, Request.attack, np.array([one])) is None)
+        what = (
+            "a friend" if wrong in self.ids or wrong in self.allies.ids else "no enemy that the team knows of"
         )
+        return f"cannot attack {wrong}, which is {what}; take ids from view.enemies.ids, or -1 to hold fire"
 
-    def random(self) -> float:
-        """A number from 0 up to 1. The match's seed, its map and the squad's name fix the sequence."""
-        return controller_of(self).random()
+    def builtin(self, strategy: str) -> Floats:
+        """Where a built-in strategy would send each agent, if it took over the squad now: shape (n, 2)."""
+        directions = np.empty((self._shape[0], 2))
+        ask(self, Request.builtin, choice("built-in strategy", strategy, STRATEGIES), directions)
+        return directions
 
-    def draw_line(self, points: ArrayLike) -> None:
-        """Show a line through (k, 2) positions in the replay, until the next call. NaN leaves a gap."""
-        if controller_of(self).is_recording():
-            _ask(controller_of(self).draw_line, "the points", points)
+    def fork(self, *, enemy: str = "flow", seed: int = 0) -> Fork:
+        """A private match that starts from what the team knows now. It changes nothing in the real one.
 
-    def draw_field(self, values: ArrayLike) -> None:
-        """Shade the map by a (height, width) array until the next call, except where it is not finite."""
-        if controller_of(self).is_recording():
-            array = _doubles(numeric_array("the values", values))
-            if not controller_of(self).draw_field(array):
-                raise ValueError(
-                    f"draw_field takes a value for each cell, of shape {self.grid.passable.shape}, "
-                    f"not shape {array.shape}"
-                )
+        Parameters
+        ----------
+        enemy : str
+            The built-in strategy that every other squad plays in it, allies included.
+        seed : int
+            Fixes its chance events, such as wind-ups.
 
-
-def controller_of(view: SquadView) -> _core.Controller:
-    if view._controller is None:
-        raise RuntimeError("a view's methods work only until the strategy that was given it returns")
-    return view._controller
-
-
-def _ask(request: Callable[[object], _Answer | None], name: str, points: ArrayLike) -> _Answer | None:
-    """The points are converted, and then checked, only if the core does not take them as they are."""
-    answer = request(points)
-    if answer is None:
-        answer = request(_centred(numeric_array(name, points)))
-    return request(_positions(name, points)) if answer is None else answer
+        Returns
+        -------
+        Fork
+            A view of that match, which also has ``step(ticks, directions)`` and ``reset()``. It lasts until
+            the strategy returns.
+        """
+        number = ask(
+            self, Request.fork, choice("built-in strategy", enemy, STRATEGIES), integer("seed", seed)
+        )
+        future = object.__new__(Fork)
+        future.grid, future._caller, future._fork = self.grid, self._caller, int(number or 0)
+        future._begin()
+        return future
 
 
-def _given(answer: _Answer | None) -> _Answer:
-    """The core's answer to arguments that have been checked."""
-    assert answer is not None
-    return answer
+class Fork(SquadView):
+    """What `SquadView.fork` returns. Each step and reset gives it new arrays."""
+
+    __slots__ = ()
+
+    def step(self, ticks: int, directions: ArrayLike | str) -> None:
+        """Play so many ticks, or fewer if the match ends.
+
+        The squad holds (n, 2) directions, or plays the built-in strategy of that name. `attack` lasts for one step.
+        """
+        ticks = integer("ticks", ticks)
+        if isinstance(directions, str):
+            strategy = choice("built-in strategy", directions, STRATEGIES)
+            hand_in(self, Request.play, (ticks, strategy), None)
+        else:
+            hand_in(self, Request.hold, (ticks,), directions)
+        self._look()
+
+    def reset(self) -> None:
+        """Go back to the present."""
+        ask(self, Request.reset)
+        self._begin()
+
+    def _begin(self) -> None:
+        self.memory = {}
+        with contextlib.suppress(AttributeError):
+            del self.rng
+        self._look()
+
+    def _look(self) -> None:
+        self.tick, self.winner, arrays = controller_of(self).arrays_of(self._fork)
+        fill(self, arrays)
+
+    def __getattr__(self, name: str) -> Any:
+        """`rng` is made on first use, since that takes as long as several ticks."""
+        if name != "rng" or self._caller.controller is None:
+            raise AttributeError(f"a view has no attribute {name!r}")
+        self.rng = numpy_generator(self)
+        return self.rng
 
 
-def _doubles(array: NDArray[Any]) -> Floats:
-    return np.array(array, np.float64, order="C")
+_Crowd = TypeVar("_Crowd", bound=Crowd)
+_SIZE = len(fields(Crowd))
 
 
-def _centred(array: NDArray[Any]) -> Floats:
-    return _doubles(array) + 0.5 if array.dtype.kind in "iu" else _doubles(array)
+def _crowd(new: _Crowd, arrays: tuple[Any, ...]) -> _Crowd:
+    (
+        new.ids,
+        new.positions,
+        new.velocities,
+        new.health,
+        new.speeds,
+        new.squads,
+        new.ready,
+        new.ages,
+        new.radii,
+        new.ranges,
+        new.damage,
+        new.full_health,
+    ) = arrays
+    return new
 
 
-def _positions(name: str, value: ArrayLike) -> Floats:
-    return _centred(pairs(name, value))
+def fill(view: SquadView, arrays: tuple[Any, ...]) -> None:
+    """From the arrays of an sw_view. Keyword arguments would take as long as all the rest of a call."""
+    _crowd(view, arrays[:_SIZE])
+    view.enemies = _crowd(object.__new__(Crowd), arrays[_SIZE : 2 * _SIZE])
+    view.allies = _crowd(object.__new__(Crowd), arrays[2 * _SIZE : 3 * _SIZE])
+    view.shots, view.goals, view.state = Shots(arrays[-4], arrays[-3]), arrays[-2], arrays[-1]
+    view._shape = view.state.shape
 
 
-def _position(name: str, value: ArrayLike) -> Floats:
-    if np.shape(value) != (2,):
-        raise ValueError(f"{name} must be one position (x, y), not of shape {np.shape(value)}")
-    return _positions(name, value).reshape(2)
+def numpy_generator(view: SquadView) -> np.random.Generator:
+    return np.random.Generator(np.random.PCG64(int(ask(view, Request.numpy_seed) or 0)))
 
 
-def submit(controller: _core.Controller, result: ArrayLike, state: ArrayLike, shape: tuple[int, ...]) -> None:
-    """Hands what a strategy returned to the core, with the view's state, which began with this shape."""
-    if controller.submit(result, state):
+def hand_in(view: SquadView, request: int, before: tuple[Any, ...], result: ArrayLike | None) -> None:
+    """Makes a request that ends with the view's state, after the directions if it takes any."""
+    shape, takes_directions = view._shape, request != Request.play
+    if takes_directions and ask(view, request, *before, result, view.state) is not None:
         return
-    directions = _doubles(numeric_array("the directions that a strategy returns", result))
-    state = _doubles(numeric_array("view.state", state)) if shape[1] else np.empty(shape)
-    if controller.submit(directions, state):
-        return
+    state = doubles(numeric_array("view.state", view.state)) if shape[1] else np.empty(shape)
     if state.shape != shape:
         raise ValueError(f"view.state must keep its shape, {shape}, but now has shape {state.shape}")
+    if not takes_directions:
+        ask(view, request, *before, state)
+        return
+    directions = doubles(numeric_array("the directions that a strategy returns", cast(ArrayLike, result)))
+    if ask(view, request, *before, directions, state) is not None:
+        return
     if directions.shape != (shape[0], 2):
         raise ValueError(
             f"a strategy must return a direction for each living agent, of shape ({shape[0]}, 2), "

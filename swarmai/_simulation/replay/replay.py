@@ -121,7 +121,7 @@ class Replay:
     def events(self) -> pd.DataFrame:
         """A row for each event, in order, with columns tick, kind, agent, other, damage, detail, x and y.
 
-        The kinds are spawn, shot, hit, kill, state, message and end. `agent` acts on `other`, and -1 is
+        The kinds are spawn, shot, hit, kill, state, message, aim and end. `agent` acts on `other`, and -1 is
         nobody. `damage` is that of a hit, and `detail` names the state, the message or the outcome.
         """
         import pandas as pd
@@ -249,7 +249,7 @@ class Replay:
             The file, whose suffix chooses the format. It is written whole or not at all.
         layers
             What a GIF shows, or the viewer shows at first: any of ``"scent"``, ``"routes"``, ``"trails"``,
-            ``"states"``, ``"shots"``, ``"health"``, ``"drawings"`` and ``"zones"``. The default is all but
+            ``"states"``, ``"shots"``, ``"health"``, ``"drawings"``, ``"zones"`` and ``"aims"``. The default is all but
             ``"states"``.
         team
             Under fog, the team whose knowledge a GIF shows, or the viewer shows at first. The default is to

@@ -1,22 +1,26 @@
 """The adapter for stable-baselines3. Importing this module imports torch."""
 
+import importlib.util
 import time
 from collections.abc import Generator
 from typing import Any, NoReturn
 
 import numpy as np
+from gymnasium.spaces import Discrete
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
+_HAS_MASKS = importlib.util.find_spec("sb3_contrib") is not None
 
-class LivingRolloutBuffer(RolloutBuffer):  # type: ignore[misc]
-    """Trains on living agents alone. Saved models name this class, so it must not move."""
 
-    def get(self, batch_size: int | None = None) -> Generator[Any, None, None]:
-        next(super().get(1))  # it flattens the arrays
+class _Living:
+    """For a rollout buffer: trains on living agents alone."""
+
+    def get(self: Any, batch_size: int | None = None) -> Generator[Any, None, None]:
+        next(super().get(1))  # type: ignore[misc]  # it flattens the arrays
         living = np.flatnonzero(self.observations.reshape(len(self.observations), -1).any(axis=1))
         if len(living) < 2:
             # An algorithm needs a batch of two, so it gets one that leaves the policy as it is.
@@ -27,10 +31,29 @@ class LivingRolloutBuffer(RolloutBuffer):  # type: ignore[misc]
             yield self._get_samples(batch)
 
 
+# Saved models name these two classes, so they must not move.
+class LivingRolloutBuffer(_Living, RolloutBuffer):  # type: ignore[misc]
+    pass
+
+
+if _HAS_MASKS:
+    from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+
+    class LivingMaskableRolloutBuffer(_Living, MaskableRolloutBuffer):  # type: ignore[misc]
+        pass
+
+
 class BaselinesEnvironment(VecEnv):  # type: ignore[misc]
     """A vector environment as stable-baselines3 wants it. `sb3_env` makes one."""
 
-    rollout_buffer_class = LivingRolloutBuffer
+    @property
+    def rollout_buffer_class(self) -> type:
+        """For PPO or A2C or, with discrete actions, for MaskablePPO."""
+        return (
+            LivingMaskableRolloutBuffer
+            if self.has_attr("action_masks") and _HAS_MASKS
+            else LivingRolloutBuffer
+        )
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         self._env, self._started_at = env, time.time()
@@ -54,7 +77,7 @@ class BaselinesEnvironment(VecEnv):  # type: ignore[misc]
         observations, infos = self._env.reset(seed=self._seeds[0], options=self._options[0])
         self._reset_seeds()
         self._reset_options()
-        self._alive = infos["alive"][self._rows]
+        self._alive, self._infos = infos["alive"][self._rows], infos
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
         return observations[self._rows]  # type: ignore[no-any-return]
 
@@ -66,6 +89,7 @@ class BaselinesEnvironment(VecEnv):  # type: ignore[misc]
         *arrays, infos = self._env.step(self._actions)
         observations, rewards, terminated, truncated = (np.asarray(one)[self._rows] for one in arrays)
         was_alive, self._alive = self._alive, infos["alive"][self._rows]
+        self._infos = infos
         ended = terminated | truncated
         dones = (was_alive != self._alive) | (was_alive & ended)
         self._returns += rewards
@@ -93,7 +117,18 @@ class BaselinesEnvironment(VecEnv):  # type: ignore[misc]
     def set_attr(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise NotImplementedError("the rows are no separate environments; use the one given to sb3_env")
 
-    env_method = set_attr
+    def has_attr(self, attr_name: str) -> bool:
+        return (
+            isinstance(self.action_space, Discrete)
+            if attr_name == "action_masks"
+            else hasattr(self._env, attr_name)
+        )
+
+    def env_method(self, method_name: str, *arguments: Any, indices: Any = None, **keywords: Any) -> Any:
+        """MaskablePPO asks for its masks in this way."""
+        if method_name != "action_masks" or not self.has_attr(method_name):
+            self.set_attr()
+        return self._infos["action_mask"][self._rows[list(self._get_indices(indices))]]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         """It reports episodes as a Monitor does, which makes `evaluate_policy` count lives alone."""

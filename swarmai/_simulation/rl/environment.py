@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
@@ -16,6 +16,7 @@ from swarmai._base.files import PathLike
 from swarmai._simulation.match import Match, Strategy
 from swarmai._simulation.scenario import Scenario
 
+from .actions import action_mask, decode
 from .exclusive import Exclusive
 from .report import ALIVE, DIED, REWARD, TERMINATED, TRUNCATED, Report
 from .rewards import Reward, checked_rewards, transition
@@ -49,9 +50,9 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
         return dict.fromkeys(self._roster.names, box(self._task.entries))
 
     @cached_property
-    def action_spaces(self) -> dict[str, Box]:
+    def action_spaces(self) -> dict[str, Space[Any]]:
         # One each, so that each can be seeded.
-        return {agent: box(2) for agent in self._roster.names}
+        return {agent: self._task.action_space() for agent in self._roster.names}
 
     @cached_property
     def state_space(self) -> Box:
@@ -62,8 +63,8 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
         self._roster.check_name(agent)
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Box:
-        """A direction (x, y). From length 1 it means full speed."""
+    def action_space(self, agent: str) -> Space[Any]:
+        """A direction (x, y), which means full speed from length 1; or the number of a discrete action."""
         self._roster.check_name(agent)
         return self.action_spaces[agent]
 
@@ -90,16 +91,24 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
                 seed = next_seed(None if self._episode is None else self._episode.seed)
             episode = Episode.draw(self._task, scenarios, integer("seed", seed, 0, 2**64 - 1), None)
             agents = self._roster.names
-            report = Report.empty(len(agents), self._task.entries)
+            report = self._task.empty_report(len(agents))
             episode.learners.look(report, 0)
             self._episode, self._scenarios = episode, scenarios
             self.__dict__.pop("np_random", None)
             self._carry_on(agents, np.arange(len(agents)), report)
-            return dict(zip(agents, report.observations, strict=True)), {agent: {} for agent in agents}
+            return dict(zip(agents, report.observations, strict=True)), self._infos(agents, report, {})
+
+    def _infos(self, agents: list[str], report: Report, ending: dict[str, Any]) -> Infos:
+        if not self._task.discrete:
+            return {agent: ending.copy() for agent in agents}
+        masks = action_mask(report.targets, report.flags[ALIVE]).view(
+            np.int8
+        )  # as Discrete.sample takes them
+        return {agent: ending | {"action_mask": mask} for agent, mask in zip(agents, masks, strict=True)}
 
     def _carry_on(self, agents: list[str], rows: NDArray[np.intp], report: Report) -> None:
         """Keep what the next step needs about the agents that will act in it."""
-        self._acting, self.agents, self._rows = agents, list(agents), rows
+        self._acting, self.agents, self._rows, self._targets = agents, list(agents), rows, report.targets
         if self._task.reward is not None:
             # The caller may change its observations in place, and a reward function must not see that.
             self._before, self._alive = report.observations.copy(), report.flags[ALIVE]
@@ -115,7 +124,12 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
             if actions:
                 raise RuntimeError("the episode is over; call env.reset()")
             return {}, {}, {}, {}, {}
-        report = self._play(episode, self._roster.directions(actions, agents))
+        if self._task.discrete:
+            report = self._play(
+                episode, *decode(self._roster.numbers(actions, agents), self._targets, agents.__getitem__)
+            )
+        else:
+            report = self._play(episode, self._roster.directions(actions, agents), None)
         rewards = self._rewards(report)
         terminated, truncated = report.flags[DIED] | report.flags[TERMINATED], report.flags[TRUNCATED]
         ending = {}
@@ -132,18 +146,24 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
             dict(zip(agents, rewards.tolist(), strict=True)),
             dict(zip(agents, terminated.tolist(), strict=True)),
             dict(zip(agents, truncated.tolist(), strict=True)),
-            {agent: ending.copy() for agent in agents},
+            self._infos(agents, report, ending),
         )
 
-    def _play(self, episode: Episode, directions: NDArray[np.float64]) -> Report:
+    def _play(
+        self, episode: Episode, directions: NDArray[np.float64], aims: NDArray[np.int64] | None
+    ) -> Report:
         """The core has a row for every learner, and PettingZoo only for those that have not finished."""
         count = len(self._roster.names)
-        everyones = directions
+
+        def padded(values: NDArray[Any], filler: int) -> NDArray[Any]:
+            everyones = np.full((count, *values.shape[1:]), filler, values.dtype)
+            everyones[self._rows] = values
+            return everyones
+
         if len(directions) < count:
-            everyones = np.zeros((count, 2))
-            everyones[self._rows] = directions
-        report = Report.empty(count, self._task.entries)
-        _core.Step((episode.learners,), everyones, self._task.ticks, report).play(0)
+            directions, aims = padded(directions, 0), None if aims is None else padded(aims, -1)
+        report = self._task.empty_report(count)
+        _core.Step((episode.learners,), directions, aims, self._task.ticks, report).play(0)
         return report if len(self._rows) == count else report.of(self._rows)
 
     def _rewards(self, report: Report) -> NDArray[np.float64]:
@@ -176,17 +196,18 @@ def parallel_env(
     render_mode: str | None = None,
     steering: bool = True,
     tactics: bool = False,
+    actions: str = "continuous",
+    traits: bool = False,
 ) -> Environment:
     """A PettingZoo parallel environment in which some squads learn, and the others keep their strategies.
 
-    An action is a direction, as a strategy written in Python returns, and attacks stay automatic. The
-    manual's page on reinforcement learning gives the observation entry by entry.
+    The manual's page on reinforcement learning gives the observation entry by entry.
 
     Parameters
     ----------
     scenario : Scenario, built-in name or path
     squads : str or list of str
-        The learners. Their agents are named ``"<squad>_0"``, ``"<squad>_1"`` and so on.
+        The learners, by squad or by team. Their agents are named ``"<squad>_0"``, ``"<squad>_1"`` and so on.
     maps : list or mapping of maps, optional
         Each episode's seed draws one of them, in place of the scenario's own.
     reward : function, optional
@@ -203,6 +224,12 @@ def parallel_env(
     steering, tactics : bool
         Whether the unit's steering applies to the learners, and whether they charge and stand off as hunters
         do. See `strategy`.
+    actions : "continuous" or "discrete"
+        A continuous action is a direction, and attacks are automatic. A discrete one is 0 to stand, 1 to 8 to
+        move clockwise from east, or 9 + k to attack the k-th enemy observed. The infos then have an
+        ``"action_mask"``.
+    traits : bool
+        Whether an observation ends with what kind of unit the agent and each neighbour is.
 
     Returns
     -------
@@ -231,5 +258,7 @@ def parallel_env(
         render_mode,
         steering,
         tactics,
+        actions,
+        traits,
     )
     return Environment(task)

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmai._base.checks import choice, numeric_array, show, unknown
-from swarmai._simulation.scenario import Scenario, squad_values
+from swarmai._base.checks import numeric_array, show, unknown
+from swarmai._simulation.scenario import Scenario, squad_values, squads_called
 
 
 def chosen_squads(scenario: Scenario, squads: str | Iterable[str]) -> tuple[str, ...]:
-    """The named squads, in the scenario's order."""
+    """The named squads, and those of the named teams, in the scenario's order."""
     if not isinstance(squads, Iterable):
         raise TypeError(f"squads must be a squad's name or a list of them, not {show(squads)}")
     names = [squads] if isinstance(squads, str) else squads
-    chosen = {choice("squad", name, scenario.squads) for name in names}
+    chosen = {squad for name in names for squad in squads_called(scenario, name)}
     if not chosen:
         raise ValueError(f"squads must name at least one of {', '.join(scenario.squads)}")
     return tuple(name for name in scenario.squads if name in chosen)
@@ -48,6 +48,14 @@ class Roster:
         if not isinstance(agent, str) or agent not in self._known:
             raise ValueError(unknown("agent", agent, self.names[:1000]))
 
+    def numbers(self, actions: Mapping[str, Any], agents: list[str]) -> list[Any]:
+        """The discrete actions of `agents`."""
+        if not isinstance(actions, Mapping):
+            raise TypeError(f"actions must map each agent's name to a number, not {show(actions)}")
+        for agent in actions:
+            self.check_name(agent)
+        return [_action(actions, agent) for agent in agents]
+
     def directions(self, actions: Mapping[str, Any], agents: list[str]) -> NDArray[np.float64]:
         """The actions of `agents` as an (n, 2) array. Those of agents that have finished are ignored."""
         if not isinstance(actions, Mapping):
@@ -68,10 +76,14 @@ class Roster:
         return array.astype(np.float64, copy=False)
 
 
-def _direction(actions: Mapping[str, Any], agent: str) -> NDArray[Any]:
+def _action(actions: Mapping[str, Any], agent: str) -> Any:
     if agent not in actions:
         raise ValueError(f"there is no action for {show(agent)}; give one for each of env.agents")
-    direction = numeric_array(f"the action of {show(agent)}", actions[agent])
+    return actions[agent]
+
+
+def _direction(actions: Mapping[str, Any], agent: str) -> NDArray[Any]:
+    direction = numeric_array(f"the action of {show(agent)}", _action(actions, agent))
     if direction.shape != (2,) or not np.isfinite(direction).all():
         raise ValueError(
             f"the action of {show(agent)} must be a finite direction (x, y), not {show(actions[agent])}"

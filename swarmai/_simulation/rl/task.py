@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from swarmai import _core
@@ -17,6 +17,7 @@ from swarmai._simulation.match import MAX_TICKS, Match, SquadView, Strategy, che
 from swarmai._simulation.match.match import controllers_of, core_match, restart
 from swarmai._simulation.scenario import Scenario, as_scenario
 
+from .actions import MOVE_COUNT, is_discrete
 from .report import Report
 from .rewards import Reward
 from .roster import Roster, chosen_squads
@@ -78,6 +79,8 @@ class Task:
         render_mode: str | None,
         steering: bool,
         tactics: bool,
+        actions: str,
+        traits: bool,
     ) -> None:
         scenario = as_scenario(scenario)
         squads = chosen_squads(scenario, squads)
@@ -97,11 +100,18 @@ class Task:
         self.reward = reward
         self.ticks = integer("ticks_per_step", ticks_per_step, 1)
         self.neighbors = integer("neighbors", neighbors, 0, _core.MAX_OBSERVED_NEIGHBORS)
-        self.entries = _core.observation_size(self.neighbors)
+        self.discrete, self.traits = is_discrete(actions), flag("traits", traits)
+        self.entries = _core.observation_size(self.neighbors, self.traits)
         self.record = flag("record", record)
         self.render_mode = None if render_mode is None else choice("render_mode", render_mode, ["rgb_array"])
         self._named = {} if maps is None else _on_maps(self.scenario, maps)
         self._scenarios = list(self._named.values()) or [self.scenario]
+
+    def action_space(self) -> "Box | Discrete[Any]":
+        return Discrete(MOVE_COUNT + self.neighbors) if self.discrete else box(2)
+
+    def empty_report(self, rows: int) -> Report:
+        return Report.empty(rows, self.entries, self.neighbors * self.discrete)
 
     def metadata(self) -> dict[str, Any]:
         return {"render_modes": ["rgb_array"], "render_fps": _core.TICKS_PER_SECOND / self.ticks}
@@ -137,6 +147,7 @@ class Episode:
             roster.ids,
             roster.life,
             self.task.neighbors,
+            self.task.traits,
             self.caches,
             controllers_of(match),
         )
@@ -168,4 +179,4 @@ class Episode:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._attach()
-        self.learners.look(Report.empty(len(self.task.roster.ids), self.task.entries), 0)
+        self.learners.look(self.task.empty_report(len(self.task.roster.ids)), 0)

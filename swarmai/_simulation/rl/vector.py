@@ -10,6 +10,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
 from gymnasium.vector import VectorEnv
+from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from swarmai import _core
@@ -19,6 +20,7 @@ from swarmai._base.threads import ThreadPool, worker_count
 from swarmai._simulation.match import Match, Strategy
 from swarmai._simulation.scenario import Scenario
 
+from .actions import action_mask, decode
 from .exclusive import Exclusive
 from .report import ALIVE, REWARD, TERMINATED, TRUNCATED, Report
 from .rewards import Reward, checked_rewards, transition
@@ -48,9 +50,9 @@ class VectorEnvironment(Exclusive, VectorEnv):
         self.possible_agents = list(task.roster.names)
         self.num_envs = rows = matches * len(self.possible_agents)
         self._every_row = np.ones(rows, bool)
-        self.single_observation_space, self.single_action_space = box(task.entries), box(2)
+        self.single_observation_space, self.single_action_space = box(task.entries), task.action_space()
         self.observation_space = Box(-1, 1, (rows, task.entries), np.float32)
-        self.action_space = Box(-1, 1, (rows, 2), np.float32)
+        self.action_space = batch_space(self.single_action_space, rows)
         self.render_mode = task.render_mode
         self.metadata = task.metadata() | {"autoreset_mode": gymnasium.vector.AutoresetMode.SAME_STEP}
 
@@ -84,12 +86,12 @@ class VectorEnvironment(Exclusive, VectorEnv):
             spent: Sequence[Episode | None] = self._episodes or [None] * count
             self._episodes = []  # in case this fails part of the way
             episodes = [Episode.draw(task, scenarios, *pair) for pair in zip(seeds, spent, strict=True)]
-            report = Report.empty(self.num_envs, task.entries)
+            report = task.empty_report(self.num_envs)
             for index, episode in enumerate(episodes):
                 episode.learners.look(report, index * len(self.possible_agents))
             self._scenarios, self._episodes, self._in_step = scenarios, episodes, False
             self.__dict__.pop("_batch", None)
-            return report.observations, self._carry_on(report.observations, report.flags[ALIVE])
+            return report.observations, self._carry_on(report)
 
     def _seeds(self, seed: Any) -> list[int]:
         count = self._match_count
@@ -110,11 +112,13 @@ class VectorEnvironment(Exclusive, VectorEnv):
             for one, before in zip(given[:: len(given) // count], last, strict=True)
         ]
 
-    def _carry_on(self, observations: NDArray[np.float32], alive: Flags) -> Infos:
+    def _carry_on(self, report: Report) -> Infos:
         """Keep copies of what the next step needs, since the caller may change what it is given."""
-        self._alive = alive.copy()
-        self._before = None if self._task.reward is None else observations.copy()
-        return {"alive": alive, "_alive": self._every_row.copy()}
+        alive = report.flags[ALIVE]
+        self._alive, self._targets = alive.copy(), report.targets
+        self._before = None if self._task.reward is None else report.observations.copy()
+        masks = {"action_mask": action_mask(report.targets, alive)} if self._task.discrete else {}
+        return _with_masks({"alive": alive} | masks, self._every_row)
 
     def step(
         self, actions: ArrayLike
@@ -124,14 +128,18 @@ class VectorEnvironment(Exclusive, VectorEnv):
             self._started()
             if self._in_step:
                 raise RuntimeError("the last step failed part of the way; call env.reset()")
-            directions = self._directions(actions)
+            orders = (
+                decode(actions, self._targets, self._name_row)
+                if self._task.discrete
+                else (self._directions(actions), None)
+            )
             self._in_step = True
-            report = self._play(directions)
+            report = self._play(*orders)
             rewards = self._rewards(report)
             terminated, truncated = report.flags[TERMINATED], report.flags[TRUNCATED]
             ended = terminated | truncated
             endings = self._start_next_episodes(report, ended) if np.count_nonzero(ended) else {}
-            infos = self._carry_on(report.observations, report.flags[ALIVE]) | endings
+            infos = self._carry_on(report) | endings
             self._in_step = False
             return report.observations, rewards, terminated, truncated, infos
 
@@ -154,9 +162,9 @@ class VectorEnvironment(Exclusive, VectorEnv):
             raise ValueError(f"actions must be finite, but that of {self._name_row(row)} is {given}")
         return directions
 
-    def _play(self, directions: NDArray[np.float64]) -> Report:
-        report = Report.empty(self.num_envs, self._task.entries)
-        step = _core.Step(self._batch, directions, self._task.ticks, report)
+    def _play(self, directions: NDArray[np.float64], aims: NDArray[np.int64] | None) -> Report:
+        report = self._task.empty_report(self.num_envs)
+        step = _core.Step(self._batch, directions, aims, self._task.ticks, report)
         self._pool.share(step.play, self._match_count)
         return report
 
@@ -175,7 +183,7 @@ class VectorEnvironment(Exclusive, VectorEnv):
         keys = ["outcome", "winner", "metrics", "state", *["replay"] * task.record]
         final = {key: np.empty(self.num_envs, object) for key in keys}
         final["alive"] = report.flags[ALIVE] & ended
-        start = Report.empty(learners, task.entries)
+        start = task.empty_report(learners)
         for index in np.flatnonzero(ended[::learners]).tolist():
             rows, episode = slice(index * learners, (index + 1) * learners), self._episodes[index]
             final_observations[rows] = np.fromiter(report.observations[rows].copy(), object, learners)
@@ -189,6 +197,7 @@ class VectorEnvironment(Exclusive, VectorEnv):
             episode.learners.look(start, 0)
             self._episodes[index] = episode
             report.observations[rows], report.flags[ALIVE, rows] = start.observations, start.flags[ALIVE]
+            report.targets[rows] = start.targets
         self.__dict__.pop("_batch", None)
         return _with_masks({"final_obs": final_observations, "final_info": _with_masks(final, ended)}, ended)
 
@@ -226,6 +235,8 @@ def vector_env(
     render_mode: str | None = None,
     steering: bool = True,
     tactics: bool = False,
+    actions: str = "continuous",
+    traits: bool = False,
 ) -> VectorEnvironment:
     """A Gymnasium vector environment that plays many matches at once, with a row for each learner of each.
 
@@ -237,6 +248,8 @@ def vector_env(
     ----------
     scenario, squads, maps, reward, ticks_per_step, neighbors, strategies, render_mode, steering, tactics
         As for `parallel_env`.
+    actions, traits
+        The same. ``infos["action_mask"]`` has a row for each learner.
     matches : int
         How many are played side by side.
     workers : int or None
@@ -276,6 +289,8 @@ def vector_env(
         render_mode,
         steering,
         tactics,
+        actions,
+        traits,
     )
     if not (learners := len(task.roster.ids)):
         raise ValueError("the learning squads have no agents, so there would be no rows")

@@ -7,6 +7,7 @@ from .scenario import (
     core_scenario,
     scenario_to_document,
     squad_values,
+    squads_called,
     with_user_strategies,
     zone_tables,
 )
@@ -19,6 +20,7 @@ __all__ = [
     "label",
     "scenario_to_document",
     "squad_values",
+    "squads_called",
     "with_user_strategies",
     "zone_tables",
 ]

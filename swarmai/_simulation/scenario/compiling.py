@@ -33,13 +33,12 @@ def _squad(name: str, squad: Table, settings: Settings, numbers: Mapping[str, Nu
     has_two_attacks = squad["melee.damage"] > 0 and squad["shot.damage"] > 0
     target, attack = squad["target.choice"], squad["attack.choice"]
     strategy = settings.built_in(squad["strategy"])
-    keys = [*schema.UNIT_PARAMETERS, *(strategy.parameters if strategy else ())]
     return (
         f"{name}.{settings.salt}",  # its random streams are named after this
         numbers["teams"][squad["team"]],
         squad["count"],
         squad["strategy"] if strategy else settings.controls.get(squad["strategy"], schema.Control()),
-        np.array([values[key] for key in keys], dtype=np.float64),
+        np.array([values[key] for key in schema.PARAMETERS], dtype=np.float64),
         spawn_cells(f"{name}.spawn", squad["spawn"], settings.map.grid),
         None if target == "nearest" else _decision(target),
         _decision("attack" if attack == "fuzzy" else attack, "melee")

@@ -14,7 +14,7 @@ from . import schema
 from .settings import Settings, to_document
 from .tables import Table
 
-BUILT_IN = ("hunt", "chase", "duel", "pacman", "warband", "siege", "escort", "hide")
+BUILT_IN = ("hunt", "chase", "duel", "battle", "pacman", "warband", "siege", "escort", "hide")
 _MAX_BYTES = 256 << 20
 
 

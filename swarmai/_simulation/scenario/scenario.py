@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self
 
 from swarmai import _core as core
-from swarmai._base.checks import show, unknown
+from swarmai._base.checks import choice, show, unknown
 from swarmai._base.files import PathLike
 from swarmai._kernels.grid import Grid
 
@@ -83,7 +83,7 @@ class Scenario:
         ----------
         changes : mapping
             Keys are "map", "time_limit", "timeout_winner", "fog", "<squad>.<key>", "units.<unit>.<key>" or
-            "zones.<zone>.<key>". A table under "squads.<name>", "units.<name>" or "zones.<name>" adds or
+            "zones.<zone>.<key>". A team's name stands for all its squads. A table under "squads.<name>", "units.<name>" or "zones.<name>" adds or
             replaces a whole one. None removes a whole one, or a stated value.
 
         Examples
@@ -103,6 +103,12 @@ class Scenario:
             raise TypeError(f'a scenario\'s keys are strings such as "swarm.count", not {show(key)}')
         if key == "map" or key in RULES:
             return self.grid if key == "map" else getattr(self._settings, key)
+        if keys := settings.team_keys(self._settings, key):
+            if any(self[other] != self[keys[0]] for other in keys):
+                raise ValueError(
+                    f"the squads of that team differ in {show(key)}; ask for one, as in {show(keys[0])}"
+                )
+            return self[keys[0]]
         group, name, inner = settings.locate(self._settings, key)
         if group == "units":
             base = {"base": self._settings.units.get(name, {}).get("base", name)}
@@ -206,6 +212,13 @@ def scenario_to_document(scenario: Scenario) -> dict[str, Any]:
 def squad_values(scenario: Scenario) -> Mapping[str, Mapping[str, Any]]:
     """For each squad, the value in force for every key."""
     return scenario._squads
+
+
+def squads_called(scenario: Scenario, name: object) -> list[str]:
+    """The squad of that name, or else the squads of that team."""
+    name = choice("squad", name, dict.fromkeys([*scenario.squads, *scenario.teams]))
+    squads = scenario._squads
+    return [name] if name in squads else [one for one in squads if squads[one]["team"] == name]
 
 
 def zone_tables(scenario: Scenario) -> dict[str, dict[str, Any]]:

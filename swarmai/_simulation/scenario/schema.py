@@ -40,8 +40,13 @@ class BuiltInStrategy(NamedTuple):
 
     steering: bool
     tactics: bool
+    fights: bool
     parameters: dict[str, Parameter]
     defaults: dict[str, float]
+
+    @property
+    def hunts(self) -> bool:
+        return self.tactics or self.fights
 
 
 def _by_key(rows: list[Any]) -> dict[str, Parameter]:
@@ -51,8 +56,8 @@ def _by_key(rows: list[Any]) -> dict[str, Parameter]:
 _parameters, _metrics, _strategies = _core.describe_match()
 UNIT_PARAMETERS = _by_key(_parameters)
 STRATEGIES = {
-    name: BuiltInStrategy(steering, tactics, _by_key(parameters), dict(defaults))
-    for name, steering, tactics, parameters, defaults in _strategies
+    name: BuiltInStrategy(steering, tactics, fights, _by_key(parameters), dict(defaults))
+    for name, steering, tactics, fights, parameters, defaults in _strategies
 }
 # Any unit may state the parameters of any strategy, so that a sweep can vary the two together.
 PARAMETERS = UNIT_PARAMETERS | {

@@ -106,6 +106,14 @@ def locate(settings: Settings, key: str) -> tuple[str, str, str]:
     raise ValueError(unknown("key", key, ["map", *RULES, *known]))
 
 
+def team_keys(settings: Settings, key: str) -> list[str]:
+    """For a key that begins with the name of a team and of no squad, that key of each of its squads."""
+    head, _, rest = key.partition(".")
+    if not rest or head in settings.squads or head in schema.SECTIONS:
+        return []
+    return [f"{name}.{rest}" for name, squad in settings.squads.items() if squad.get("team") == head]
+
+
 def changed(settings: Settings, key: str, value: Any) -> Settings:
     """The settings with one key set. None removes what was stated for it."""
     if key == "map":
@@ -114,6 +122,8 @@ def changed(settings: Settings, key: str, value: Any) -> Settings:
         if value is None and key != "time_limit":
             return replace(settings, **{key: settings.defaults.scenario[key]})
         return replace(settings, **schema.TOP.check("", {key: value}))
+    if keys := team_keys(settings, key):
+        return functools.reduce(lambda so_far, one: changed(so_far, one, value), keys, settings)
     group, name, inner = locate(settings, key)
     tables = dict(getattr(settings, group))
     if not inner and value is None:
@@ -172,8 +182,8 @@ def resolve(settings: Settings) -> dict[str, Table]:
     if agents > _core.MAX_AGENTS:
         raise ValueError(f"{agents:,} agents are more than the limit of {_core.MAX_AGENTS:,} in a match")
     for name, squad in squads.items():
-        control = settings.built_in(squad["strategy"]) or settings.controls.get(squad["strategy"])
-        if control and control.tactics:
+        built_in, own = settings.built_in(squad["strategy"]), settings.controls.get(squad["strategy"])
+        if (built_in and built_in.hunts) or (own and own.tactics):
             _check_hunter(settings, squads, name)
     return squads
 

@@ -68,6 +68,12 @@ class Match {
       this.routesOf[this.routes.agent[row]].push({ tick: this.routes.tick[row], until: this.routes.until[row], start, end });
       start = end;
     }
+    this.aimsOf = this.squadOf.map(() => ({ tick: [], target: [] }));
+    this.events.kind.forEach((kind, row) => {
+      if (kind !== KIND.aim) return;
+      this.aimsOf[this.actor(row)]?.tick.push(this.events.tick[row]);
+      this.aimsOf[this.actor(row)]?.target.push(this.target(row));
+    });
   }
 
   alive(agent, frame) {
@@ -114,6 +120,12 @@ class Match {
     return route && frame <= route.until ? route : null;
   }
 
+  /** The agent that it is aiming at in a frame, or -1. */
+  aim(agent, frame) {
+    const { tick, target } = this.aimsOf[agent];
+    return target[lowerBound(tick, frame + 1) - 1] ?? -1;
+  }
+
   /** The rows of a table whose tick is from `first` to `last`. */
   *rows(table, first, last) {
     for (let row = lowerBound(table.tick, first); table.tick[row] <= last; row++) yield row;
@@ -154,6 +166,7 @@ class Match {
       case KIND.spawn:
         return this.notable(row) ? `${actor} enters` : null;
       case KIND.state:
+      case KIND.aim:
         return null;
       default: {
         const agents = [this.actor(row), this.target(row)].filter((agent) => agent >= 0).map((agent) => this.name(agent));

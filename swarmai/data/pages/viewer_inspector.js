@@ -50,6 +50,7 @@ class Inspector {
         ["Health", `${+match.health(agent, frame).toPrecision(4)} of ${squad.health}`],
         ["Speed", `${(step * TICKS_PER_SECOND).toFixed(1)} cells/s`],
       );
+      if (visibility.owns(squad) && match.aim(agent, frame) >= 0) facts.push(["Aims at", match.name(match.aim(agent, frame))]);
       if (scent?.squad === squad) facts.push(["Scent", scent.values[scent.index(x, y)].toExponential(1)]);
     } else if (frame < squad.enter) {
       return [...facts, ["State", `enters at ${seconds(squad.enter)} s`]];

@@ -28,6 +28,7 @@ class Painter {
     if (layers.has("routes")) this.routes(selected);
     if (layers.has("trails")) this.trails();
     this.lines();
+    if (layers.has("aims")) this.aims();
     if (selected !== null && visibility.watched[selected] && this.frame >= visibility.since[selected]) this.selection(selected);
     this.ghosts();
     this.agents();
@@ -182,6 +183,23 @@ class Painter {
       stroke(context, drawn.squad.color, this.thinLine(1.2), 1, () => drawn.traceLines(context, camera));
     }
     context.lineCap = "butt";
+  }
+
+  /** A thin line to each target, which is bold for its first cell. */
+  aims() {
+    const { context, camera, match, visibility } = this;
+    for (const { agent, squad, x, y } of this.visible.slice(0, THEME.crowd)) {
+      const target = match.aim(agent, this.frame);
+      if (target < 0 || !visibility.owns(squad) || !visibility.sees(target)) continue;
+      const [right, down] = [camera.x(match.x(target, this.time)) - x, camera.y(match.y(target, this.time)) - y];
+      const stub = Math.min((0.8 * camera.scale) / Math.hypot(right, down), 1);
+      for (const [share, width, alpha] of [[1, 1, THEME.aimAlpha], [stub, this.line, 1]]) {
+        stroke(context, squad.color, width, alpha, () => {
+          context.moveTo(x, y);
+          context.lineTo(x + share * right, y + share * down);
+        });
+      }
+    }
   }
 
   ring(x, y, radius, color, width, alpha = 1) {

@@ -12,9 +12,11 @@ from ..parameters import Parameters
 from .failures import describe_line
 from .pipeline import Pipeline
 from .source import Function, Jitted
-from .view import VIEW, submit
+from .tables import as_view
+from .view import submit
 
-_PLAY = "lambda view: submit(view, function(view, {arguments}))"
+_PLAY = "lambda table: submit(as_view(table), function(as_view(table), {arguments}))"
+_TABLE = numba.types.voidptr
 _NOISE = re.compile(r"\x1b\[[0-9;]*m|^(Failed in \w+ mode pipeline|- Resolution failure).*\n", re.MULTILINE)
 _CAUSE = re.compile(r"\s*(.*?)\s*(?:\nThere are \d+ candidate|\nFile \"|\nDuring: |$)", re.DOTALL)
 
@@ -50,21 +52,21 @@ def _without_exceptions(compiled: Any) -> Any:
         context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, arguments)
         return context.get_dummy_value()
 
-    attempt = numba.extending.intrinsic(lambda typing_context, view: (numba.void(VIEW), generate))
-    return numba.cfunc(numba.void(VIEW))(lambda view: attempt(view))
+    attempt = numba.extending.intrinsic(lambda typing_context, view: (numba.void(_TABLE), generate))
+    return numba.cfunc(numba.void(_TABLE))(lambda view: attempt(view))
 
 
 def compile_entry(source: Function, defaults: Parameters) -> Any:
     """A cfunc that takes the view, and reads the parameters in the order of `defaults`."""
     arguments = ", ".join(
-        f"{name}={type(default).__name__}(view._parameters[{index}])"
+        f"{name}={type(default).__name__}(as_view(table)._parameters[{index}])"
         for index, (name, default) in enumerate(defaults.items())
     )
     try:
-        names = {"__name__": __name__, "function": source.build(_jit), "submit": submit}
+        names = {"__name__": __name__, "function": source.build(_jit), "submit": submit, "as_view": as_view}
         play = _jit(eval(_PLAY.format(arguments=arguments), names))
-        play.compile((VIEW,))
-        entry = _without_exceptions(play.overloads[VIEW,])
+        play.compile((_TABLE,))
+        entry = _without_exceptions(play.overloads[_TABLE,])
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise TypeError(_complaint(error, source)) from None  # Numba's own runs to a hundred lines
     code = entry.inspect_llvm()
@@ -83,7 +85,7 @@ def _complaint(error: Exception, source: Function) -> str:
     """Numba's cause, and the first of the user's lines among the many that it names."""
     text = _NOISE.sub("", str(error))
     cause = " ".join(_CAUSE.findall(text)[0].replace(">>>", "").split())
-    if re.match("Unknown attribute '(rng|memory)' of type view", cause):
+    if re.match("Unknown attribute '(rng|memory)' of type (view|fork)", cause):
         cause = "A compiled strategy has view.random() and view.state, in place of view.rng and view.memory"
     if keyword := re.search(r"unexpected keyword argument '(\w+)'", text):
         cause += f"\nNumba's version of that function takes no {keyword[1]}="

@@ -1,4 +1,4 @@
-"""The view as Numba sees it: a pointer to an sw_view of csrc/match/perception, with SquadView's methods.
+"""SquadView's methods, for compiled code.
 
 These raise bare errors. Python words them, when it goes through the call again.
 """
@@ -7,86 +7,16 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding
 import numpy as np
-from llvmlite import ir
 from numba import extending, types
 from numba.core.imputils import impl_ret_borrowed
-from numba.core.typing.templates import AttributeTemplate
-from numba.np.arrayobj import populate_array
 
-from swarmai import _core
+from ..requests import Request as _Request
+from .tables import Fork, View, as_fork, request
 
-_ARRAYS, _ADDRESSES = _core.describe_view()
-_INDEX = {name: index for index, (name, _, _) in enumerate(_ARRAYS)}
-_DTYPES = {"q": types.int64, "d": types.float64, "?": types.boolean}
-_WORD = ir.IntType(64)
-
-
-class Part(types.Type):  # type: ignore[misc]
-    """The arrays whose names have one prefix, such as "enemies."."""
-
-    def __init__(self, prefix: str) -> None:
-        self.prefix = prefix
-        super().__init__(f"view.{prefix}".rstrip("."))
-
-
-class View(Part):
-    """The whole, which alone has methods."""
-
-
-VIEW = View("")
-extending.register_model(Part)(extending.models.OpaqueModel)
-extending.register_model(View)(extending.models.OpaqueModel)
-
-
-def _type_of(name: str) -> Any:
-    if name in _INDEX:
-        _, code, dimensions = _ARRAYS[_INDEX[name]]
-        dtype = _DTYPES[code]
-        return types.Array(dtype, dimensions, "C", readonly=name.startswith("grid.")) if dimensions else dtype
-    if name in ("grid.height", "grid.width"):
-        return types.int64
-    return Part(f"{name}.") if any(known.startswith(f"{name}.") for known in _INDEX) else None
-
-
-@extending.infer_getattr
-class _Attributes(AttributeTemplate):  # type: ignore[misc]
-    key = Part
-
-    def generic_resolve(self, part: Part, attribute: str) -> Any:
-        return _type_of(part.prefix + attribute)
-
-
-def _entry(builder: Any, view: Any, name: str) -> list[Any]:
-    """The address, rows and columns of an array. They stay the same throughout a call."""
-    table = builder.bitcast(view, _WORD.as_pointer())
-    words = [builder.load(builder.gep(table, [_WORD(3 * _INDEX[name] + i)])) for i in range(3)]
-    for word in words:
-        word.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return words
-
-
-@extending.lower_getattr_generic(Part)  # type: ignore[untyped-decorator]
-def _attribute(context: Any, builder: Any, part: Part, view: Any, attribute: str) -> Any:
-    name = part.prefix + attribute
-    kind = _type_of(name)
-    if isinstance(kind, Part):
-        return view
-    if name not in _INDEX:
-        return _entry(builder, view, "grid.passable")[1 if attribute == "height" else 2]
-    address, rows, columns = _entry(builder, view, name)
-    if not isinstance(kind, types.Array):
-        return builder.load(builder.inttoptr(address, _WORD.as_pointer()))
-    if name != "state" and part.prefix != "grid.":
-        columns = _WORD(2)
-    array = context.make_array(kind)(context, builder)
-    size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-    shape, strides = (
-        ([rows], [size]) if kind.ndim == 1 else ([rows, columns], [builder.mul(columns, size), size])
-    )
-    populate_array(array, builder.inttoptr(address, array.data.type), shape, strides, size, meminfo=None)
-    return array._getvalue()
+# Numba takes the attributes of a module as constants, but not those of other objects.
+Request: Any = type(np)("Request")
+vars(Request).update(vars(_Request))
 
 
 @extending.lower_setattr(View, "state")  # type: ignore[untyped-decorator]
@@ -101,30 +31,21 @@ def _set_state(context: Any, builder: Any, signature: Any, arguments: Any) -> No
     context.compile_internal(builder, assign, types.void(*signature.args), arguments)
 
 
-def _request(name: str, result: Any, *arguments: Any) -> Any:
-    """A function of csrc/match/control/requests.h."""
-    llvmlite.binding.add_symbol(f"sw_request_{name}", _ADDRESSES[name])
-    return types.ExternalFunction(f"sw_request_{name}", result(VIEW, *arguments))
-
-
-_DOUBLES = types.CPointer(types.float64)
-_toward = _request("toward", types.int32, _DOUBLES, types.int64, _DOUBLES)
-_distances = _request("distances", types.int32, _DOUBLES, types.int64, _DOUBLES)
-_visible = _request("visible", types.int32, _DOUBLES, _DOUBLES)
-_random = _request("random", types.float64)
-_is_recording = _request("is_recording", types.int32)
-_draw_line = _request("draw_line", types.int32, _DOUBLES, types.int64)
-_draw_field = _request("draw_field", types.int32, _DOUBLES, types.int64, types.int64)
-_submit = _request("submit", types.int32, _DOUBLES, types.int64, types.int64)
-
-
 def _by_type(choose: Callable[..., Callable[..., Any]]) -> Any:
     """A function for compiled code, whose body `choose` picks from the types of the arguments."""
     return extending.overload(choose, strict=False)(choose)
 
 
-def _method(body: Callable[..., Any]) -> None:
-    extending.overload_method(View, body.__name__)(functools.wraps(body)(lambda *_, **__: body))
+def _method(body: Callable[..., Any], kind: type = View) -> None:
+    extending.overload_method(kind, body.__name__)(functools.wraps(body)(lambda *_, **__: body))
+
+
+@extending.register_jitable  # type: ignore[untyped-decorator]
+def _ask(view: Any, number: int, arguments: Any, fork: int = 0) -> Any:
+    answer = request(view, fork, number, arguments)
+    if np.isnan(answer):
+        raise ValueError
+    return answer
 
 
 def _stack(values: Any) -> Any:
@@ -175,50 +96,119 @@ def _positions(points: Any) -> Callable[..., Any]:
     return (lambda points: _positions(_doubles(points) + 0.5)) if _is_whole(points) else checked
 
 
+@_by_type
+def _ids(values: Any) -> Callable[..., Any]:
+    """As int64, with at least one axis."""
+
+    def checked(values: Any) -> Any:
+        array = _doubles(values)
+        for value in array.flat:
+            if not abs(value) < 2**53 or value != np.floor(value):
+                raise ValueError
+        return array.astype(np.int64)
+
+    def refuse(values: Any) -> Any:
+        if values is not None:
+            raise ValueError
+        return np.empty(0, np.int64)
+
+    if getattr(values, "dtype", values) == types.boolean:
+        return refuse
+    if isinstance(values, types.Number):
+        return lambda values: _ids(np.full(1, values))
+    return (lambda values: values) if values == types.int64[::1] else checked
+
+
 @_method
 def toward(view: Any, goals: Any) -> Any:
-    points, directions = _positions(goals), np.empty((len(view.state), 2))
-    if _toward(view, points.ctypes, points.size // 2, directions.ctypes):
-        raise ValueError
+    directions = np.empty((len(view.state), 2))
+    _ask(view, Request.toward, (_positions(goals), directions))
     return directions
 
 
 @_method
 def distances(view: Any, positions: Any) -> Any:
-    points, costs = _positions(positions), np.empty((view.grid.height, view.grid.width))
-    if _distances(view, points.ctypes, points.size // 2, costs.ctypes):
-        raise ValueError
+    costs = np.empty((view.grid.height, view.grid.width))
+    _ask(view, Request.distances, (_positions(positions), costs))
     return costs
 
 
 @_method
 def visible(view: Any, a: Any, b: Any) -> Any:
-    first, second = _positions(a), _positions(b)
-    answer = _visible(view, first.ctypes, second.ctypes) if first.ndim == second.ndim == 1 else -1
-    if answer < 0:
-        raise ValueError
-    return answer == 1
+    return _ask(view, Request.visible, (_positions(a), _positions(b))) == 1
 
 
 @_method
 def random(view: Any) -> Any:
-    return _random(view)
+    return _ask(view, Request.random, ())
 
 
 @_method
 def draw_line(view: Any, points: Any) -> None:
-    if _is_recording(view):
-        line = _positions(points)
-        if _draw_line(view, line.ctypes, line.size // 2):
-            raise ValueError
+    if _ask(view, Request.is_recording, ()):
+        _ask(view, Request.draw_line, (_positions(points),))
 
 
 @_method
 def draw_field(view: Any, values: Any) -> None:
-    if _is_recording(view):
-        array = _doubles(values)
-        if array.ndim != 2 or _draw_field(view, array.ctypes, array.shape[0], array.shape[-1]):
-            raise ValueError
+    if _ask(view, Request.is_recording, ()):
+        _ask(view, Request.draw_field, (_doubles(values),))
+
+
+@_method
+def attack(view: Any, ids: Any) -> None:
+    _ask(view, Request.attack, (_ids(ids),))
+
+
+@_method
+def builtin(view: Any, strategy: Any) -> Any:
+    directions = np.empty((len(view.state), 2))
+    _ask(view, Request.builtin, (_name(strategy), directions))
+    return directions
+
+
+@extending.register_jitable  # type: ignore[untyped-decorator]
+def _export(view: Any, size: Any, fork: int = 0) -> Any:
+    block = np.empty(int(size))
+    _ask(view, Request.export, (block,), fork)
+    return block
+
+
+@_by_type
+def _name(text: Any) -> Any:
+    return (lambda text: text) if isinstance(text, types.UnicodeType) else None
+
+
+@extending.register_jitable  # type: ignore[untyped-decorator]
+def _whole(number: Any) -> int:
+    if number != int(number):
+        raise ValueError
+    return int(number)
+
+
+@_method
+def fork(view: Any, enemy: Any = "flow", seed: Any = 0) -> Any:
+    number = int(_ask(view, Request.fork, (_name(enemy), _whole(seed))))
+    return as_fork([_export(view, _ask(view, Request.look, (), number), number)])
+
+
+@_by_type
+def _advance(view: Any, ticks: Any, directions: Any) -> Callable[..., Any]:
+    if isinstance(directions, types.UnicodeType):
+        return lambda view, ticks, directions: _ask(view, Request.play, (ticks, directions, view.state))
+    return lambda view, ticks, directions: _ask(view, Request.hold, (ticks, _doubles(directions), view.state))
+
+
+def step(view: Any, ticks: Any, directions: Any) -> None:
+    view._blocks[0] = _export(view, _advance(view, _whole(ticks), directions))
+
+
+def reset(view: Any) -> None:
+    view._blocks[0] = _export(view, _ask(view, Request.reset, ()))
+
+
+_method(step, Fork)
+_method(reset, Fork)
 
 
 def _present(typing_context: Any, value: Any) -> Any:
@@ -239,9 +229,7 @@ def submit(view: Any, directions: Any) -> Callable[..., Any]:
     """Hands the directions to the core, if they are such as it takes."""
 
     def hand_in(view: Any, directions: Any) -> None:
-        array = _doubles(directions)
-        if array.ndim == 2:
-            _submit(view, array.ctypes, array.shape[0], array.shape[-1])
+        _ask(view, Request.submit, (_doubles(directions), view.state))
 
     if isinstance(directions, types.Optional):
         return lambda view, directions: submit(view, _unwrap(directions))

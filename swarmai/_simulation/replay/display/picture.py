@@ -82,6 +82,7 @@ class Picture:
         smallest = (1.5 if crowded else theme.MIN_RADIUS) * self.OVERSAMPLING
         self._radii = [max(squad.radius * self._scale, smallest) for squad in recording.squads]
         self._deaths = recording.deaths()
+        self._aim_events = recording.events_of("aim")
         self._velocities = recording.shot_velocities()
         self._route_ends = np.cumsum(recording.routes["length"])
         self._drawings = Drawings(recording)
@@ -112,6 +113,7 @@ class Picture:
             ("routes", self._routes),
             ("trails", self._trails),
             ("drawings", self._lines),
+            ("aims", self._aims),
             (None, self._ghosts),
             (None, self._agents),
             ("shots", self._shots),
@@ -241,6 +243,18 @@ class Picture:
                     self._draw.ellipse([place + side for side in (-reach, reach) for place in start], color)
                 else:
                     self._draw.line([*start, *end], color, self._line)
+
+    def _aims(self) -> None:
+        """A thin line to each target, which is bold for its first cell."""
+        aims = self._aim_events[self._aim_events["tick"] <= self._frame]
+        living = set(self._living)
+        for agent, target in dict(zip(aims["agent"].tolist(), aims["other"].tolist(), strict=True)).items():
+            if {agent, target} <= living and self.visibility.owns[self._squads[agent]]:
+                start, end = np.array(self._places[agent]), np.array(self._places[target])
+                color = _faded(self.styles[self._squads[agent]].color, theme.AIM_ALPHA)
+                self._draw.line([*start, *end], color, self.OVERSAMPLING)
+                share = min(0.8 * self._scale / max(math.dist(start, end), 1e-6), 1)
+                self._stroke(agent, [start.tolist(), (start + share * (end - start)).tolist()], 1)
 
     def _agents(self) -> None:
         # The smallest squads go on top, or a lone target would vanish under its hunters.

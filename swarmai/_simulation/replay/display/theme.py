@@ -11,7 +11,7 @@ from swarmai._core import SCENT_STRENGTH
 from swarmai._simulation.replay.data.recording import Recording
 from swarmai._simulation.replay.data.scent import field_at
 
-LAYERS = ("scent", "routes", "trails", "states", "shots", "health", "drawings", "zones")
+LAYERS = ("scent", "routes", "trails", "states", "shots", "health", "drawings", "zones", "aims")
 DEFAULT_LAYERS = tuple(layer for layer in LAYERS if layer != "states")
 
 INK = "#22262c"
@@ -24,6 +24,7 @@ OPEN_ZONE = "#8a6d00"  # of a zone in which any team may score
 ZONE_TINT = 0.16
 FOG = (40, 50, 75, 70)  # red, green, blue and alpha
 GHOST = 0.45  # how solid an enemy is where it was last seen
+AIM_ALPHA = 0.35
 MAX_AGES = 12  # with more ghosts than this, their ages are left out
 LOW_HEALTH = 0.35
 MIN_RADIUS = 3.5  # pixels

@@ -45,6 +45,7 @@ def _theme_data() -> dict[str, object]:
         "zoneTint": theme.ZONE_TINT,
         "fog": theme.FOG,
         "ghost": theme.GHOST,
+        "aimAlpha": theme.AIM_ALPHA,
         "maxAges": theme.MAX_AGES,
         "lowHealth": theme.LOW_HEALTH,
         "minRadius": theme.MIN_RADIUS,

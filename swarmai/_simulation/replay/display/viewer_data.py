@@ -99,6 +99,8 @@ def _missing_layers(recording: Recording) -> dict[str, str]:
         missing["routes"] = "Nobody planned a route"
     if not len(recording.drawings):
         missing["drawings"] = "No strategy drew anything"
+    if not len(recording.events_of("aim")):
+        missing["aims"] = "Nobody chose a target"
     if not recording.zones:
         missing["zones"] = "This match has no zones"
     return missing
