@@ -25,7 +25,7 @@ if _typing.TYPE_CHECKING:
     from ._kernels.flock import Flock
     from ._kernels.grid import Grid
     from ._kernels.paths import Path, distance_field, find_path, flow_field, path_costs
-    from ._simulation.match import Match, MatchResult, SquadView, play, strategy
+    from ._simulation.match import Match, MatchResult, SquadView, World, play, rules, strategy
     from ._simulation.replay import Replay
     from ._simulation.scenario import Scenario
 
@@ -43,6 +43,7 @@ __all__ = [
     "Scenario",
     "SquadView",
     "Tuning",
+    "World",
     "__version__",
     "distance_field",
     "find_path",
@@ -54,6 +55,7 @@ __all__ = [
     "play",
     "plot",
     "rl",
+    "rules",
     "simd",
     "stats",
     "strategy",
@@ -66,7 +68,7 @@ _HOMES = {
     "._kernels.diffusion": ("DiffusionField",),
     "._kernels.flock": ("Flock",),
     "._kernels.grid": ("Grid",),
-    "._simulation.match": ("Match", "MatchResult", "SquadView", "play", "strategy"),
+    "._simulation.match": ("Match", "MatchResult", "SquadView", "World", "play", "rules", "strategy"),
     "._kernels.paths": ("Path", "distance_field", "find_path", "flow_field", "path_costs"),
     "._simulation.replay": ("Replay",),
     "._simulation.scenario": ("Scenario",),

@@ -110,6 +110,25 @@ static sw_status weigh_floor(sw_field *field, const sw_interrupt *interrupt) {
     return SW_OK;
 }
 
+void sw_field_take_terrain(sw_field *field, const sw_grid *other) {
+    const sw_grid *grid = field->grid = other == NULL ? field->grid : other;
+    sw_field_set_sources(field, NULL, 0, NULL, 0);
+    sw_field_set_blockers(field, NULL, 0, NULL, 0);
+    for (int32_t y = 0; y < grid->height; y++) {
+        const uint8_t *terrain = grid->terrain + sw_grid_cell(grid, 0, y);
+        for (int32_t x = 0, row = (y + 1) * field->pitch; x < grid->width; x++) {
+            int32_t slot = row + field->column_slot[x + 1];
+            field->weights[slot] = terrain[x] & SW_PASSABLE ? field->floor_weight : 0;
+            if (!(terrain[x] & SW_PASSABLE)) {
+                field->now.words[slot] = 0;
+                if (field->wide) {
+                    field->now.levels[slot] = 0;
+                }
+            }
+        }
+    }
+}
+
 sw_status sw_field_create(const sw_grid *grid, sw_field_settings settings, const sw_interrupt *interrupt,
                           sw_field **field) {
     *field = NULL;

@@ -51,6 +51,18 @@ void sw_field_set_sources(sw_field *field, const int32_t *cells, int32_t count, 
 void sw_field_set_blockers(sw_field *field, const int32_t *cells, int32_t count, const float *transmits,
                            int value_stride);
 
+/* Moves it to a grid of the same size, or with NULL takes in a change of its own. It loses its sources and
+ * blockers, and the scent that is off the floor. */
+void sw_field_take_terrain(sw_field *field, const sw_grid *grid);
+
+/* One iteration of a row-major array of height × width, whose values are within ±SW_FIELD_MAX_STRENGTH. The
+ * field is SW_PRECISION_FLOAT32, and serves only as scratch. */
+void sw_field_spread(sw_field *field, double *values);
+
+/* Adds to the scent of a floor cell, up to ±SW_FIELD_MAX_STRENGTH. */
+sw_status sw_field_add(sw_field *field, const int32_t *cells, int32_t count, const float *amounts,
+                       int amount_stride, const sw_interrupt *interrupt);
+
 /* Removes all scent, and keeps the sources and blockers. An interrupt may leave some. */
 sw_status sw_field_clear(sw_field *field, const sw_interrupt *interrupt);
 

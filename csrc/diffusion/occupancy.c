@@ -22,23 +22,33 @@ static int32_t *word_at(const sw_field *field, int32_t x, int32_t y) {
     return &field->now.words[(y + 1) * field->pitch + field->column_slot[x + 1]];
 }
 
-sw_status sw_occupancy_create(const sw_grid *grid, const sw_interrupt *interrupt, sw_field **field) {
-    SW_TRY(sw_field_create(grid, (sw_field_settings){RATE, 0, SW_PRECISION_FLOAT32}, interrupt, field));
-    sw_field *made = *field;
-    /* With these weights a cell becomes the mean of itself and the floor beside it. */
+/* With these weights a cell becomes the mean of itself and the floor beside it. */
+static sw_status turn_back_at_walls(sw_field *field, const sw_interrupt *interrupt) {
+    const sw_grid *grid = field->grid;
     for (int32_t y = 0; y < grid->height; y++) {
         for (int32_t x = 0, cell = sw_grid_cell(grid, 0, y); x < grid->width; x++, cell++) {
             unsigned moves = grid->moves[cell];
             unsigned open = 1 + (moves & 1) + (moves >> 1 & 1) + (moves >> 2 & 1) + (moves >> 3 & 1);
-            made->weights[sw_field_slot(made, cell)] *= 5 / (float)open;
+            field->weights[sw_field_slot(field, cell)] *= 5 / (float)open;
         }
-        if (sw_poll_row(y, interrupt) != SW_OK) {
-            sw_field_destroy(made);
-            *field = NULL;
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll_row(y, interrupt));
     }
     return SW_OK;
+}
+
+sw_status sw_occupancy_create(const sw_grid *grid, const sw_interrupt *interrupt, sw_field **field) {
+    SW_TRY(sw_field_create(grid, (sw_field_settings){RATE, 0, SW_PRECISION_FLOAT32}, interrupt, field));
+    if (turn_back_at_walls(*field, interrupt) != SW_OK) {
+        sw_field_destroy(*field);
+        *field = NULL;
+        return SW_INTERRUPTED;
+    }
+    return SW_OK;
+}
+
+void sw_occupancy_take_terrain(sw_field *field) {
+    sw_field_take_terrain(field, field->grid);
+    turn_back_at_walls(field, NULL);
 }
 
 void sw_occupancy_fill(sw_field *field, float value, const sw_interrupt *interrupt) {
@@ -57,7 +67,7 @@ void sw_occupancy_raise(sw_field *field, const int32_t *cells, int32_t count, fl
     field->span_is_kept = false;
     for (int32_t i = 0; i < count; i++) {
         int32_t *word = &field->now.words[sw_field_slot(field, cells[i])];
-        *word = *word > least ? *word : least;
+        *word = *word > least || !(field->grid->terrain[cells[i]] & SW_PASSABLE) ? *word : least;
     }
 }
 

@@ -12,10 +12,13 @@
 
 sw_status sw_occupancy_create(const sw_grid *grid, const sw_interrupt *interrupt, sw_field **field);
 
+/* After its grid has changed in place. */
+void sw_occupancy_take_terrain(sw_field *field);
+
 /* Sets every floor cell to `value`, from 0 to 1. */
 void sw_occupancy_fill(sw_field *field, float value, const sw_interrupt *interrupt);
 
-/* Raises each of these floor cells to at least `value`, from 1e-20 to 1. */
+/* Raises each of these cells that is floor to at least `value`, from 1e-20 to 1. */
 void sw_occupancy_raise(sw_field *field, const int32_t *cells, int32_t count, float value);
 
 /* Empties the cell under `eye`, and those within `radius` whose centres it can see. It also marks them in

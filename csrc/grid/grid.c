@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 static void copy_terrain(sw_grid *grid, const uint8_t *passable, const uint8_t *transparent) {
     int32_t width = grid->width;
     for (int32_t y = 0; y < grid->height; y++, passable += width, transparent += width) {
@@ -99,7 +101,9 @@ static int32_t number_row(sw_grid *grid, int32_t y, int32_t regions) {
 }
 
 sw_status sw_grid_find_regions(sw_grid *grid, const sw_interrupt *interrupt) {
-    if ((grid->region = sw_allocate((size_t)grid->cell_count, sizeof *grid->region)) == NULL) {
+    if (grid->region != NULL) {
+        memset(grid->region, 0, (size_t)grid->cell_count * sizeof *grid->region);
+    } else if ((grid->region = sw_allocate((size_t)grid->cell_count, sizeof *grid->region)) == NULL) {
         return SW_NO_MEMORY;
     }
     for (int32_t y = 0; y < grid->height; y++) {

@@ -43,8 +43,8 @@ sw_status sw_grid_create(int32_t width, int32_t height, const uint8_t *passable,
 void sw_grid_destroy(sw_grid *grid);
 
 /* Two steps of making a grid, which an edit repeats. The first sets the moves of cells within one row. The
- * second allocates `region`, which is the caller's to free even after a failure. Only searches, sight and
- * waypoints can do without regions. */
+ * second allocates `region` unless it is there, and that is the caller's to free even after a failure. Only
+ * searches, sight and waypoints can do without regions. */
 void sw_grid_find_moves(sw_grid *grid, int32_t first, int32_t count);
 sw_status sw_grid_find_regions(sw_grid *grid, const sw_interrupt *interrupt);
 

@@ -108,15 +108,32 @@ sw_status sw_search_create(const sw_grid *grid, sw_search **search) {
     return SW_OK;
 }
 
+static void free_arrays(sw_search *search) {
+    sw_free(search->labels.of);
+    sw_free(search->queue_memory);
+    sw_free(search->weighted.marks);
+    sw_free(search->weighted.heap_keys);
+    sw_free(search->weighted.heap_cells);
+}
+
 void sw_search_destroy(sw_search *search) {
     if (search != NULL) {
-        sw_free(search->labels.of);
-        sw_free(search->queue_memory);
-        sw_free(search->weighted.marks);
-        sw_free(search->weighted.heap_keys);
-        sw_free(search->weighted.heap_cells);
+        free_arrays(search);
         sw_free(search);
     }
+}
+
+sw_status sw_search_renew(sw_search *search) {
+    search->interrupted = true;
+    if (sw_search_move(search, search->grid)) {
+        return SW_OK;
+    }
+    free_arrays(search);
+    search->uniform = !search->uniform;
+    search->labels = (sw_labels){.cell_cost = search->grid->min_cost};
+    search->weighted = (sw_weighted){0};
+    memset(search->occupied, 0, sizeof search->occupied);
+    return allocate_arrays(search) ? SW_OK : SW_NO_MEMORY;
 }
 
 bool sw_search_move(sw_search *search, const sw_grid *grid) {

@@ -22,6 +22,10 @@ void sw_search_destroy(sw_search *search);
  * is of one cost, or of neither. The old grid need no longer exist. */
 bool sw_search_move(sw_search *search, const sw_grid *grid);
 
+/* After its grid has changed in place. The present query then counts as interrupted. It may allocate, and
+ * after a failure is fit only to be destroyed. */
+sw_status sw_search_renew(sw_search *search);
+
 /* Which of equally good routes is found has a handedness, so it does not carry over to a mirrored map. This
  * picks one of the eight ways to turn and mirror that preference, for the queries that follow. It starts at
  * 0.

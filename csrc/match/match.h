@@ -26,8 +26,9 @@ sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *con
 /* A digest of every agent's body and every random stream. */
 uint64_t sw_match_hash(const sw_match *match);
 
-/* Gives `to` the state of `from`, but not its recording. It neither allocates nor hashes. SW_INVALID unless
- * they are two matches of the same sw_scenario. An interrupt leaves `to` stopped. */
+/* Gives `to` the state of `from`, but not its recording. It does not hash, and allocates only if rules have
+ * changed the terrain. SW_INVALID unless they are two matches of the same sw_scenario. An interrupt leaves
+ * `to` stopped. */
 sw_status sw_match_copy(sw_match *to, const sw_match *from, const sw_interrupt *interrupt);
 
 /* The same through bytes, for a match of an equal scenario in the same build. Loading refuses any others with

@@ -15,6 +15,9 @@ sw_status sw_decide(sw_match *match, const sw_interrupt *interrupt);
 /* world/spawn.c: every agent is made ready at the start, and a squad appears when its time has come. */
 void sw_spawn(sw_match *match);
 void sw_prepare_squad(sw_squad *squad);
+/* Starts another life of an agent, where it has been put. List the living afterwards. */
+void sw_revive(sw_squad *squad, int32_t id);
+void sw_list_living(sw_squad *squad);
 /* Starts its random streams from the seed of the match. */
 void sw_seed_squad(sw_squad *squad);
 /* Gives a squad that has a leader its ranks, and its first leader. */
@@ -57,6 +60,9 @@ void sw_fly_shots(sw_match *match);
 /* physics/damage.c */
 void sw_queue_hit(sw_match *match, int32_t attacker, int32_t victim, float damage);
 void sw_land_damage(sw_match *match);
+/* The events and metrics of a hit and of a kill. The attacker may be SW_NOBODY. */
+void sw_credit_hit(sw_match *match, const sw_hit *hit, double dealt);
+void sw_note_kill(sw_match *match, int32_t attacker, int32_t victim);
 
 /* physics/movement.c: finds where the substep that is starting ends, and moves the squads whose steps end
  * there. */

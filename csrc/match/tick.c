@@ -6,9 +6,12 @@
 #include "match/perception/fog.h"
 #include "match/perception/knowledge.h"
 #include "match/phases.h"
+#include "match/physics/bodies.h"
 #include "match/record/metrics.h"
 #include "match/record/recording.h"
+#include "match/rules/layers.h"
 #include "match/rules/objectives.h"
+#include "match/rules/world.h"
 
 /* An interrupt waits this long for the tick to end, so that it seldom leaves one unfinished. */
 #define GRACE_SECONDS 0.25
@@ -39,6 +42,7 @@ static const phase ACT[] = {
 /* Takes in the world as it stands, for what comes next and for the results. */
 static const phase OBSERVE[] = {
     {sw_enter, LAST},
+    {sw_spread_layers, LAST},
     {sw_update_knowledge, EACH},
     {sw_look, EACH},
     {sw_sense, EACH},
@@ -46,6 +50,7 @@ static const phase OBSERVE[] = {
     {sw_measure_encirclement, LAST},
     {sw_judge, LAST},
     {sw_record_frame, LAST},
+    {sw_record_layers, LAST},
     {0},
 };
 /* clang-format on */
@@ -83,12 +88,18 @@ static sw_status tick(sw_match *match, const sw_controller *controller) {
         sw_time_substep(match, 0);
     }
     for (;; sw_time_substep(match, match->substep.end)) {
-        /* The caller's controller may fail, so it goes before anything has changed. */
-        SW_TRY(controller == NULL ? SW_OK : sw_ask_controller(match, controller));
-        match->now->tick += match->substep.first;
-        match->mid_tick = true;
-        SW_TRY(run(match, DECIDE));
-        SW_TRY(run(match, ACT));
+        if (!match->awaits_rules) {
+            /* The caller's controller may fail, so it goes before anything has changed. */
+            SW_TRY(controller == NULL ? SW_OK : sw_ask_controller(match, controller));
+            match->now->tick += match->substep.first;
+            match->mid_tick = true;
+            SW_TRY(run(match, DECIDE));
+            SW_TRY(run(match, ACT));
+        }
+        /* So may the user's rules, which then change nothing. */
+        match->awaits_rules = sw_has_rules(match) && match->substep.last && controller != NULL;
+        SW_TRY(match->awaits_rules ? sw_apply_rules(match, controller) : SW_OK);
+        match->awaits_rules = false;
         SW_TRY(run(match, OBSERVE));
         if (match->substep.last) {
             match->mid_tick = false;
@@ -109,6 +120,7 @@ sw_status sw_begin(sw_match *match, uint64_t seed) {
     match->substep = (sw_substep){.first = true, .last = true};
     SW_TRY(sw_record_reserve(match));
     sw_spawn(match);
+    sw_take_speeds(match);
     return run(match, OBSERVE);
 }
 

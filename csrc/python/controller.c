@@ -4,6 +4,7 @@
 
 #include "match/control/fork_requests.h"
 #include "match/control/strategy.h"
+#include "match/rules/world.h"
 
 #include <string.h>
 
@@ -13,6 +14,8 @@ typedef struct controller_object {
     PyObject_HEAD
     void (*compiled)(sw_view *view); /* or NULL */
     sw_array constants[CONSTANT_COUNT];
+    uint64_t revision;                 /* of the terrain that Python was last told of */
+    bool told;                         /* or else that terrain is unknown */
     PyObject *attached;                /* keeps the constants alive */
     PyObject *arrays[SW_FILLED_COUNT]; /* those last given to an interpreted strategy, or NULL */
     sw_view *view;                     /* during a call in Python */
@@ -34,9 +37,10 @@ static PyObject *controller_attach(controller_object *self, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "KOOOO", &address, &given[0], &given[1], &given[2], &given[3])) {
         return NULL;
     }
-    if (self->attached != NULL) {
+    if (self->view != NULL) {
         return sw_py_raise(SW_INVALID);
     }
+    sw_array constants[CONSTANT_COUNT];
     static const int types[CONSTANT_COUNT] = {NPY_DOUBLE, NPY_BOOL, NPY_BOOL, NPY_DOUBLE};
     for (int i = 0; i < CONSTANT_COUNT; i++) {
         npy_intp shape[2] = {-1, i == 0 ? 1 : -1};
@@ -44,9 +48,10 @@ static PyObject *controller_attach(controller_object *self, PyObject *arguments)
         if (data == NULL) {
             return NULL;
         }
-        self->constants[i] = (sw_array){data, shape[0], shape[1]};
+        constants[i] = (sw_array){data, shape[0], shape[1]};
     }
-    self->attached = Py_NewRef(arguments);
+    memcpy(self->constants, constants, sizeof constants);
+    Py_XSETREF(self->attached, Py_NewRef(arguments));
     self->compiled = (void (*)(sw_view *))(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
     Py_RETURN_NONE;
 }
@@ -73,13 +78,17 @@ static PyObject *copy_array(PyObject **slot, const sw_array *from, char code, in
     return *slot;
 }
 
+static int array_count(const sw_view *view) {
+    return view->squad == NULL ? SW_VIEW_TICK - SW_WORLD_POSITIONS : SW_FILLED_COUNT;
+}
+
 /* Fills `objects` with copies of the view's arrays, as borrowed references. False with an exception. */
 static bool copy_arrays(PyObject **slots, const sw_view *view, PyObject **objects) {
 #define X(prefix, enumerator, name, type, dimensions) {(type), (dimensions)},
-    static const char forms[][2] = {SW_VIEW_ARRAYS(X)};
+    static const char forms[][2] = {SW_VIEW_ARRAYS(X) SW_WORLD_ARRAYS(X)};
 #undef X
-    for (int i = 0; i < SW_FILLED_COUNT; i++) {
-        if ((objects[i] = copy_array(&slots[i], &view->arrays[i], forms[i][0], forms[i][1])) == NULL) {
+    for (int i = 0, at = view->squad == NULL ? SW_WORLD_POSITIONS : 0; i < array_count(view); i++, at++) {
+        if ((objects[i] = copy_array(&slots[i], &view->arrays[at], forms[at][0], forms[at][1])) == NULL) {
             return false;
         }
     }
@@ -95,7 +104,7 @@ static sw_status call_python(controller_object *self, sw_view *view) {
                             *result = NULL;
     if (arguments[0] != NULL && copy_arrays(self->arrays, view, arguments + 1)) {
         self->view = view, self->caller = PyThreadState_Get();
-        result = PyObject_Vectorcall((PyObject *)self, arguments, 1 + SW_FILLED_COUNT, NULL);
+        result = PyObject_Vectorcall((PyObject *)self, arguments, 1 + array_count(view), NULL);
         self->view = NULL, self->caller = NULL;
     }
     sw_status status = result == NULL ? SW_INTERRUPTED : view->submitted ? SW_OK : SW_INVALID;
@@ -104,11 +113,30 @@ static sw_status call_python(controller_object *self, sw_view *view) {
     return status;
 }
 
+static bool suits(PyObject *object, const sw_grid *grid);
+
+/* Call it with the GIL. */
+static sw_status tell_of_terrain(controller_object *self, const sw_match *match) {
+    PyObject *terrain = sw_py_changed_terrain(match);
+    PyObject *result =
+        terrain == NULL ? NULL : PyObject_CallMethod((PyObject *)self, "take_terrain", "(O)", terrain);
+    self->told = result != NULL && suits((PyObject *)self, match->grid);
+    self->revision = match->now->revision;
+    Py_XDECREF(result);
+    Py_XDECREF(terrain);
+    return self->told ? SW_OK : SW_INVALID;
+}
+
 sw_status sw_py_decide(void *context, sw_view *view) {
     const sw_py_controllers *controllers = context;
-    const sw_squad *squad = view->squad;
     controller_object *self =
-        (controller_object *)PyTuple_GET_ITEM(controllers->by_squad, squad - squad->match->squads);
+        (controller_object *)PyTuple_GET_ITEM(controllers->by_squad, sw_author_of(view));
+    if (sw_has_rules(view->match) && (!self->told || self->revision != view->match->now->revision)) {
+        PyEval_RestoreThread(controllers->call->thread);
+        sw_status status = tell_of_terrain(self, view->match);
+        controllers->call->thread = PyEval_SaveThread();
+        SW_TRY(status);
+    }
     if (self->compiled != NULL) {
         memcpy(view->arrays + SW_VIEW_PARAMETERS, self->constants, sizeof self->constants);
         self->compiled(view);
@@ -155,10 +183,7 @@ static bool read_argument(PyObject *object, char form, sw_argument *read) {
         read->real = PyFloat_Check(object) ? PyFloat_AS_DOUBLE(object) : 0;
         return PyFloat_Check(object);
     case 'n':
-        read->name =
-            PyUnicode_Check(object)
-                ? sw_name_key(PyUnicode_DATA(object), PyUnicode_GET_LENGTH(object), PyUnicode_KIND(object))
-                : 0;
+        read->name = PyUnicode_Check(object) ? sw_py_name_key(object) : 0;
         return PyUnicode_Check(object);
     default:
         return read_array(object, form, &read->array);
@@ -259,7 +284,9 @@ static bool suits(PyObject *object, const sw_grid *grid) {
 }
 
 bool sw_py_check_controllers(PyObject *by_squad, const sw_scenario *scenario) {
-    bool valid = PyTuple_Check(by_squad) && PyTuple_GET_SIZE(by_squad) == scenario->squad_count;
+    bool has_rules = scenario->rules.every > 0;
+    bool valid = PyTuple_Check(by_squad) && PyTuple_GET_SIZE(by_squad) == scenario->squad_count + has_rules;
+    valid = valid && (!has_rules || suits(PyTuple_GET_ITEM(by_squad, scenario->squad_count), scenario->grid));
     for (int32_t i = 0; valid && i < scenario->squad_count; i++) {
         PyObject *item = PyTuple_GET_ITEM(by_squad, i);
         valid = scenario->squads[i].strategy == &sw_external_strategy ? suits(item, scenario->grid)
@@ -280,8 +307,8 @@ static PyObject *describe_view(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
 #define ADDRESS(function) , #function, (unsigned long long)(uintptr_t)(function)
     /* clang-format off */
     return Py_BuildValue(
-        "[" SW_VIEW_ARRAYS(ARRAY_FORMAT) SW_COMPILED_ARRAYS(ARRAY_FORMAT) "]{" SW_REQUESTS(REQUEST_FORMAT) "}{sKsK}"
-        SW_VIEW_ARRAYS(ARRAY_VALUES) SW_COMPILED_ARRAYS(ARRAY_VALUES) SW_REQUESTS(REQUEST_VALUES)
+        "[" SW_VIEW_ARRAYS(ARRAY_FORMAT) SW_WORLD_ARRAYS(ARRAY_FORMAT) SW_COMPILED_ARRAYS(ARRAY_FORMAT) "]{" SW_REQUESTS(REQUEST_FORMAT) "}{sKsK}"
+        SW_VIEW_ARRAYS(ARRAY_VALUES) SW_WORLD_ARRAYS(ARRAY_VALUES) SW_COMPILED_ARRAYS(ARRAY_VALUES) SW_REQUESTS(REQUEST_VALUES)
         ADDRESS(sw_request) ADDRESS(sw_name_key));
     /* clang-format on */
 }

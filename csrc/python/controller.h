@@ -12,7 +12,8 @@ typedef struct sw_py_controllers {
     PyObject *by_squad; /* a tuple that has passed sw_py_check_controllers */
 } sw_py_controllers;
 
-/* Whether this is a tuple with a Controller for each squad that needs one; else false with an exception. */
+/* Whether this is a tuple with a Controller for each squad that needs one, and then one for any rules; else
+ * false with an exception. */
 bool sw_py_check_controllers(PyObject *by_squad, const sw_scenario *scenario);
 
 /* Call it without the GIL. */

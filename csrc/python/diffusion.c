@@ -41,7 +41,7 @@ static PyObject *field_copy(field_object *self, PyObject *Py_UNUSED(arguments)) 
     return sw_py_wrap_field(self->grid_owner, copy);
 }
 
-/* Sources and blockers are set and read alike. */
+/* Sources and blockers are set and read alike, and deposits are made in the same way. */
 typedef struct mark_kind {
     void (*set)(sw_field *, const int32_t *, int32_t, const float *, int);
     void (*get)(const sw_field *, int32_t *, float *);
@@ -51,6 +51,7 @@ typedef struct mark_kind {
 
 static const mark_kind SOURCES = {sw_field_set_sources, sw_field_get_sources, -SW_FIELD_MAX_STRENGTH,
                                   SW_FIELD_MAX_STRENGTH, true};
+static const mark_kind DEPOSITS = {NULL, NULL, -SW_FIELD_MAX_STRENGTH, SW_FIELD_MAX_STRENGTH, true};
 static const mark_kind BLOCKERS = {sw_field_set_blockers, sw_field_get_blockers, 0, 1, false};
 
 /* Works on its own copy of the arguments, since another thread may write to the arrays. */
@@ -65,7 +66,9 @@ static sw_status place_marks(field_object *self, const mark_kind *kind, const in
         values[i] = given[i * value_stride];
         status = cells[i] != 0 && values[i] >= kind->least && values[i] <= kind->most ? SW_OK : SW_INVALID;
     }
-    if (status == SW_OK) {
+    if (status == SW_OK && kind->set == NULL) {
+        status = sw_field_add(self->field, cells, count, values, value_stride, NULL);
+    } else if (status == SW_OK) {
         kind->set(self->field, cells, count, values, value_stride);
     }
     sw_free(cells);
@@ -97,6 +100,10 @@ static PyObject *set_marks(field_object *self, PyObject *arguments, const mark_k
 
 static PyObject *field_set_sources(field_object *self, PyObject *arguments) {
     return set_marks(self, arguments, &SOURCES);
+}
+
+static PyObject *field_add(field_object *self, PyObject *arguments) {
+    return set_marks(self, arguments, &DEPOSITS);
 }
 
 static PyObject *field_set_blockers(field_object *self, PyObject *arguments) {
@@ -187,6 +194,7 @@ static PyMethodDef methods[] = {
     {"copy", SW_PY_METHOD(field_copy), METH_NOARGS, "An independent twin."},
     {"set_sources", SW_PY_METHOD(field_set_sources), METH_VARARGS, "Cells, and one strength or one each."},
     {"set_blockers", SW_PY_METHOD(field_set_blockers), METH_VARARGS, "Cells, and one transmit or one each."},
+    {"add", SW_PY_METHOD(field_add), METH_VARARGS, "Cells, and one amount or one each."},
     {"step", SW_PY_METHOD(field_step), METH_O, "Runs this many iterations."},
     {"values", SW_PY_METHOD(sw_py_field_values), METH_NOARGS, "The scent, as float32."},
     {"log_values", SW_PY_METHOD(sw_py_field_log_values), METH_NOARGS, "The natural logarithm of its size."},

@@ -29,7 +29,7 @@ static PyObject *learners_new(PyTypeObject *type, PyObject *arguments, PyObject 
     self->controllers = Py_NewRef(controllers);
     self->count = shape[0];
     sw_learner *members = sw_allocate(self->count, sizeof *members);
-    sw_observing options = {neighbors, traits, caches == Py_True};
+    sw_observing options = {neighbors, traits, match->match->scenario->has_neutrals, caches == Py_True};
     sw_status status = SW_NO_MEMORY;
     if (members != NULL) {
         for (npy_intp i = 0; i < self->count; i++) {
@@ -143,9 +143,9 @@ PyTypeObject sw_py_learners_type = {
 
 static PyObject *observation_size(PyObject *Py_UNUSED(module), PyObject *arguments) {
     unsigned char neighbors;
-    int traits;
-    return PyArg_ParseTuple(arguments, "bp", &neighbors, &traits)
-               ? PyLong_FromLong(sw_observation_size((sw_observing){neighbors, traits, false}))
+    int traits, neutrals;
+    return PyArg_ParseTuple(arguments, "bpp", &neighbors, &traits, &neutrals)
+               ? PyLong_FromLong(sw_observation_size((sw_observing){neighbors, traits, neutrals, false}))
                : NULL;
 }
 

@@ -4,6 +4,9 @@
 #include "match/record/metrics.h"
 #include "python/controller.h"
 #include "python/diffusion.h"
+#include "python/grid.h"
+
+#include <string.h>
 
 bool sw_py_match_is_ready(const sw_py_match *match) {
     if (match->busy) {
@@ -118,11 +121,46 @@ static PyObject *match_bodies(sw_py_match *self, PyObject *Py_UNUSED(arguments))
     return result;
 }
 
+PyObject *sw_py_changed_terrain(const sw_match *match) {
+    const sw_grid *grid = match->grid;
+    if (match->now->revision == match->scenario->revision) {
+        Py_RETURN_NONE;
+    }
+    PyObject *terrain = PyArray_SimpleNew(2, ((npy_intp[]){grid->height + 2, grid->stride}), NPY_UINT8);
+    PyObject *costs = terrain == NULL ? NULL
+                      : grid->cost == NULL
+                          ? Py_NewRef(Py_None)
+                          : PyArray_SimpleNew(2, ((npy_intp[]){grid->height + 2, grid->stride}), NPY_DOUBLE);
+    if (costs == NULL) {
+        Py_XDECREF(terrain);
+        return NULL;
+    }
+    memcpy(PyArray_DATA((PyArrayObject *)terrain), grid->terrain, (size_t)grid->cell_count);
+    if (grid->cost != NULL) {
+        memcpy(PyArray_DATA((PyArrayObject *)costs), grid->cost, (size_t)grid->cell_count * sizeof(double));
+    }
+    return Py_BuildValue("NN", terrain, costs);
+}
+
+static PyObject *match_terrain(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    return sw_py_match_is_ready(self) ? sw_py_changed_terrain(self->match) : NULL;
+}
+
+static PyObject *match_layers(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
+    const sw_match *match = self->match;
+    npy_intp shape[3] = {match->scenario->layer_count, match->grid->height, match->grid->width};
+    PyObject *layers = sw_py_match_is_ready(self) ? PyArray_SimpleNew(3, shape, NPY_DOUBLE) : NULL;
+    if (layers != NULL && shape[0] > 0) {
+        memcpy(PyArray_DATA((PyArrayObject *)layers), match->layers, PyArray_NBYTES((PyArrayObject *)layers));
+    }
+    return layers;
+}
+
 /* The arrays that take a row for each match. */
 typedef struct results {
     int32_t *progress; /* outcome, winner, ticks and reason */
     uint64_t *hashes;
-    double *metrics;
+    double *metrics, *points;
 } results;
 
 static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results *out) {
@@ -130,15 +168,19 @@ static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results
     PyObject *progress = PyArray_SimpleNew(2, ((npy_intp[]){rows, 4}), NPY_INT32);
     PyObject *hashes = progress == NULL ? NULL : PyArray_SimpleNew(1, shape, NPY_UINT64);
     PyObject *metrics = hashes == NULL ? NULL : PyArray_SimpleNew(3, shape, NPY_DOUBLE);
-    PyObject *arrays = metrics == NULL ? NULL : PyTuple_Pack(3, progress, hashes, metrics);
+    PyObject *points =
+        metrics == NULL ? NULL : PyArray_SimpleNew(2, ((npy_intp[]){rows, scenario->team_count}), NPY_DOUBLE);
+    PyObject *arrays = points == NULL ? NULL : PyTuple_Pack(4, progress, hashes, metrics, points);
     if (arrays != NULL) {
         out->progress = PyArray_DATA((PyArrayObject *)progress);
         out->hashes = PyArray_DATA((PyArrayObject *)hashes);
+        out->points = PyArray_DATA((PyArrayObject *)points);
         out->metrics = PyArray_DATA((PyArrayObject *)metrics);
     }
     Py_XDECREF(progress);
     Py_XDECREF(hashes);
     Py_XDECREF(metrics);
+    Py_XDECREF(points);
     return arrays;
 }
 
@@ -148,6 +190,9 @@ static void append_result(const sw_match *match, results *out) {
     *out->progress++ = sw_ticks_played(match);
     *out->progress++ = match->now->reason;
     *out->hashes++ = sw_match_hash(match);
+    for (int32_t team = 0; team < match->scenario->team_count; team++) {
+        *out->points++ = match->teams[team].points;
+    }
     SW_EACH_SQUAD(match, squad) {
         sw_squad_metrics(squad, out->metrics);
         out->metrics += SW_METRIC_COUNT;
@@ -167,11 +212,15 @@ static PyObject *match_results(sw_py_match *self, PyObject *Py_UNUSED(arguments)
 
 static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
     int index;
-    if (!PyArg_ParseTuple(arguments, "i", &index) || !sw_py_match_is_ready(self)) {
+    PyObject *map;
+    const sw_grid *grid;
+    if (!PyArg_ParseTuple(arguments, "iO", &index, &map) || (grid = sw_py_grid(map)) == NULL ||
+        !sw_py_match_is_ready(self)) {
         return NULL;
     }
     if (index < 0 || index >= self->match->squad_count || self->match->squads[index].scent == NULL ||
-        sw_is_large(&self->match->squads[index])) {
+        sw_is_large(&self->match->squads[index]) || grid->width != self->match->grid->width ||
+        grid->height != self->match->grid->height) {
         return sw_py_raise(SW_INVALID);
     }
     sw_field *copy;
@@ -181,7 +230,10 @@ static PyObject *match_field(sw_py_match *self, PyObject *arguments) {
     sw_status status = sw_field_copy(self->match->squads[index].scent, &call.interrupt, &copy);
     sw_py_acquire_gil(&call);
     self->busy = false;
-    return status == SW_OK ? sw_py_wrap_field(self->scenario->grid, copy) : sw_py_raise(status);
+    if (status == SW_OK && grid != self->match->grid) { /* the copy may outlive a grid of the match's own */
+        sw_field_take_terrain(copy, grid);
+    }
+    return status == SW_OK ? sw_py_wrap_field(map, copy) : sw_py_raise(status);
 }
 
 static PyMethodDef methods[] = {
@@ -190,7 +242,10 @@ static PyMethodDef methods[] = {
     {"progress", SW_PY_METHOD(match_progress), METH_NOARGS, "The tick and the outcome, -1 while playing."},
     {"bodies", SW_PY_METHOD(match_bodies), METH_NOARGS, "x, y, vx, vy and health by id; NaN once dead."},
     {"results", SW_PY_METHOD(match_results), METH_NOARGS, "One row of what run_batch returns."},
-    {"field", SW_PY_METHOD(match_field), METH_VARARGS, "A copy of a squad's scent field."},
+    {"field", SW_PY_METHOD(match_field), METH_VARARGS, "A copy of a squad's scent field, on this grid."},
+    {"terrain", SW_PY_METHOD(match_terrain), METH_NOARGS,
+     "Its terrain and costs with their border, if rules have changed them."},
+    {"layers", SW_PY_METHOD(match_layers), METH_NOARGS, "A copy of its layers."},
     {"logs", SW_PY_METHOD(sw_py_match_logs), METH_NOARGS, "The recording so far, in pieces."},
     {"copy_from", SW_PY_METHOD(sw_py_match_copy_from), METH_VARARGS, "Become a copy of another match."},
     {"save", SW_PY_METHOD(sw_py_match_save), METH_NOARGS, "The state, and the pieces of the recording."},

@@ -3,6 +3,7 @@
 
 #include "python/binding.h"
 
+#include "match/control/requests.h"
 #include "match/match.h"
 #include "match/record/recording.h"
 
@@ -24,6 +25,13 @@ typedef struct sw_py_match {
 } sw_py_match;
 
 extern PyTypeObject sw_py_scenario_type, sw_py_match_type;
+
+static inline uint64_t sw_py_name_key(PyObject *text) {
+    return sw_name_key(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), PyUnicode_KIND(text));
+}
+
+/* The terrain and the costs of the match's grid, border included, or None while they are the scenario's. */
+PyObject *sw_py_changed_terrain(const sw_match *match);
 
 /* Whether a match may be used now; else false with RuntimeError. */
 bool sw_py_match_is_ready(const sw_py_match *match);

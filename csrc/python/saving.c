@@ -9,7 +9,7 @@ static bool claim(sw_py_match *self) {
     }
     if (self->match->mid_tick) {
         PyErr_SetString(PyExc_RuntimeError,
-                        "a strategy failed inside this match's last tick; step to finish that first");
+                        "your function failed inside this match's last tick; step to finish that first");
         return false;
     }
     return sw_py_claim(&self->busy, "match");

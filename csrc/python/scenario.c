@@ -42,10 +42,10 @@ static bool read_decision(sw_py_scenario *self, PyObject *description, size_t ou
     return valid || fail(SW_INVALID);
 }
 
-/* Pairs of (x, y) on the floor: in reading order, if they are a region. The scenario frees the cells, even
- * after a failure. */
-static bool read_cells(const sw_grid *grid, PyObject *array, bool is_region, const int32_t **result,
-                       int32_t *count) {
+/* Pairs of (x, y): in reading order, if they are a region. The scenario frees the cells, even after a
+ * failure. */
+static bool read_cells(const sw_grid *grid, PyObject *array, bool is_region, bool only_floor,
+                       const int32_t **result, int32_t *count) {
     npy_intp shape[2] = {-1, 2};
     const int32_t *pairs = sw_py_array(array, NPY_INT32, 2, shape);
     if (pairs == NULL || shape[0] == 0 || shape[0] > (is_region ? grid->cell_count : SW_MAX_AGENTS)) {
@@ -61,7 +61,7 @@ static bool read_cells(const sw_grid *grid, PyObject *array, bool is_region, con
         if (i % CELLS_BETWEEN_CHECKS == 0 && PyErr_CheckSignals() < 0) {
             return false;
         }
-        cells[i] = sw_grid_floor_cell(grid, pairs[2 * i], pairs[2 * i + 1]);
+        cells[i] = (only_floor ? sw_grid_floor_cell : sw_grid_map_cell)(grid, pairs[2 * i], pairs[2 * i + 1]);
         if (cells[i] == 0 || (is_region && i > 0 && cells[i] <= cells[i - 1])) {
             return fail(SW_INVALID);
         }
@@ -127,14 +127,14 @@ static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_pla
     sw_scenario *scenario = &self->scenario;
     const char *name;
     Py_ssize_t name_size;
-    PyObject *strategy, *parameters, *spawn, *target_choice, *attack_choice;
+    PyObject *strategy, *parameters, *spawn, *target_choice, *attack_choice, *own_name, *team_name;
     int squad, zone, vital, in_turn;
-    double enter;
+    double enter, respawn;
     if (!PyTuple_Check(description) ||
-        !PyArg_ParseTuple(description, "s#iiOOOOOiidpfp", &name, &name_size, &plan->team, &plan->count,
+        !PyArg_ParseTuple(description, "s#iiOOOOOiidpfpdUU", &name, &name_size, &plan->team, &plan->count,
                           &strategy, &parameters, &spawn, &target_choice, &attack_choice, &squad, &zone,
-                          &enter, &vital, &plan->vision, &in_turn) ||
-        plan->count < 0 || plan->team < 0 || plan->team >= scenario->team_count ||
+                          &enter, &vital, &plan->vision, &in_turn, &respawn, &own_name, &team_name) ||
+        !is_time(respawn) || plan->count < 0 || plan->team < 0 || plan->team > scenario->team_count ||
         !is_index_or_none(squad, scenario->squad_count) || !is_index_or_none(zone, scenario->zone_count) ||
         (squad >= 0 && zone >= 0) || !is_time(enter) ||
         !(plan->vision >= 0 && plan->vision <= SW_GRID_MAX_SIDE)) {
@@ -144,26 +144,57 @@ static bool read_squad(sw_py_scenario *self, PyObject *description, sw_squad_pla
     plan->goal_squad = squad;
     plan->goal_zone = zone < 0 ? NULL : &scenario->zones[zone];
     plan->enter = sw_ticks_from_seconds(enter);
-    plan->vital = vital;
+    plan->respawn = sw_ticks_from_seconds(respawn);
+    plan->name = sw_py_name_key(own_name);
+    plan->team_name = sw_py_name_key(team_name);
+    scenario->has_neutrals |= plan->team == scenario->team_count;
+    plan->vital = vital && plan->team < scenario->team_count;
     plan->spawns_in_turn = in_turn;
     return read_strategy(strategy, parameters, plan) &&
-           read_cells(scenario->grid, spawn, !in_turn, &plan->spawn_cells, &plan->spawn_cell_count) &&
+           read_cells(scenario->grid, spawn, !in_turn, true, &plan->spawn_cells, &plan->spawn_cell_count) &&
            set_ground(scenario, plan, name) && read_decision(self, target_choice, 1, &plan->target_choice) &&
            read_decision(self, attack_choice, 2, &plan->attack_choice);
 }
 
-/* (cells, team, squad, arrivals, seconds to hold) */
+/* (cells, team, squad, arrivals, seconds to hold, name) */
 static bool read_zone(const sw_scenario *scenario, PyObject *description, sw_zone *zone) {
-    PyObject *cells;
+    PyObject *cells, *name;
     double hold;
     if (!PyTuple_Check(description) ||
-        !PyArg_ParseTuple(description, "Oiiid", &cells, &zone->team, &zone->squad, &zone->arrivals, &hold) ||
+        !PyArg_ParseTuple(description, "OiiidU", &cells, &zone->team, &zone->squad, &zone->arrivals, &hold,
+                          &name) ||
         !is_index_or_none(zone->team, scenario->team_count) ||
         !is_index_or_none(zone->squad, scenario->squad_count) || zone->arrivals < 0 || !is_time(hold)) {
         return fail(SW_INVALID);
     }
+    zone->name = sw_py_name_key(name);
     zone->hold = sw_ticks_from_seconds(hold);
-    return read_cells(scenario->grid, cells, true, &zone->cells, &zone->cell_count);
+    return read_cells(scenario->grid, cells, true, false, &zone->cells, &zone->cell_count);
+}
+
+/* None, or (every, columns of state, a (name, rate, decay) for each layer). */
+static bool read_rules(sw_scenario *scenario, PyObject *description) {
+    PyObject *layers, *name;
+    sw_control *rules = &scenario->rules;
+    if (description == Py_None) {
+        return true;
+    }
+    if (!PyTuple_Check(description) ||
+        !PyArg_ParseTuple(description, "iiO!", &rules->every, &rules->state_columns, &PyTuple_Type,
+                          &layers) ||
+        rules->every < 1 || rules->state_columns < 0 || rules->state_columns > SW_MAX_STATE ||
+        PyTuple_GET_SIZE(layers) > SW_MAX_LAYERS) {
+        return fail(SW_INVALID);
+    }
+    for (; scenario->layer_count < PyTuple_GET_SIZE(layers); scenario->layer_count++) {
+        sw_layer *layer = &scenario->layers[scenario->layer_count];
+        PyObject *item = PyTuple_GET_ITEM(layers, scenario->layer_count);
+        if (!PyTuple_Check(item) || !PyArg_ParseTuple(item, "Uff", &name, &layer->rate, &layer->decay)) {
+            return fail(SW_INVALID);
+        }
+        layer->name = sw_py_name_key(name);
+    }
+    return true;
 }
 
 static bool read_parts(sw_py_scenario *self, PyObject *zones, PyObject *squads) {
@@ -189,11 +220,11 @@ static bool read_parts(sw_py_scenario *self, PyObject *zones, PyObject *squads) 
 }
 
 static PyObject *scenario_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
-    PyObject *grid, *zones, *squads;
+    PyObject *grid, *zones, *squads, *rules;
     double seconds;
     int teams, fog, timeout_winner;
-    if (!PyArg_ParseTuple(arguments, "OdiO!O!ii", &grid, &seconds, &teams, &PyTuple_Type, &squads,
-                          &PyTuple_Type, &zones, &timeout_winner, &fog)) {
+    if (!PyArg_ParseTuple(arguments, "OdiO!O!iiO", &grid, &seconds, &teams, &PyTuple_Type, &squads,
+                          &PyTuple_Type, &zones, &timeout_winner, &fog, &rules)) {
         return NULL;
     }
     sw_scenario scenario = {
@@ -214,7 +245,7 @@ static PyObject *scenario_new(PyTypeObject *type, PyObject *arguments, PyObject 
     }
     self->grid = Py_NewRef(grid);
     self->scenario = scenario;
-    if (!read_parts(self, zones, squads)) {
+    if (!read_rules(&self->scenario, rules) || !read_parts(self, zones, squads)) {
         Py_CLEAR(self);
     }
     return (PyObject *)self;

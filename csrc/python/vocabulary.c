@@ -154,6 +154,6 @@ int sw_py_add_vocabulary(PyObject *module) {
         ADD_INTEGER(TICKS_PER_SECOND) < 0 || ADD_INTEGER(SCENT_STRENGTH) < 0 || ADD_INTEGER(MAX_AGENTS) < 0 ||
         ADD_INTEGER(MAX_SQUADS) < 0 || ADD_INTEGER(MAX_ZONES) < 0 || ADD_INTEGER(MAX_TEAMS_IN_FOG) < 0 ||
         ADD_INTEGER(MAX_SECONDS) < 0 || ADD_INTEGER(MAX_STATE) < 0 || ADD_INTEGER(MAX_FORKS) < 0 ||
-        PyModule_AddFunctions(module, functions) < 0;
+        ADD_INTEGER(MAX_LAYERS) < 0 || PyModule_AddFunctions(module, functions) < 0;
     return failed ? -1 : 0;
 }

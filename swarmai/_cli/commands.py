@@ -41,6 +41,10 @@ Strategies = Annotated[
         help="Load a strategy of your own, which a squad may then name. Repeatable.",
     ),
 ]
+RulesFile = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="FILE.py:NAME", help="Play by the rules of a game of your own."),
+]
 Repeats = Annotated[int, typer.Option(metavar="N", help="Matches in each condition.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Fixes all randomness.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: one a core]")]
@@ -99,11 +103,12 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Record the match to an .html, .gif or .npz file.")
     ] = None,
     strategies: Strategies = None,
+    rules: RulesFile = None,
 ) -> None:
     """Play one match and print its metrics."""
     loaded = sw.Scenario.load(scenario).replace(parse_settings(settings or ()))
     result = sw.play(
-        loaded, seed=seed, record=replay is not None, strategies=load_strategies(strategies or ())
+        loaded, seed=seed, record=replay is not None, strategies=load_strategies(strategies or (), rules)
     )
     summary = match_summary(result.metrics, loaded.squads)
     if replay is not None and result.replay is not None:
@@ -131,13 +136,14 @@ def sweep(
     workers: Workers = None,
     scheduler: Scheduler = None,
     strategies: Strategies = None,
+    rules: RulesFile = None,
 ) -> None:
     """Play every combination of the factors' levels, many times each."""
     changes, factors = parse_settings(settings or ()), parse_factors(vary or ())
     for key in changes.keys() & factors.keys():
         raise ValueError(f"{key} is in both --set and --vary; keep it in one")
     loaded = sw.Scenario.load(scenario).replace(changes)
-    functions = load_strategies(strategies or ())
+    functions = load_strategies(strategies or (), rules)
     out = _checked_folder(out, "results.csv")
     with connected(scheduler) as client:
         results = sw.sweep(
@@ -230,12 +236,13 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")
     ] = None,
     strategies: Strategies = None,
+    rules: RulesFile = None,
 ) -> None:
     """Write the report of a sweep or a league to one HTML file."""
     from swarmai._experiments.league.folder import load_league_or_sweep
 
     folder = as_path(folder)
-    played = load_league_or_sweep(folder, load_strategies(strategies or ()))
+    played = load_league_or_sweep(folder, load_strategies(strategies or (), rules))
     if out is None:
         with writing_outputs(folder, "report.html"):
             played.report(out := folder / "report.html")

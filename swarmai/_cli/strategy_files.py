@@ -16,22 +16,29 @@ _PREFIX = "strategy_file_"
 _numbers = itertools.count(1)
 
 
-def load_strategies(references: Iterable[str]) -> dict[str, Callable[..., Any]]:
-    """What `strategies=` takes. Each file is run once, and may import the modules beside it."""
+def load_strategies(references: Iterable[str], rules: str | None = None) -> dict[str, Callable[..., Any]]:
+    """What `strategies=` takes, with any rules among them. Each file is run once, and may import the modules beside it."""
     modules: dict[Path, ModuleType] = {}
     strategies: dict[str, Callable[..., Any]] = {}
-    for reference in references:
+
+    def load(reference: str) -> tuple[str, Callable[..., Any]]:
         file, _, name = reference.rpartition(":")
         if not file.lower().endswith(".py") or not name:
             raise ValueError(
-                f"name a strategy as FILE.py:NAME, such as hunter.py:flank, not {show(reference)}"
+                f"name a function as FILE.py:NAME, such as hunter.py:flank, not {show(reference)}"
             )
         path = as_path(file).resolve()
         if path not in modules:
             modules[path] = _run(path)
-        function = _find(modules[path], file, name)
+        return name, _find(modules[path], file, name)
+
+    for name, function in map(load, references):
         if strategies.setdefault(name, function) is not function:
             raise ValueError(f"two files have a strategy called {show(name)}; rename one of them")
+    if rules is not None:
+        from swarmai._simulation.match import with_rules
+
+        strategies = with_rules(strategies, load(rules)[1])
     _check_neighbors({path.parent for path in modules})
     return strategies
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from swarmai._simulation.scenario.schema import METRICS
+
 if TYPE_CHECKING:
     from swarmai._experiments.league import League
     from swarmai._experiments.sweep import Results
@@ -27,10 +29,13 @@ def _aligned(rows: Sequence[Sequence[str]], left: int) -> str:
 
 def match_summary(metrics: Mapping[str, Any], squads: Sequence[str]) -> str:
     """The match's own metrics, and then a column for each squad."""
+    names = [metric.name for metric in METRICS]
+    of_squads = {f"{squad}.{name}" for squad in squads for name in names}
     overall = [
-        [name, _text("-" if value is None else value)] for name, value in metrics.items() if "." not in name
+        [name, _text("-" if value is None else value)]
+        for name, value in metrics.items()
+        if name not in of_squads
     ]
-    names = dict.fromkeys(name.partition(".")[2] for name in metrics if "." in name)
     by_squad = [[name, *(_text(metrics[f"{squad}.{name}"]) for squad in squads)] for name in names]
     return f"{_aligned(overall, 2)}\n\n{_aligned([['', *squads], *by_squad], 1)}"
 

@@ -20,6 +20,7 @@ MAX_TEAMS_IN_FOG: int
 MAX_SECONDS: int
 MAX_STATE: int
 MAX_FORKS: int
+MAX_LAYERS: int
 
 _Parameters = list[tuple[str, str, float, float, float, str]]
 

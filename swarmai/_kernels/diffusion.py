@@ -128,6 +128,29 @@ class DiffusionField(FixedOptions):
         checked = floor_cells(self._grid, "blocker", cells)
         self._core.set_blockers(checked, _one_or_each("transmit", transmit, len(checked), 0, 1))
 
+    def add(self, cells: ArrayLike, amounts: ArrayLike) -> None:
+        """Deposit scent, which then spreads and decays. A source is pinned instead.
+
+        Parameters
+        ----------
+        cells
+            Floor cells, as (x, y) pairs. A cell that repeats gets each amount.
+        amounts
+            One number or one for each cell, from -1e30 to 1e30.
+
+        Examples
+        --------
+        >>> import swarmai as sw
+        >>> field = sw.DiffusionField(sw.Grid.from_text("..."))
+        >>> field.add([(1, 0), (1, 0)], 4)
+        >>> field.step()
+        >>> field.values.tolist()
+        [[2.0, 0.0, 2.0]]
+        """
+        checked = floor_cells(self._grid, "deposit", cells)
+        self._core.add(checked, _one_or_each("amounts", amounts, len(checked), -MAX_STRENGTH, MAX_STRENGTH))
+        self._arrays = {}
+
     def step(self, iterations: int = 1) -> None:
         """Spread the scent, by one cell an iteration.
 
@@ -197,6 +220,16 @@ class DiffusionField(FixedOptions):
 def field_from_core(grid: Grid, core_field: _core.Field) -> DiffusionField:
     """A field around a core field that was made on this grid, and that nothing else uses."""
     return DiffusionField._wrap(grid, core_field)
+
+
+def move_field(field: DiffusionField, grid: Grid, **settings: float) -> None:
+    """Puts a field on another map of its size, or at another rate or decay. What is then off the floor is lost."""
+    _, (rate, decay, form), scent, *marks = field.__getstate__()
+    kept = np.frombuffer(scent, np.uint64) * grid.passable.ravel()
+    rate, decay = _checked_rate(settings.get("rate", rate)), _checked_decay(settings.get("decay", decay))
+    on_floor = [grid.passable[cells[:, 1], cells[:, 0]] for cells, _ in marks]
+    marks = [(cells[rows], values[rows]) for (cells, values), rows in zip(marks, on_floor, strict=True)]
+    field.__setstate__((grid, (rate, decay, form), kept.tobytes(), *marks))
 
 
 def _checked_rate(rate: object) -> float:

@@ -48,7 +48,8 @@ static sw_zone *make_zones(const scenario_data *data, const sw_grid *grid) {
     sw_zone *zones = allocate(data->zone_count, sizeof *zones);
     for (int32_t i = 0; i < data->zone_count; i++) {
         const zone_data *zone = &data->zones[i];
-        zones[i] = (sw_zone){make_cells(grid, zone->cells, zone->cell_count),
+        zones[i] = (sw_zone){0,
+                             make_cells(grid, zone->cells, zone->cell_count),
                              zone->cell_count,
                              zone->team,
                              zone->squad,

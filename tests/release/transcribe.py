@@ -58,14 +58,14 @@ def squad(name, team, count, strategy, parameters, spawn, target, attack, *role)
         *cells(spawn),
         decision(target),
         decision(attack),
-        *role,
+        *role[:-3],  # the rest is for rules
     ]
 
 
 def scenario_data(name, scenario):
     grid, costs = scenario.grid, scenario.grid._terrain.cost
     arguments = compiling.core_arguments(scenario._settings, scenario._squads, scenario.teams)
-    _, seconds, teams, squads, zones, *rules = arguments
+    _, seconds, teams, squads, zones, *rules, _ = arguments
     return [
         f'"{name}"',
         grid.width,
@@ -78,7 +78,7 @@ def scenario_data(name, scenario):
         len(squads),
         array("squad_data", [squad(*one) for one in squads]),
         len(zones),
-        array("zone_data", [[*cells(area), *rest] for area, *rest in zones]),
+        array("zone_data", [[*cells(area), *rest] for area, *rest, _ in zones]),
         *rules,
     ]
 

@@ -54,11 +54,11 @@ void sw_deliver_messages(sw_match *match) {
             state->volley_ordered = false;
             state->volley_tick = match->now->tick;
             state->volley_target = message.payload;
-        } else if (sw_is_alive(match, message.receiver)) {
-            match->agents.detouring[message.receiver] = SW_BACK_FROM_DETOUR;
         } else {
-            continue;
+            match->agents.detouring[message.receiver] = SW_BACK_FROM_DETOUR;
         }
-        sw_record_event(match, SW_EVENT_MESSAGE, message.sender, message.receiver, (float)message.kind);
+        if (message.kind == SW_VOLLEY || sw_is_alive(match, message.receiver)) {
+            sw_record_event(match, SW_EVENT_MESSAGE, message.sender, message.receiver, (float)message.kind);
+        }
     }
 }

@@ -70,7 +70,7 @@ static void blend(const sw_vec *restrict intents, const float *restrict steer_x,
 }
 
 static int32_t ticks_to_smooth(const sw_match *match, const sw_unit *unit, int32_t id) {
-    float stride = sw_stride_on(match->grid, unit, match->agents.cell[id]);
+    float stride = sw_stride_of(match, id);
     float lag = match->agents.engaged[id] ? sw_min(CHARGE_LAG * unit->radius, ROUTE_LAG) : ROUTE_LAG;
     if (stride * (float)unit->smoothing <= lag && stride <= 1) {
         return unit->smoothing;

@@ -39,9 +39,9 @@ static void decide(const sw_match *match, const sw_decision *decision, int32_t i
     const sw_unit *unit = sw_squad_of(match, id)->unit;
     double cues[SW_CUE_COUNT] = {
         [SW_CUE_DISTANCE] = sw_min(sw_gap(match, id, enemy) / unit->sight, 1),
-        [SW_CUE_HEALTH] = agents->health[enemy] / sw_squad_of(match, enemy)->unit->health,
+        [SW_CUE_HEALTH] = fmin(agents->health[enemy] / sw_squad_of(match, enemy)->unit->health, 1),
         [SW_CUE_AGGRESSION] = sw_min(damage_from(&agents->grudges[id], enemy) / unit->health, 1),
-        [SW_CUE_OWN_HEALTH] = agents->health[id] / unit->health,
+        [SW_CUE_OWN_HEALTH] = fmin(agents->health[id] / unit->health, 1),
     };
     double inputs[SW_CUE_COUNT];
     for (int i = 0; i < decision->cue_count; i++) {

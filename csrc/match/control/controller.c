@@ -8,6 +8,7 @@
 #include "match/perception/view.h"
 #include "match/phases.h"
 #include "match/record/recording.h"
+#include "match/rules/world.h"
 
 /* An order for up to this many cells misses no turning. The slack is for rounding. */
 #define SURE_STRIDE 1.001F
@@ -46,16 +47,17 @@ void sw_run_strategies(sw_match *match) {
 
 sw_status sw_begin_call(sw_view *view) {
     sw_squad *squad = view->squad;
-    if (squad->state->has_drawn) {
-        sw_record_erase(squad->match, squad);
-        squad->state->has_drawn = false;
+    bool *has_drawn = sw_has_drawn(view);
+    if (*has_drawn) {
+        sw_record_erase(view->match, sw_author_of(view));
+        *has_drawn = false;
     }
-    view->random = squad->state->controller_random;
-    view->interrupt = squad->match->caller_interrupt;
+    view->random = squad == NULL ? view->match->rules->random : squad->state->controller_random;
+    view->interrupt = view->match->caller_interrupt;
     view->failure = SW_OK;
-    view->submitted = view->has_aims = false;
+    view->submitted = view->has_aims = view->has_actions = false;
     sw_drop_forks(view);
-    return sw_view_fill(view);
+    return squad == NULL ? sw_world_fill(view) : sw_view_fill(view);
 }
 
 sw_status sw_ask_controller(sw_match *match, const sw_controller *controller) {

@@ -88,7 +88,7 @@ sw_status sw_answer_look(sw_asking *asking, const sw_argument *given) {
 static sw_status show(sw_asking *asking) {
     sw_fork *fork = asking->fork->fork;
     sw_fork_settle(fork);
-    asking->view->has_aims = false;
+    asking->view->has_aims = asking->view->has_actions = false;
     sw_status status = sw_view_fill(asking->view);
     fork->match->stopped = status != SW_OK;
     return status == SW_OK ? sw_answer_look(asking, NULL) : status;

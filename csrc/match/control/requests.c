@@ -7,6 +7,7 @@
 #include "match/perception/knowledge.h"
 #include "match/perception/observation.h"
 #include "match/record/recording.h"
+#include "match/rules/world.h"
 #include "match/world/terrain.h"
 
 /* Values of a field that are drawn at a time. */
@@ -17,9 +18,10 @@ double sw_request(sw_view *caller, int64_t fork, int64_t request, const sw_argum
     static sw_status (*const answers[])(sw_asking *, const sw_argument *) = {SW_REQUESTS(X)};
 #undef X
     sw_asking asking = {.caller = caller, .view = caller};
-    sw_status status = fork != 0                    ? sw_turn_to_fork(&asking, fork)
-                       : request >= SW_REQUEST_look ? SW_INVALID
-                                                    : SW_OK;
+    bool is_for_rules = request >= SW_REQUEST_ids && request < SW_REQUEST_toward;
+    bool suits = request < SW_REQUEST_ids || is_for_rules == (caller->squad == NULL);
+    sw_status status = !suits || (fork == 0 && request >= SW_REQUEST_look) ? SW_INVALID : SW_OK;
+    status = status == SW_OK && fork != 0 ? sw_turn_to_fork(&asking, fork) : status;
     status = status == SW_OK ? answers[request](&asking, arguments) : status;
     if (status != SW_OK && status != SW_INVALID) {
         caller->failure = status;
@@ -44,13 +46,26 @@ sw_status sw_answer_visible(sw_asking *asking, const sw_argument *given) {
         !sw_are_finite(a, 2) || !sw_are_finite(b, 2)) {
         return SW_INVALID;
     }
-    asking->answer = sw_can_see(asking->view->squad->match->grid, sw_pair_at(a), sw_pair_at(b));
+    asking->answer = sw_can_see(asking->view->match->grid, sw_pair_at(a), sw_pair_at(b));
     return SW_OK;
 }
 
 sw_status sw_answer_random(sw_asking *asking, const sw_argument *given) {
     (void)given;
     asking->answer = (double)(sw_random_word(&asking->view->random) >> 11) * 0x1p-53;
+    return SW_OK;
+}
+
+sw_status sw_answer_zone(sw_asking *asking, const sw_argument *given) {
+    const sw_match *match = asking->view->match;
+    const sw_zone *zone = sw_zone_called(match, given[0].name);
+    SW_TRY(zone == NULL ? SW_INVALID : SW_OK);
+    int64_t *pairs = given[1].array.data;
+    for (int32_t i = 0; sw_has_shape(given[1].array, zone->cell_count, 2) && i < zone->cell_count; i++) {
+        *pairs++ = sw_grid_x(match->grid, zone->cells[i]);
+        *pairs++ = sw_grid_y(match->grid, zone->cells[i]);
+    }
+    asking->answer = zone->cell_count;
     return SW_OK;
 }
 
@@ -62,12 +77,12 @@ sw_status sw_answer_numpy_seed(sw_asking *asking, const sw_argument *given) {
 
 sw_status sw_answer_is_recording(sw_asking *asking, const sw_argument *given) {
     (void)given;
-    asking->answer = sw_is_recording(asking->view->squad->match);
+    asking->answer = sw_is_recording(asking->view->match);
     return SW_OK;
 }
 
 sw_status sw_answer_draw_line(sw_asking *asking, const sw_argument *given) {
-    const sw_squad *squad = asking->view->squad;
+    const sw_view *view = asking->view;
     int64_t count = sw_pair_count(given[0].array);
     if (count < 0 || count >= INT32_MAX) { /* the recording adds a point */
         return SW_INVALID;
@@ -79,15 +94,15 @@ sw_status sw_answer_draw_line(sw_asking *asking, const sw_argument *given) {
     for (int64_t i = 0; i < count; i++) {
         line[i] = sw_pair_at((const double *)given[0].array.data + 2 * i);
     }
-    sw_record_line(squad->match, squad, line, (int32_t)count);
-    squad->state->has_drawn = true;
+    sw_record_line(view->match, sw_author_of(view), line, (int32_t)count);
+    *sw_has_drawn(view) = true;
     sw_free(line);
     return SW_OK;
 }
 
 sw_status sw_answer_draw_field(sw_asking *asking, const sw_argument *given) {
-    const sw_squad *squad = asking->view->squad;
-    const sw_grid *grid = squad->match->grid;
+    const sw_view *view = asking->view;
+    const sw_grid *grid = view->match->grid;
     if (!sw_has_shape(given[0].array, grid->height, grid->width)) {
         return SW_INVALID;
     }
@@ -100,9 +115,9 @@ sw_status sw_answer_draw_field(sw_asking *asking, const sw_argument *given) {
             cells[i] = sw_grid_cell(grid, (start + i) % grid->width, (start + i) / grid->width);
             chunk[i] = (float)values[start + i];
         }
-        sw_record_field(squad->match, squad, cells, chunk, count);
+        sw_record_field(view->match, sw_author_of(view), cells, chunk, count);
     }
-    squad->state->has_drawn = true;
+    *sw_has_drawn(view) = true;
     return SW_OK;
 }
 
@@ -112,6 +127,21 @@ static bool are_targets(const sw_squad *squad, sw_array ids) {
         valid = sw_may_attack(squad, ((const int64_t *)ids.data)[i]);
     }
     return valid;
+}
+
+sw_status sw_answer_act(sw_asking *asking, const sw_argument *given) {
+    sw_view *view = asking->view;
+    sw_array values = given[0].array;
+    int32_t alive = view->squad->state->alive;
+    if (values.columns != SW_ONE_AXIS || (values.rows != 1 && values.rows != alive) ||
+        !sw_are_finite(values.data, values.rows)) {
+        return SW_INVALID;
+    }
+    for (int32_t i = 0; i < alive; i++) {
+        view->actions[i] = ((const double *)values.data)[values.rows == 1 ? 0 : i];
+    }
+    view->has_actions = true;
+    return SW_OK;
 }
 
 sw_status sw_answer_attack(sw_asking *asking, const sw_argument *given) {
@@ -136,6 +166,7 @@ sw_status sw_answer_submit(sw_asking *asking, const sw_argument *given) {
     SW_TRY(sw_view_take_state(view, given[1].array));
     for (ptrdiff_t i = 0; i < alive; i++) {
         sw_give_order(squad->match, squad->living[i], directions + 2 * i);
+        squad->match->agents.action[squad->living[i]] = view->has_actions ? view->actions[i] : 0;
     }
     sw_give_aims(view);
     view->submitted = true;
@@ -148,7 +179,13 @@ sw_status sw_answer_observe(sw_asking *asking, const sw_argument *given) {
     if (given[0].whole < 0 || given[0].whole > SW_MAX_OBSERVED_NEIGHBORS) {
         return SW_INVALID;
     }
-    sw_observing options = {.neighbors = (int32_t)given[0].whole, .traits = given[1].whole != 0};
+    sw_observing options = {.neighbors = (int32_t)given[0].whole,
+                            .traits = given[1].whole != 0,
+                            .neutrals = squad->match->scenario->has_neutrals};
+    asking->answer = sw_observation_size(options);
+    if (sw_has_shape(given[2].array, 0, SW_ONE_AXIS)) {
+        return SW_OK;
+    }
     if (!sw_has_shape(given[2].array, alive, sw_observation_size(options)) ||
         !sw_has_shape(given[3].array, alive, options.neighbors)) {
         return SW_INVALID;

@@ -14,7 +14,7 @@ typedef union sw_argument {
     uint64_t name; /* see sw_name_key */
 } sw_argument;
 
-#define SW_MAX_ARGUMENTS 4
+#define SW_MAX_ARGUMENTS 6
 
 /* Each letter is an argument: i whole, r real, n name; d, f and q an array of doubles, floats or 64-bit whole
  * numbers, in capitals if it is written to. A slow request is worth letting go of the GIL for.
@@ -22,17 +22,35 @@ typedef union sw_argument {
  *    name          arguments slow */
 /* clang-format off */
 #define SW_REQUESTS(X) \
-    X(toward,       "dD",   true)  /* goals; directions */ \
-    X(distances,    "dD",   true)  /* positions; costs by cell */ \
+    /* Strategies and rules alike make these. */ \
     X(visible,      "dd",   false) /* two positions. Gives 1 or 0. */ \
     X(random,       "",     false) /* gives a number from 0 up to 1 */ \
-    X(numpy_seed,   "",     false) /* gives that of view.rng */ \
     X(is_recording, "",     false) \
     X(draw_line,    "d",    false) /* positions */ \
     X(draw_field,   "d",    false) /* values by cell */ \
+    X(layer,        "nD",   false) /* layer; its values */ \
+    X(zone,         "nQ",   false) /* zone; room for its cells, or for none. Gives their number. */ \
+    X(score,        "n",    false) /* team */ \
+    /* These are for rules, and many begin with their positions and health. */ \
+    X(ids,          "dnQ",  false) /* health; squad or team, or ""; room for all. Gives their number. */ \
+    X(near,         "dddrnQ", false) /* position; radius; and as for ids */ \
+    X(inside,       "ddnQ", false) /* zone; room for all */ \
+    X(damage,       "Diri", false) /* health; id; amount; attacker */ \
+    X(revive,       "DDid", false) /* id; position */ \
+    X(set_cells,    "qir",  false) /* cells; passable; cost */ \
+    X(open_layer,   "n",    false) /* gives the row of _layers, which it fills */ \
+    X(write_layer,  "nd",   false) \
+    X(add_score,    "nr",   false) \
+    X(end,          "n",    false) /* team, or "" for a draw */ \
+    X(commit,       "dddd", false) /* positions; health; speeds; state */ \
+    /* These are for a strategy. */ \
+    X(toward,       "dD",   true)  /* goals; directions */ \
+    X(distances,    "dD",   true)  /* positions; costs by cell */ \
+    X(numpy_seed,   "",     false) /* gives that of view.rng */ \
+    X(act,          "d",    false) /* one number for all, or one each */ \
     X(attack,       "q",    false) /* one id for all, or one each */ \
     X(submit,       "dd",   false) /* directions; state */ \
-    X(observe,      "iiFQ", true)  /* neighbors; traits; rows; targets, as for sw_observe */ \
+    X(observe,      "iiFQ", true)  /* neighbors; traits; rows, or none; targets. Gives the size of a row. */ \
     X(close_in,     "qD",   false) /* ids; directions, where those of the agents with an id are replaced */ \
     X(builtin,      "nD",   true)  /* strategy; directions */ \
     X(fork,         "ni",   true)  /* the others' strategy; seed. Gives the fork's number. */ \

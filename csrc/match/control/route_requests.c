@@ -20,7 +20,7 @@ static bool is_at_hand(const sw_squad *squad, int32_t id, const double *goal, in
 /* Straight there, and no further. */
 static sw_vec arrive(const sw_squad *squad, int32_t id, const double *goal) {
     sw_vec offset = sw_subtract(sw_pair_at(goal), sw_position(squad->match, id));
-    float stride = sw_min(sw_stride_on(squad->ground.grid, squad->unit, squad->match->agents.cell[id]), 1);
+    float stride = sw_min(sw_stride_of(squad->match, id), 1);
     return sw_truncate(sw_scale(offset, 1 / sw_max(stride, 1e-6F)));
 }
 

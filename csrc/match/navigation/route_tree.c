@@ -124,6 +124,12 @@ sw_route_tree *sw_route_tree_create(const sw_grid *grid) {
     return tree;
 }
 
+sw_status sw_route_tree_renew(void *tree) {
+    sw_route_tree *own = tree;
+    own->per_typical_cost = 1 / typical_cost(own->grid);
+    return SW_OK;
+}
+
 double sw_route_tree_scale(const sw_route_tree *tree) {
     return tree->per_typical_cost;
 }

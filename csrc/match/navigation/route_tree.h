@@ -38,6 +38,9 @@ typedef struct sw_route_tree sw_route_tree;
 /* NULL for want of memory. Free it with sw_free. */
 sw_route_tree *sw_route_tree_create(const sw_grid *grid);
 
+/* After its grid has changed in place. */
+sw_status sw_route_tree_renew(void *tree);
+
 /* What a route's cost on the map is multiplied by, to be a length. */
 double sw_route_tree_scale(const sw_route_tree *tree);
 

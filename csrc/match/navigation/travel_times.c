@@ -27,7 +27,8 @@ sw_travel_cache sw_travel_cache_open(const sw_squad *squad, int32_t kept) {
     sw_match *match = squad->match;
     const sw_grid *grid = squad->ground.grid;
     size_t size = sizeof(row) + window_area(grid) * (sizeof(sw_branch) + sizeof(uint16_t) + sizeof(uint8_t));
-    sw_route_tree *tree = sw_own(match, sw_route_tree_create(grid), sw_free);
+    sw_route_tree *tree =
+        sw_follow_terrain(match, sw_own(match, sw_route_tree_create(grid), sw_free), sw_route_tree_renew);
     return (sw_travel_cache){grid, tree,
                              sw_row_cache_open(match, &squad->ground, "travel times", size, kept)};
 }

@@ -1,12 +1,18 @@
 #include "match/perception/fog.h"
 
 #include "base/memory.h"
+#include "match/perception/knowledge.h"
 #include "match/physics/bodies.h"
 #include "match/record/recording.h"
 #include "match/world/resources.h"
 #include "match/world/terrain.h"
 
 #include <string.h>
+
+static sw_status renew_occupancy(void *field) {
+    sw_occupancy_take_terrain(field);
+    return SW_OK;
+}
 
 static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
     fog->known.groups = sw_new_array(match, match->squad_count, sizeof(sw_group));
@@ -15,7 +21,7 @@ static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
     fog->ids = sw_new_array(match, match->agent_count, sizeof(int32_t));
     SW_TRY(sw_memory_status(match));
     const sw_squad **own = fog->squads;
-    bool searches = match->is_fork;
+    bool searches = match->parent != NULL;
     SW_EACH_SQUAD(match, squad) {
         if (squad->plan->team == fog->team) {
             squad->known = &fog->known;
@@ -30,17 +36,17 @@ static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
         return sw_memory_status(match);
     }
     sw_status status = sw_occupancy_create(match->grid, match->caller_interrupt, &fog->occupancy);
-    return sw_own_field(match, status, &fog->occupancy);
+    return sw_own_field(match, status, &fog->occupancy, renew_occupancy);
 }
 
 sw_status sw_fog_create(sw_match *match) {
-    size_t teams = (size_t)match->scenario->team_count, room = (size_t)match->agent_count + 8;
+    size_t teams = (size_t)sw_side_count(match->scenario), room = (size_t)match->agent_count + 8;
     sw_fog *fog = match->fog = sw_new_array(match, 1, sizeof *fog + teams * sizeof(sw_team_fog));
     SW_TRY(sw_memory_status(match));
     fog->found = sw_new_array(match, room, sizeof(int32_t));
     fog->found_distances = sw_new_array(match, room, sizeof(float));
     fog->leads = sw_own(match, sw_leads_create(match->grid, match->agent_count), sw_free);
-    for (int32_t team = 0; team < match->scenario->team_count; team++) {
+    for (int32_t team = 0; team < sw_side_count(match->scenario); team++) {
         fog->teams[team].team = team;
         SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED
                                                        : create_team_fog(match, &fog->teams[team]));
@@ -56,6 +62,7 @@ void sw_fog_lay_out(sw_match *match, sw_arena *from) {
             *columns[i] = sw_take(from, match->agent_count, sizeof(float));
         }
         known->health = sw_take(from, match->agent_count, sizeof(double));
+        known->mark = sw_take(from, match->agent_count, sizeof(double));
         known->cell = sw_take(from, match->agent_count, sizeof(int32_t));
         known->seen_at = sw_take(from, match->agent_count, sizeof(int32_t));
         fog->searching = sw_take(from, 1, sizeof(sw_searching) + match->agent_count * sizeof(int32_t));
@@ -103,6 +110,7 @@ static void note(const sw_match *match, const sw_knowledge *known, int32_t id) {
     known->motion.vx[id] = agents->vx[id];
     known->motion.vy[id] = agents->vy[id];
     known->health[id] = agents->health[id];
+    known->mark[id] = agents->mark[id];
     known->cell[id] = agents->cell[id];
     known->seen_at[id] = match->now->tick;
 }
@@ -135,12 +143,20 @@ static void look_at(sw_match *match, sw_team_fog *fog, const sw_squad *squad) {
     const sw_knowledge *known = &fog->known;
     int32_t tick = match->now->tick;
     bool own = squad->plan->team == fog->team;
-    if (!own && tick == squad->plan->enter && squad->state->alive > 0) {
+    if (!own && tick == squad->plan->enter && squad->state->alive > 0 && sw_is_sought(fog, squad)) {
         sw_suspect(fog, squad->plan->spawn_cells, squad->plan->spawn_cell_count);
     }
-    /* Every team learns of a death. */
-    for (int32_t i = 0; squad->state->alive < squad->plan->count && i < squad->plan->count; i++) {
-        known->health[squad->first + i] *= sw_is_alive(match, squad->first + i);
+    /* Every team learns of a death. That of a neutral could give away who was there, so it must be seen. */
+    for (int32_t id = squad->first;
+         squad->state->alive < squad->plan->count && id < squad->first + squad->plan->count; id++) {
+        if (known->health[id] > 0 && !sw_is_alive(match, id) &&
+            (own || !sw_is_neutral(squad) ||
+             sw_team_sees(match, fog->team, (sw_vec){known->motion.x[id], known->motion.y[id]}, NULL))) {
+            known->health[id] = 0;
+            if (!own && sw_is_neutral(squad) && known->seen_at[id] < tick - 1) {
+                sw_record_sighting(match, fog->team, id, SW_FORGOTTEN);
+            }
+        }
     }
     SW_EACH_LIVING(squad, i, id) {
         bool was_seen = tick > 0 && known->seen_at[id] == known->tick;
@@ -149,10 +165,12 @@ static void look_at(sw_match *match, sw_team_fog *fog, const sw_squad *squad) {
             note(match, known, id);
         } else if (was_seen) {
             known->seen_at[id] = tick - 1; /* even if it was in an earlier substep of this tick */
-            sw_suspect(fog, &known->cell[id], 1);
+            if (sw_is_sought(fog, squad)) {
+                sw_suspect(fog, &known->cell[id], 1);
+            }
         }
         if (!own && seen != was_seen) {
-            sw_record_sighting(match, fog->team, id, seen);
+            sw_record_sighting(match, fog->team, id, seen ? SW_SEEN : SW_LOST);
         }
     }
 }
@@ -175,17 +193,39 @@ void sw_look(sw_match *match) {
     sw_list_known(match);
 }
 
-static sw_group known_of_enemy(sw_match *match, const sw_team_fog *fog, const sw_squad *squad) {
+void sw_lose_sight_of(const sw_squad *squad, int32_t id) {
+    sw_match *match = squad->match;
+    SW_EACH_TEAM_FOG(match, fog) {
+        if (fog->team == squad->plan->team) {
+            continue;
+        }
+        int32_t *seen_at = &fog->known.seen_at[id];
+        /* A neutral that is remembered stays so, or the team would learn that something had happened to it.
+         */
+        bool stays = sw_is_neutral(squad) && fog->known.health[id] > 0 && *seen_at < match->now->tick - 1;
+        if (!stays && *seen_at != SW_NEVER) {
+            *seen_at = SW_NEVER;
+            sw_record_sighting(match, fog->team, id, SW_FORGOTTEN);
+        }
+        if (!sw_is_neutral(squad)) {
+            sw_suspect(fog, squad->plan->spawn_cells, squad->plan->spawn_cell_count);
+        }
+    }
+}
+
+static sw_group known_of_other(sw_match *match, const sw_team_fog *fog, const sw_squad *squad) {
     const sw_knowledge *known = &fog->known;
     int32_t *ids = fog->ids + squad->first, *seen = match->fog->found, count = 0, seen_count = 0;
-    SW_EACH_LIVING(squad, i, id) {
+    for (int32_t id = squad->first; id < squad->first + squad->plan->count; id++) {
         ids[count] = seen[seen_count] = id;
-        count += known->seen_at[id] != SW_NEVER;
-        seen_count += known->seen_at[id] == match->now->tick;
+        count += known->seen_at[id] != SW_NEVER && known->health[id] > 0;
+        seen_count += known->seen_at[id] == match->now->tick && known->health[id] > 0;
     }
-    sw_neighbors *index = fog->indexes[squad - match->squads];
-    sw_neighbors_build(index, &known->motion, seen, seen_count);
-    return (sw_group){squad, squad->unit, squad->plan->team, count, ids, index};
+    sw_neighbors *index = fog->indexes[sw_index_of(squad)];
+    if (count > 0) {
+        sw_neighbors_build(index, &known->motion, seen, seen_count);
+    }
+    return (sw_group){squad, squad->unit, squad->plan->team, count, sw_is_neutral(squad), ids, index};
 }
 
 void sw_list_known(sw_match *match) {
@@ -193,10 +233,9 @@ void sw_list_known(sw_match *match) {
         sw_knowledge *known = &fog->known;
         known->tick = match->now->tick;
         known->end = known->groups;
-        for (const sw_group *group = match->world.groups; group < match->world.end; group++) {
-            *known->end = group->team == fog->team
-                              ? *group
-                              : known_of_enemy(match, fog, sw_squad_of(match, group->ids[0]));
+        SW_EACH_SQUAD(match, squad) {
+            *known->end =
+                squad->plan->team == fog->team ? sw_group_of(squad) : known_of_other(match, fog, squad);
             known->end += known->end->count > 0;
         }
     }

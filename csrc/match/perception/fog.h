@@ -17,7 +17,7 @@ typedef struct sw_searching {
     int32_t places[]; /* room for every agent */
 } sw_searching;
 
-/* One team's. */
+/* One team's, or the neutrals'. */
 typedef struct sw_team_fog {
     sw_knowledge known;
     int32_t team;
@@ -40,7 +40,7 @@ struct sw_fog {
 /* NOLINTBEGIN(bugprone-macro-parentheses): `fog` is a name to declare */
 #define SW_EACH_TEAM_FOG(match, fog)                                                                         \
     for (sw_team_fog *fog = (match)->fog == NULL ? NULL : (match)->fog->teams;                               \
-         fog != NULL && fog < (match)->fog->teams + (match)->scenario->team_count; fog++)
+         fog != NULL && fog < (match)->fog->teams + sw_side_count((match)->scenario); fog++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Creating comes before the arena is laid out. */
@@ -57,10 +57,15 @@ void sw_list_known(sw_match *match);
  * first. */
 sw_status sw_fork_fog(sw_match *fork, const sw_match *from, int32_t team);
 
+/* An agent that comes back to life is one that no other team has seen. */
+void sw_lose_sight_of(const sw_squad *squad, int32_t id);
+
 /* Whether the team sees a point, or touches a body of this unit there. NULL is no body. */
 bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body);
 
 /* These are in searching.c. A team suspects cells when an enemy slips out of sight, or a squad enters. */
 bool sw_would_search(const sw_squad *squad);
+/* Whether it searches for this squad when that is out of sight. */
+bool sw_is_sought(const sw_team_fog *fog, const sw_squad *squad);
 void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count);
 void sw_update_search(sw_match *match, sw_team_fog *fog);

@@ -24,8 +24,7 @@ void sw_update_knowledge(sw_match *match) {
         int32_t alive = squad->state->alive;
         sw_neighbors_build(squad->index, &world->motion, squad->living, alive);
         if (alive > 0) {
-            *world->end++ =
-                (sw_group){squad, squad->unit, squad->plan->team, alive, squad->living, squad->index};
+            *world->end++ = sw_group_of(squad);
         }
     }
     if (match->nearby != NULL) {
@@ -34,7 +33,7 @@ void sw_update_knowledge(sw_match *match) {
 }
 
 static bool admits_group(const filter *wanted, const sw_squad *squad, const sw_group *group) {
-    return wanted->squad == NULL ? group->team != squad->plan->team : group->squad == wanted->squad;
+    return wanted->squad == NULL ? sw_is_enemy(squad, group) : group->squad == wanted->squad;
 }
 
 static inline bool admits_agent(const filter *wanted, const sw_squad *squad, const sw_unit *unit,
@@ -63,10 +62,13 @@ static inline sw_places places_of_agents(const sw_squad *squad, const filter *wa
 }
 
 static sw_places places_of_cells(const sw_match *match, const int32_t *cells, int32_t count) {
+    int32_t open = 0; /* rules may have shut some */
     for (int32_t i = 0; i < count; i++) {
-        match->place_positions[i] = sw_cell_centre(match->grid, cells[i]);
+        match->place_positions[open] = sw_cell_centre(match->grid, cells[i]);
+        match->place_cells[open] = cells[i];
+        open += sw_is_passable(match->grid, match->place_cells[open]);
     }
-    return (sw_places){count, match->place_positions, cells};
+    return (sw_places){open, match->place_positions, match->place_cells};
 }
 
 /* The places as cells of a large body's ground, without those that it has no cell for. */
@@ -115,6 +117,13 @@ bool sw_may_attack(const sw_squad *squad, int64_t id) {
 
 bool sw_has_destination(const sw_squad *squad) {
     const sw_squad *goal = sw_goal_squad(squad);
+    if (goal != NULL && sw_is_neutral(goal) && squad->known->seen_at != NULL) {
+        bool may_be_there = false;
+        for (int32_t id = goal->first; id < goal->first + goal->plan->count; id++) {
+            may_be_there |= squad->known->seen_at[id] == SW_NEVER || squad->known->health[id] > 0;
+        }
+        return may_be_there && squad->match->now->tick >= goal->plan->enter;
+    }
     return goal == NULL ? squad->plan->goal_zone != NULL : goal->state->alive + goal->state->unknown > 0;
 }
 
@@ -153,7 +162,11 @@ static inline goals choose_goals(const sw_squad *squad) {
     goals known = {.kind = SW_GOAL_ENEMIES, .agents = {.max_age = CHASED_FOR}};
     if (plan->goal_squad != SW_NOBODY && sw_has_destination(squad)) {
         known.agents.squad = sw_goal_squad(squad);
-        known.kind = known.agents.squad->plan->team == plan->team ? SW_GOAL_ALLIES : SW_GOAL_ENEMIES;
+        bool is_neutral = sw_is_neutral(known.agents.squad);
+        known.kind = is_neutral                                     ? SW_GOAL_NEUTRALS
+                     : known.agents.squad->plan->team == plan->team ? SW_GOAL_ALLIES
+                                                                    : SW_GOAL_ENEMIES;
+        known.agents.max_age = is_neutral ? INFINITY : CHASED_FOR;
     }
     const sw_searching *searching =
         squad->match->fog == NULL ? NULL : squad->match->fog->teams[plan->team].searching;
@@ -169,7 +182,7 @@ sw_goal_kind sw_goal_kind_of(const sw_squad *squad) {
 
 static sw_places goals_on_map(const sw_squad *squad) {
     goals chosen = choose_goals(squad);
-    if (chosen.kind == SW_GOAL_ENEMIES || chosen.kind == SW_GOAL_ALLIES) {
+    if (chosen.kind <= SW_GOAL_NEUTRALS) {
         return places_of_agents(squad, &chosen.agents);
     }
     if (chosen.cells != NULL) {
@@ -255,7 +268,8 @@ int32_t sw_goal_cell_for(sw_squad *squad, int32_t id) {
         return nearest_goal_cell(squad, squad->match->agents.cell[id]);
     }
     int32_t enemy = squad->match->agents.target[id];
-    if (enemy == SW_NOBODY || !is_quarry(squad, &chosen.agents, id, enemy)) {
+    if (enemy == SW_NOBODY || sw_is_neutral(sw_squad_of(squad->match, enemy)) ||
+        !is_quarry(squad, &chosen.agents, id, enemy)) {
         enemy = nearest_quarry(squad, &chosen.agents, id);
     }
     if (enemy == SW_NOBODY) {

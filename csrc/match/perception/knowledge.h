@@ -15,6 +15,12 @@ typedef struct sw_places {
     const int32_t *cells; /* floor of the squad's ground: for an agent in a jump, where it will land */
 } sw_places;
 
+static inline sw_group sw_group_of(const sw_squad *squad) {
+    return (sw_group){
+        squad,         squad->unit, squad->plan->team, squad->state->alive, sw_is_neutral(squad),
+        squad->living, squad->index};
+}
+
 /* Lists every squad's living agents, and indexes them by place. */
 void sw_update_knowledge(sw_match *match);
 
@@ -32,15 +38,17 @@ static inline float sw_age_of(const sw_squad *squad, int32_t id) {
 /* Whether a shot is an enemy's and, under fog, the squad's team sees it. */
 bool sw_knows_enemy_shot(const sw_squad *squad, const sw_shot *shot);
 
-/* Whether the squad may be ordered to attack this: SW_NOBODY, or an enemy that it knows of or that has died.
+/* Whether the squad may be ordered to attack this: SW_NOBODY, or an enemy or neutral that it knows of or that
+ * has died.
  */
 bool sw_may_attack(const sw_squad *squad, int64_t id);
 
 typedef enum sw_goal_kind {
-    SW_GOAL_ENEMIES, /* in the order of their ids; there may be none */
-    SW_GOAL_ALLIES,  /* the squad to stay with */
-    SW_GOAL_ZONE,    /* each of its cells */
-    SW_GOAL_SEARCH,  /* under fog, where the enemies that it has lost most likely are */
+    SW_GOAL_ENEMIES,  /* in the order of their ids; there may be none */
+    SW_GOAL_ALLIES,   /* the squad to stay with */
+    SW_GOAL_NEUTRALS, /* a neutral squad, however long ago it was seen */
+    SW_GOAL_ZONE,     /* each of its cells */
+    SW_GOAL_SEARCH,   /* under fog, where the enemies that it has lost most likely are */
 } sw_goal_kind;
 
 /* Where the squad should head for, and what those places are. The kind may change from tick to tick, and

@@ -20,6 +20,8 @@ enum {
     SMALL_GROUP = 32, /* up to here, one query at full range is cheaper than several that widen */
 };
 
+enum { MATES, ENEMIES, NEUTRALS };
+
 /* The terrain around a cell, kept for as long as an agent stays there. */
 typedef struct surroundings {
     int32_t cell;
@@ -53,7 +55,7 @@ struct sw_observer {
 };
 
 int32_t sw_observation_size(sw_observing options) {
-    int32_t others = 2 * options.neighbors;
+    int32_t others = (2 + options.neutrals) * options.neighbors;
     return OWN_ENTRIES + ROUTE_ENTRIES + SHOT_ENTRIES + TERRAIN_ENTRIES + others * NEIGHBOR_ENTRIES +
            (options.traits ? (1 + others) * TRAIT_ENTRIES : 0);
 }
@@ -130,7 +132,7 @@ static void list_looks(const sw_observer *observer, const sw_squad *squad) {
             looks *listed = &observer->looks[id];
             listed->presence = 1 / (1 + sw_age_of(squad, id));
             put_pair(listed->velocity, sw_known_velocity(squad, id), observer->top_speed);
-            listed->health = (float)squad->known->health[id] / group->unit->health;
+            listed->health = sw_min((float)squad->known->health[id] / group->unit->health, 1);
         }
     }
 }
@@ -277,16 +279,16 @@ static void bring_four_forward(double *keys, int32_t count) {
 }
 
 /* `traits` and `targets` may be NULL. */
-static void put_neighbors(const sw_observer *observer, const sw_match *match, int32_t id, bool enemies,
+static void put_neighbors(const sw_observer *observer, const sw_match *match, int32_t id, int kind,
                           float *restrict entries, float *traits, int64_t *targets) {
     const sw_squad *squad = sw_squad_of(match, id);
     sw_vec position = sw_position(match, id);
     float range = range_of(squad);
     int32_t count = 0;
     for (const sw_group *group = squad->known->groups; group < squad->known->end; group++) {
-        if ((group->team != squad->plan->team) == enemies) {
+        if ((group->team == squad->plan->team ? MATES : group->is_neutral ? NEUTRALS : ENEMIES) == kind) {
             count = add_seen(observer, group, id, position, range, count);
-            if (enemies && match->scenario->fog) {
+            if (kind != MATES && match->scenario->fog) {
                 count = add_remembered(observer, squad, group, position, range, count);
             }
         }
@@ -326,14 +328,16 @@ static void put_row(const sw_observer *observer, const sw_match *match, int32_t 
     entries += SHOT_ENTRIES;
     put_terrain(match, sw_position(match, id), &observer->around[id], entries);
     entries += TERRAIN_ENTRIES;
-    ptrdiff_t count = observer->neighbors;
-    float *traits = entries + 2 * count * NEIGHBOR_ENTRIES;
+    ptrdiff_t count = observer->neighbors, kinds = match->scenario->has_neutrals ? 3 : 2;
+    float *traits = entries + kinds * count * NEIGHBOR_ENTRIES;
     if (has_traits) {
         put_traits(observer, sw_squad_of(match, id), traits);
     }
-    put_neighbors(observer, match, id, false, entries, has_traits ? traits + TRAIT_ENTRIES : NULL, NULL);
-    put_neighbors(observer, match, id, true, entries + count * NEIGHBOR_ENTRIES,
-                  has_traits ? traits + (1 + count) * TRAIT_ENTRIES : NULL, targets);
+    for (int kind = 0; kind < kinds; kind++) {
+        put_neighbors(observer, match, id, kind, entries + kind * count * NEIGHBOR_ENTRIES,
+                      has_traits ? traits + (1 + kind * count) * TRAIT_ENTRIES : NULL,
+                      kind == ENEMIES ? targets : NULL);
+    }
 }
 
 /* Gets ready for the rows of a squad. `last` is the one before it, or NULL. */

@@ -9,6 +9,7 @@
 typedef struct sw_observing {
     int32_t neighbors; /* mates, and as many enemies: from 0 to SW_MAX_OBSERVED_NEIGHBORS */
     bool traits;       /* whether a row ends with what kind the agent and each of those is */
+    bool neutrals;     /* whether as many neutrals follow the enemies: just if the scenario has any */
     bool caches; /* whether to use distance_table.h, which pays only if the map is played again and again */
 } sw_observing;
 

@@ -19,6 +19,14 @@ bool sw_would_search(const sw_squad *squad) {
     return sw_hunts(squad) || sw_is_external(squad) || squad->plan->goal_squad != SW_NOBODY;
 }
 
+bool sw_is_sought(const sw_team_fog *fog, const sw_squad *squad) {
+    bool sought = !sw_is_neutral(squad);
+    for (const sw_squad *const *own = fog->squads; !sought && *own != NULL; own++) {
+        sought = sw_goal_squad(*own) == squad;
+    }
+    return sought;
+}
+
 void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count) {
     if (fog->occupancy != NULL) {
         sw_occupancy_raise(fog->occupancy, cells, count, 1 / (float)count);
@@ -34,6 +42,11 @@ void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count) {
 static float fastest_hidden(const sw_match *match, const sw_team_fog *fog) {
     float fastest = -1;
     SW_EACH_SQUAD(match, squad) {
+        /* Nobody learns of a neutral's death, so those are sought for as long as they are a goal. */
+        if (sw_is_neutral(squad)) {
+            fastest = sw_is_sought(fog, squad) ? sw_max(fastest, squad->unit->speed) : fastest;
+            continue;
+        }
         for (int32_t i = 0; i < squad->state->alive && squad->unit->speed > fastest; i++) {
             fastest = fog->known.seen_at[squad->living[i]] < match->now->tick ? squad->unit->speed : fastest;
         }

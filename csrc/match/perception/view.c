@@ -19,10 +19,11 @@ sw_view *sw_view_of(sw_squad *squad) {
     if (match->view == NULL) {
         sw_view *made = sw_own(match, sw_allocate(1, sizeof *made), destroy_view);
         int32_t *aims = sw_new_array(match, match->agent_count, sizeof *aims);
+        double *actions = sw_new_array(match, match->agent_count, sizeof *actions);
         if (sw_memory_status(match) != SW_OK) {
             return NULL;
         }
-        made->aims = aims;
+        *made = (sw_view){.match = match, .aims = aims, .actions = actions};
         match->view = made;
     }
     match->view->squad = squad;
@@ -31,7 +32,10 @@ sw_view *sw_view_of(sw_squad *squad) {
 
 /* The first of the arrays in which the squad sees this group. */
 static int crowd_of(const sw_squad *squad, const sw_group *group) {
-    return group->team != squad->plan->team ? SW_ENEMY_IDS : group->squad == squad ? SW_OWN_IDS : SW_ALLY_IDS;
+    return group->squad == squad       ? SW_OWN_IDS
+           : group->is_neutral         ? SW_NEUTRAL_IDS
+           : sw_is_enemy(squad, group) ? SW_ENEMY_IDS
+                                       : SW_ALLY_IDS;
 }
 
 /* Gives each array room for the most rows that it can have, and leaves it empty. */
@@ -104,6 +108,7 @@ static void add_group(sw_array *crowd, const sw_squad *squad, const sw_group *gr
     double *velocities = add_rows(&crowd[SW_OWN_VELOCITIES], count);
     double *health = add_rows(&crowd[SW_OWN_HEALTH], count), *speeds = add_rows(&crowd[SW_OWN_SPEEDS], count);
     double *ready = add_rows(&crowd[SW_OWN_READY], count), *ages = add_rows(&crowd[SW_OWN_AGES], count);
+    double *marks = add_rows(&crowd[SW_OWN_MARKS], count);
     bool hostile = group->team != squad->plan->team;
     for (int32_t i = 0; i < count; i++) {
         int32_t id = group->ids[i];
@@ -112,7 +117,8 @@ static void add_group(sw_array *crowd, const sw_squad *squad, const sw_group *gr
         put_pair(positions, i, sw_known_position(squad, id));
         put_pair(velocities, i, sw_known_velocity(squad, id));
         health[i] = squad->known->health[id];
-        speeds[i] = group->unit->speed;
+        speeds[i] = age == 0 ? match->agents.speed[id] : group->unit->speed;
+        marks[i] = squad->known->mark[id];
         squads[i] = match->agents.squad[id];
         ready[i] = seconds_until_ready(match, group->unit, id, age == 0);
         ages[i] = age;
@@ -154,7 +160,7 @@ sw_status sw_view_fill(sw_view *view) {
         memcpy(rows + i * width, state_row(squad, i), width * sizeof *rows);
     }
     arrays[SW_VIEW_TICK].rows = sw_ticks_played(match);
-    arrays[SW_VIEW_WINNER].rows = match->is_fork ? sw_verdict_for(squad) : 0;
+    arrays[SW_VIEW_WINNER].rows = match->parent != NULL ? sw_verdict_for(squad) : 0;
     arrays[SW_VIEW_CALLER] = (sw_array){view, 0, 0};
     return SW_OK;
 }

@@ -19,7 +19,7 @@ static bool can_attack(const sw_agents *agents, int32_t id, sw_weapon weapon) {
 static int32_t within_reach(const sw_match *match, const sw_squad *squad, int32_t id) {
     int32_t aim = match->agents.aim[id], touching = match->agents.touching[id];
     if (aim == SW_ANYONE || aim == touching) {
-        return touching;
+        return aim == SW_ANYONE && sw_is_neutral(squad) ? SW_NOBODY : touching;
     }
     bool reaches = aim != SW_NOBODY &&
                    in_range(match, id, aim, sw_contact_distance(squad, sw_squad_of(match, aim)->unit));
@@ -78,7 +78,8 @@ static void shoot(sw_match *match, sw_squad *squad) {
     SW_EACH_LIVING(squad, i, id) {
         /* An aim is an order to fire, so it takes the place of the leader's. */
         bool is_free = agents->aim[id] == SW_ANYONE;
-        if ((waits && is_free) || tick < agents->loaded_at[id] || !can_attack(agents, id, SW_SHOT)) {
+        if ((is_free && (waits || sw_is_neutral(squad))) || tick < agents->loaded_at[id] ||
+            !can_attack(agents, id, SW_SHOT)) {
             continue;
         }
         int32_t target = is_free && in_range(match, id, ordered, unit->sight) ? ordered : agents->target[id];
@@ -92,6 +93,9 @@ static void shoot(sw_match *match, sw_squad *squad) {
 
 void sw_attack(sw_match *match) {
     SW_EACH_SQUAD(match, squad) {
+        if (!squad->state->gives_aims && sw_is_neutral(squad)) {
+            continue;
+        }
         if (squad->unit->melee_damage > 0) {
             strike(match, squad);
         }

@@ -8,9 +8,21 @@
 /* A heading shorter than this stands. */
 #define STANDING 0.05F
 
-float sw_max_step(const sw_grid *grid, const sw_unit *unit) {
-    float stride = (float)fmin(unit->speed * SW_TICK_SECONDS / grid->min_cost, 1);
-    return unit->speed == 0 ? 0 : sw_min(sw_max(stride, PUSH_SPEED), sw_longest_step(unit)) * 1.001F;
+void sw_set_top_speed(sw_squad *squad, float speed) {
+    float stride = (float)fmin(speed * SW_TICK_SECONDS / squad->match->grid->min_cost, 1);
+    squad->top_speed = speed;
+    squad->max_step =
+        speed == 0 ? 0 : sw_min(sw_max(stride, PUSH_SPEED), sw_longest_step(squad->unit)) * 1.001F;
+}
+
+void sw_take_speeds(sw_match *match) {
+    SW_EACH_SQUAD(match, squad) {
+        float top = 0;
+        for (int32_t id = squad->first; id < squad->first + squad->plan->count; id++) {
+            top = sw_max(top, match->agents.speed[id]);
+        }
+        sw_set_top_speed(squad, top);
+    }
 }
 
 static void take_squad(const sw_match *match, const sw_squad *squad) {
@@ -20,7 +32,7 @@ static void take_squad(const sw_match *match, const sw_squad *squad) {
     const bool is_fixed = squad->max_step == 0, makes_room = !is_fixed && squad->plan->control.steering;
     const float share = sw_share_of_tick(squad);
     SW_EACH_LIVING(squad, i, id) {
-        float stride = share * sw_stride_on(squad->ground.grid, squad->unit, agents.cell[id]);
+        float stride = share * sw_stride_of(match, id);
         float pace = sw_length(agents.heading[id]);
         bool stands = pace < STANDING || sw_is_pausing(match, id) || is_fixed;
         match->bodies[id] = (sw_body){

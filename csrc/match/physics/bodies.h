@@ -18,8 +18,9 @@ typedef struct sw_body {
 /* Fills match->bodies. */
 void sw_take_bodies(sw_match *match);
 
-/* The most that a unit moves in one step, on any ground, and pushed or not. */
-float sw_max_step(const sw_grid *grid, const sw_unit *unit);
+/* Sets top_speed and max_step: of one squad, or of all from their agents' speeds. */
+void sw_set_top_speed(sw_squad *squad, float speed);
+void sw_take_speeds(sw_match *match);
 
 /* The distance between centres below which an agent of the squad touches a body. Solid bodies stop short of
  * each other by up to a step, so they reach that much further. */

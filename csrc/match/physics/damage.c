@@ -36,6 +36,17 @@ void sw_queue_hit(sw_match *match, int32_t attacker, int32_t victim, float damag
         only_hardest ? match->hits[agents->hardest_hit[victim]].damage : agents->incoming[victim] + damage;
 }
 
+void sw_credit_hit(sw_match *match, const sw_hit *hit, double dealt) {
+    sw_squad *squad = hit->attacker == SW_NOBODY ? NULL : sw_squad_of(match, hit->attacker);
+    const sw_squad *victims = sw_squad_of(match, hit->victim);
+    if (squad != NULL && squad->plan->team != victims->plan->team && !sw_is_neutral(victims)) {
+        squad->state->tally.damage_dealt += dealt;
+        sw_count_contact(match, squad);
+        sw_note_grudge(match, hit);
+    }
+    sw_record_event(match, SW_EVENT_HIT, hit->attacker, hit->victim, (float)dealt);
+}
+
 /* Attackers share the life that was taken, so overkill counts for nobody. */
 static void credit(sw_match *match, int32_t index) {
     const sw_agents *agents = &match->agents;
@@ -44,12 +55,16 @@ static void credit(sw_match *match, int32_t index) {
         agents->hardest_hit[hit->victim] != index) {
         return;
     }
-    sw_squad *squad = sw_squad_of(match, hit->attacker);
     double dealt = hit->damage * fmin(agents->health[hit->victim] / agents->incoming[hit->victim], 1);
-    squad->state->tally.damage_dealt += dealt;
-    sw_count_contact(match, squad);
-    sw_note_grudge(match, hit);
-    sw_record_event(match, SW_EVENT_HIT, hit->attacker, hit->victim, (float)dealt);
+    sw_credit_hit(match, hit, dealt);
+    if (sw_has_rules(match)) {
+        match->past_hits[match->now->past_hit_count++] = (sw_hit){hit->attacker, hit->victim, (float)dealt};
+    }
+}
+
+void sw_note_kill(sw_match *match, int32_t attacker, int32_t victim) {
+    match->agents.returns_at[victim] = match->now->tick + sw_squad_of(match, victim)->plan->respawn;
+    sw_record_event(match, SW_EVENT_KILL, attacker, victim, 0);
 }
 
 /* Returns whether the victim died. */
@@ -62,7 +77,7 @@ static bool wound(sw_match *match, const sw_hit *hardest) {
     agents->incoming[victim] = 0;
     agents->safe_until[victim] = match->now->tick + unit->invulnerable;
     if (agents->health[victim] == 0) {
-        sw_record_event(match, SW_EVENT_KILL, hardest->attacker, victim, 0);
+        sw_note_kill(match, hardest->attacker, victim);
     }
     return agents->health[victim] == 0;
 }

@@ -119,8 +119,8 @@ static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
     }
     float seconds = sw_share_of_tick(squad) * SW_TICK_SECONDS;
     sw_vec landing = agents->landing[id], rest = sw_subtract(landing, position);
-    agents->jumping[id] = sw_length(rest) > squad->unit->speed * seconds;
-    sw_vec step = agents->jumping[id] ? sw_scale(sw_normalize(rest), squad->unit->speed * seconds) : rest;
+    agents->jumping[id] = sw_length(rest) > agents->speed[id] * seconds;
+    sw_vec step = agents->jumping[id] ? sw_scale(sw_normalize(rest), agents->speed[id] * seconds) : rest;
     place(match, squad, id, agents->jumping[id] ? sw_add(position, step) : landing,
           sw_scale(step, 1 / seconds), sw_cell_at(match->grid, landing));
     return true;
@@ -132,7 +132,7 @@ static void move_squad(sw_match *match, sw_squad *squad) {
     const sw_unit *unit = squad->unit;
     const float play = sw_wall_play(squad), share = sw_share_of_tick(squad);
     const float per_second = SW_TICKS_PER_SECOND / share;
-    const bool shifted = squad->ground.shift != 0, leaps = sw_leaps(squad) && unit->speed > 0;
+    const bool shifted = squad->ground.shift != 0, leaps = sw_leaps(squad) && squad->top_speed > 0;
     const bool collides = unit->solid && squad->max_step > 0;
     const sw_knowledge *near =
         collides ? sw_near(&match->world, squad, unit->radius + sw_nearby_largest_radius(match) + 1) : NULL;
@@ -143,7 +143,7 @@ static void move_squad(sw_match *match, sw_squad *squad) {
         }
         int32_t cell = agents->cell[id];
         sw_vec from = sw_position(match, id);
-        sw_vec wanted = sw_scale(agents->heading[id], pauses ? 0 : share * sw_stride_on(grid, unit, cell));
+        sw_vec wanted = sw_scale(agents->heading[id], pauses ? 0 : share * sw_stride_of(match, id));
         sw_limits limits;
         wanted = collides ? sw_fit_step(squad, near, id, wanted, &limits) : wanted;
         if (wanted.x == 0 && wanted.y == 0) {
@@ -177,7 +177,7 @@ void sw_move(sw_match *match) {
 static float longest_stride(const sw_match *match, const sw_squad *squad) {
     const sw_grid *grid = match->grid;
     const sw_unit *unit = squad->unit;
-    float longest = unit->speed * SW_TICK_SECONDS;
+    float longest = squad->top_speed * SW_TICK_SECONDS;
     if (grid->cost == NULL) {
         return squad->state->alive > 0 ? longest : 0;
     }
@@ -187,7 +187,7 @@ static float longest_stride(const sw_match *match, const sw_squad *squad) {
     }
     longest = 0;
     SW_EACH_LIVING(squad, i, id) {
-        longest = sw_max(longest, sw_stride_on(grid, unit, match->agents.cell[id]));
+        longest = sw_max(longest, sw_stride_of(match, id));
     }
     return longest;
 }

@@ -35,8 +35,12 @@ static int32_t first_victim(sw_match *match, const sw_shot *shot, float *time) {
     sw_vec middle = sw_add_scaled(shot->position, shot->step, *time / 2);
     float half_step = squad->unit->shot_speed * SW_TICK_SECONDS * *time / 2;
     int32_t victim = SW_NOBODY;
-    SW_EACH_ENEMY(&match->world, squad, enemy) {
-        float reach = half_step + enemy->unit->radius + enemy->unit->speed * SW_TICK_SECONDS;
+    const sw_squad *aimed_at = sw_squad_of(match, shot->target);
+    for (const sw_group *enemy = match->world.groups; enemy < match->world.end; enemy++) {
+        if (!sw_is_enemy(squad, enemy) && enemy->squad != aimed_at) { /* it passes other neutrals */
+            continue;
+        }
+        float reach = half_step + enemy->unit->radius + enemy->squad->top_speed * SW_TICK_SECONDS;
         int32_t count = sw_neighbors_within(enemy->index, middle.x, middle.y, reach, match->found,
                                             match->found_distances);
         for (int32_t i = 0; i < count; i++) {

@@ -15,10 +15,10 @@ static void measure_around(sw_squad *hunters, sw_vec target) {
 
 void sw_measure_encirclement(sw_match *match) {
     SW_EACH_SQUAD(match, squad) {
-        if (match->is_fork || !sw_keep_going(match, squad - match->squads)) {
+        if (match->parent != NULL || !sw_keep_going(match, squad - match->squads)) {
             return;
         }
-        if (squad->state->alive < 2) {
+        if (squad->state->alive < 2 || sw_is_neutral(squad)) {
             continue;
         }
         const sw_knowledge *near = sw_near(&match->world, squad, ENCIRCLEMENT_RADIUS);

@@ -141,8 +141,24 @@ void sw_record_score(sw_match *match, int32_t zone, int32_t team, sw_score score
     }
 }
 
-void sw_record_sighting(sw_match *match, int32_t team, int32_t id, bool seen) {
+void sw_record_change(sw_match *match, int32_t cell) {
+    const sw_grid *grid = match->grid;
     if (match->recording != NULL) {
+        double cost = !sw_is_passable(grid, cell) ? 0 : grid->cost == NULL ? 1 : grid->cost[cell];
+        changes_row row = {match->now->tick, (int16_t)sw_grid_x(grid, cell), (int16_t)sw_grid_y(grid, cell),
+                           (float)cost};
+        append(match, SW_LOG_CHANGES, &row);
+    }
+}
+
+void sw_record_points(sw_match *match, int32_t team) {
+    if (match->recording != NULL) {
+        append(match, SW_LOG_POINTS, &(points_row){match->now->tick, team, (float)match->teams[team].points});
+    }
+}
+
+void sw_record_sighting(sw_match *match, int32_t team, int32_t id, sw_sighting seen) {
+    if (match->recording != NULL && team < match->scenario->team_count) {
         append(match, SW_LOG_SIGHTINGS, &(sightings_row){match->now->tick, team, id, seen});
     }
 }
@@ -171,9 +187,9 @@ void sw_record_scent(sw_match *match, const sw_squad *squad, const int32_t *sour
     append_cells(match, SW_LOG_SCENT_CELLS, blockers, blocker, blocker_count);
 }
 
-static void append_call(sw_match *match, const sw_squad *squad, draw_calls_row row) {
-    row.tick = sw_ticks_played(match);
-    row.squad = (int32_t)(squad - match->squads);
+static void append_call(sw_match *match, int32_t author, draw_calls_row row) {
+    row.tick = author < match->squad_count ? sw_ticks_played(match) : match->now->tick;
+    row.squad = author;
     sw_log *log = &match->recording->logs[SW_LOG_DRAW_CALLS];
     draw_calls_row *last = log->size > 0 ? (draw_calls_row *)(void *)(log->bytes + log->size) - 1 : NULL;
     if (last != NULL && !row.erases && last->tick == row.tick && last->squad == row.squad) {
@@ -186,13 +202,13 @@ static void append_call(sw_match *match, const sw_squad *squad, draw_calls_row r
     }
 }
 
-void sw_record_erase(sw_match *match, const sw_squad *squad) {
+void sw_record_erase(sw_match *match, int32_t author) {
     if (match->recording != NULL) {
-        append_call(match, squad, (draw_calls_row){.erases = true});
+        append_call(match, author, (draw_calls_row){.erases = true});
     }
 }
 
-void sw_record_line(sw_match *match, const sw_squad *squad, const sw_vec *points, int32_t count) {
+void sw_record_line(sw_match *match, int32_t author, const sw_vec *points, int32_t count) {
     if (match->recording == NULL) {
         return;
     }
@@ -202,10 +218,10 @@ void sw_record_line(sw_match *match, const sw_squad *squad, const sw_vec *points
         line_points_row row = {gap ? NAN : points[i].x, gap ? NAN : points[i].y};
         append(match, SW_LOG_LINE_POINTS, &row);
     }
-    append_call(match, squad, (draw_calls_row){.points = count + 1});
+    append_call(match, author, (draw_calls_row){.points = count + 1});
 }
 
-void sw_record_field(sw_match *match, const sw_squad *squad, const int32_t *cells, const float *values,
+void sw_record_field(sw_match *match, int32_t author, const int32_t *cells, const float *values,
                      int32_t count) {
     if (match->recording == NULL) {
         return;
@@ -223,7 +239,7 @@ void sw_record_field(sw_match *match, const sw_squad *squad, const int32_t *cell
             length++;
         }
     }
-    append_call(match, squad, (draw_calls_row){.cells = length});
+    append_call(match, author, (draw_calls_row){.cells = length});
 }
 
 /* Idle and move change nothing in play, so they are worked out only here. */

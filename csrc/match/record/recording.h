@@ -10,6 +10,9 @@
 /* What the cell under an agent is to a scent field. It may be both. */
 enum { SW_SOURCE_BIT = 1, SW_BLOCKER_BIT = 2 };
 
+/* What becomes of a team's knowledge of an agent. */
+typedef enum sw_sighting { SW_LOST, SW_SEEN, SW_FORGOTTEN } sw_sighting;
+
 /* The layouts of rows, as lists of X(type, column). They must need no padding. */
 /* clang-format off */
 #define SW_POSITION_ROW(X) X(float, x) X(float, y)
@@ -24,6 +27,8 @@ enum { SW_SOURCE_BIT = 1, SW_BLOCKER_BIT = 2 };
     X(int32_t, tick) X(int32_t, squad) X(int32_t, erases) X(int32_t, points) X(int32_t, cells)
 #define SW_SCORE_ROW(X)    X(int32_t, tick) X(int32_t, zone) X(int32_t, team) X(int32_t, arrivals) X(int32_t, held)
 #define SW_SIGHTING_ROW(X) X(int32_t, tick) X(int32_t, team) X(int32_t, agent) X(int32_t, seen)
+#define SW_CHANGE_ROW(X)   X(int32_t, tick) SW_CELL_ROW(X) X(float, cost)
+#define SW_POINTS_ROW(X)   X(int32_t, tick) X(int32_t, team) X(float, points)
 #define SW_EVENT_ROW(X) \
     X(int32_t, tick) X(int32_t, kind) X(int32_t, agent) X(int32_t, other) X(float, value) SW_POSITION_ROW(X)
 
@@ -45,7 +50,9 @@ enum { SW_SOURCE_BIT = 1, SW_BLOCKER_BIT = 2 };
     X(SW_LOG_LINE_POINTS,  line_points,  SW_POSITION_ROW) \
     X(SW_LOG_FIELD_CELLS,  field_cells,  SW_VALUE_ROW) \
     X(SW_LOG_SCORES,       scores,       SW_SCORE_ROW) \
-    X(SW_LOG_SIGHTINGS,    sightings,    SW_SIGHTING_ROW)
+    X(SW_LOG_SIGHTINGS,    sightings,    SW_SIGHTING_ROW) \
+    X(SW_LOG_CHANGES,      changes,      SW_CHANGE_ROW) \
+    X(SW_LOG_POINTS,       points,       SW_POINTS_ROW)
 /* clang-format on */
 
 typedef enum sw_log_kind { SW_LOGS(SW_ENUMERATOR) SW_LOG_COUNT } sw_log_kind;
@@ -75,8 +82,11 @@ void sw_record_frame(sw_match *match);
 
 /* A team's score in a zone has changed. */
 void sw_record_score(sw_match *match, int32_t zone, int32_t team, sw_score score);
+/* Rules have changed a cell, or a team's score. */
+void sw_record_change(sw_match *match, int32_t cell);
+void sw_record_points(sw_match *match, int32_t team);
 /* An enemy has come into a team's sight, or has left it. */
-void sw_record_sighting(sw_match *match, int32_t team, int32_t id, bool seen);
+void sw_record_sighting(sw_match *match, int32_t team, int32_t id, sw_sighting seen);
 
 /* The passable cells with which a squad's scent is about to be stepped, at most place_capacity of each.
  * Call it at most once a tick for a squad, before anyone has moved. Cells that agents stand on take the least
@@ -86,7 +96,10 @@ void sw_record_scent(sw_match *match, const sw_squad *squad, const int32_t *sour
 
 /* Drawings. A strategy may draw inside a tick, and a controller just before one. Either way the drawing
  * belongs to the frame that the strategy saw. All that a squad draws on one frame shows together, until it
- * draws on a later frame, erases, or dies. They need no GIL. */
+ * draws on a later frame, erases, or dies. They need no GIL.
+ *
+ * `author` is the index of a squad. The rules come after the squads, and then each layer. What those draw
+ * belongs to the frame that the tick ends in. */
 
 /* Whether a drawing would be kept, and so is worth working out. */
 static inline bool sw_is_recording(const sw_match *match) {
@@ -95,13 +108,13 @@ static inline bool sw_is_recording(const sw_match *match) {
 
 /* Takes away all that the squad has drawn. Call it each time that a strategy which may draw is about to run:
  * one that then draws nothing shows nothing, and a run that failed and is repeated does not draw twice. */
-void sw_record_erase(sw_match *match, const sw_squad *squad);
+void sw_record_erase(sw_match *match, int32_t author);
 
 /* A line through positions, which may be off the map. One that is not finite leaves a gap. */
-void sw_record_line(sw_match *match, const sw_squad *squad, const sw_vec *points, int32_t count);
+void sw_record_line(sw_match *match, int32_t author, const sw_vec *points, int32_t count);
 
 /* A value for each of some cells, in any order. Values that are not finite, and cells off the map, are
  * skipped. A squad has one field, so several calls add up (one for each row of the map, say), and a cell
  * keeps its last value. */
-void sw_record_field(sw_match *match, const sw_squad *squad, const int32_t *cells, const float *values,
+void sw_record_field(sw_match *match, int32_t author, const int32_t *cells, const float *values,
                      int32_t count);

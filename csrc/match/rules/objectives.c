@@ -2,7 +2,7 @@
 
 #include "match/record/recording.h"
 
-static bool zone_has(const sw_zone *zone, int32_t cell) {
+bool sw_zone_has(const sw_zone *zone, int32_t cell) {
     int32_t low = 0, high = zone->cell_count - 1;
     if (cell < zone->cells[low] || cell > zone->cells[high]) {
         return false;
@@ -20,12 +20,12 @@ static bool zone_has(const sw_zone *zone, int32_t cell) {
 
 bool sw_is_in_zone(const sw_squad *squad, int32_t cell, const sw_zone *zone) {
     if (!sw_is_large(squad)) {
-        return zone_has(zone, cell);
+        return sw_zone_has(zone, cell);
     }
     int32_t side = squad->ground.side, stride = squad->ground.grid->stride;
     int32_t corner = cell - (side - 1) / 2 * (stride + 1);
     for (int32_t i = 0; i < side * side; i++) {
-        if (zone_has(zone, corner + i / side * stride + i % side)) {
+        if (sw_zone_has(zone, corner + i / side * stride + i % side)) {
             return true;
         }
     }
@@ -48,8 +48,9 @@ static void judge_standing(sw_match *match) {
     }
     SW_EACH_SQUAD(match, squad) {
         sw_team_state *team = &teams[squad->plan->team];
-        team->remains |= sw_survivors(squad) > 0;
-        if (squad->plan->vital && squad->plan->count > 0 && sw_survivors(squad) == 0 && !team->out) {
+        bool remains = sw_survivors(squad) > 0 || (squad->plan->respawn > 0 && squad->plan->count > 0);
+        team->remains |= remains;
+        if (squad->plan->vital && squad->plan->count > 0 && !remains && !team->out) {
             team->out = true;
             reason = SW_BY_VITAL;
         }
@@ -77,7 +78,7 @@ static void claim_win(sw_match *match, int32_t team, sw_reason reason) {
 }
 
 static bool may_score(const sw_zone *zone, const sw_squad *squad) {
-    return !squad->match->teams[squad->plan->team].out &&
+    return !sw_is_neutral(squad) && !squad->match->teams[squad->plan->team].out &&
            (zone->team == SW_NOBODY || zone->team == squad->plan->team) &&
            (zone->squad == SW_NOBODY || zone->squad == squad - squad->match->squads);
 }
@@ -126,7 +127,7 @@ static int32_t holder_of(const sw_match *match, const sw_zone *zone) {
     bool scores = false;
     SW_EACH_SQUAD(match, squad) {
         bool present = false;
-        for (int32_t i = 0; i < squad->state->alive && !present; i++) {
+        for (int32_t i = 0; i < squad->state->alive && !present && !sw_is_neutral(squad); i++) {
             present = sw_is_in_zone(squad, match->agents.cell[squad->living[i]], zone);
         }
         if (present && holder != SW_NOBODY && holder != squad->plan->team) {
@@ -156,11 +157,34 @@ static void judge_zone(sw_match *match, int32_t index) {
     }
 }
 
+/* Unless the teams that are left all have the same score, the highest wins, or those who share it draw. */
+static void judge_points(sw_match *match) {
+    int32_t best = SW_NOBODY, level = 0, left = 0;
+    for (int32_t team = 0; team < match->scenario->team_count; team++) {
+        const sw_team_state *own = &match->teams[team];
+        if (!own->out) {
+            bool leads = best == SW_NOBODY || own->points > match->teams[best].points;
+            level = leads ? 1 : level + (own->points == match->teams[best].points);
+            best = leads ? team : best;
+            left++;
+        }
+    }
+    if (level < left) {
+        end_match(match, level == 1 ? SW_WIN : SW_DRAW, level == 1 ? best : SW_NOBODY, SW_BY_SCORE);
+    }
+}
+
 void sw_judge(sw_match *match) {
     const sw_scenario *scenario = match->scenario;
+    if (match->now->outcome != SW_PLAYING) { /* the rules have ended it */
+        return;
+    }
     judge_standing(match);
     for (int32_t zone = 0; zone < scenario->zone_count; zone++) {
         judge_zone(match, zone);
+    }
+    if (match->now->outcome == SW_PLAYING && match->now->tick >= scenario->tick_limit) {
+        judge_points(match);
     }
     if (match->now->outcome == SW_PLAYING && match->now->tick >= scenario->tick_limit) {
         bool wins = scenario->timeout_winner != SW_NOBODY && !match->teams[scenario->timeout_winner].out;
@@ -180,7 +204,7 @@ static float share_of_life_lost(const sw_squad *squad) {
     return (float)(1 - life / ((double)squad->unit->health * squad->plan->count));
 }
 
-float sw_objective_progress(const sw_match *match, int32_t team) {
+double sw_objective_progress(const sw_match *match, int32_t team) {
     const sw_scenario *scenario = match->scenario;
     float zones = 0, vital = 0;
     for (int32_t i = 0; i < scenario->zone_count; i++) {
@@ -195,7 +219,8 @@ float sw_objective_progress(const sw_match *match, int32_t team) {
         }
     }
     bool waits = scenario->timeout_winner == team;
-    return zones + vital + (waits ? share(match->now->tick, scenario->tick_limit) : 0);
+    return match->teams[team].points +
+           (zones + vital + (waits ? share(match->now->tick, scenario->tick_limit) : 0));
 }
 
 int32_t sw_verdict_for(const sw_squad *squad) {

@@ -3,6 +3,8 @@
 
 #include "match/world/state.h"
 
+bool sw_zone_has(const sw_zone *zone, int32_t cell);
+
 /* Whether an agent of the squad, on that cell, is in the zone. A large one is if its square covers a cell of
  * it. */
 bool sw_is_in_zone(const sw_squad *squad, int32_t cell, const sw_zone *zone);
@@ -17,9 +19,9 @@ void sw_judge(sw_match *match);
 
 /* How far a team has come towards winning by objectives. It is the sum of a share from 0 to 1 for each way:
  * its best zone, the life taken from the enemies' weakest vital squad, and the time that has passed if it is
- * the timeout winner. 0 in a scenario without objectives. It reads the world itself, and so suits a reward
- * but not an observation. */
-float sw_objective_progress(const sw_match *match, int32_t team);
+ * the timeout winner. Its score under rules is added. 0 in a scenario without objectives. It reads the world
+ * itself, and so suits a reward but not an observation. */
+double sw_objective_progress(const sw_match *match, int32_t team);
 
 /* 1 if the squad's team has won, -1 if it has lost, and otherwise 0. */
 int32_t sw_verdict_for(const sw_squad *squad);

@@ -17,7 +17,7 @@ typedef struct account {
     sw_learner who;
     sw_squad *squad;
     double health;
-    bool gone;
+    bool dead;
 } account;
 
 struct sw_learners {
@@ -53,7 +53,8 @@ sw_status sw_learners_create(sw_match *match, const sw_learner *members, int32_t
     }
     for (int32_t row = 0; row < count; row++) {
         int32_t id = made->ids[row] = members[row].id;
-        if (id < 0 || id >= match->agent_count || !sw_is_external(sw_squad_of(match, id))) {
+        if (id < 0 || id >= match->agent_count || !sw_is_external(sw_squad_of(match, id)) ||
+            sw_is_neutral(sw_squad_of(match, id))) {
             return SW_INVALID;
         }
         made->accounts[row] = (account){.who = members[row], .squad = sw_squad_of(match, id)};
@@ -65,7 +66,9 @@ static void measure_teams(const sw_learners *learners, standing *teams) {
     const sw_match *match = learners->match;
     memset(teams, 0, match->scenario->team_count * sizeof *teams);
     SW_EACH_SQUAD(match, squad) {
-        teams[squad->plan->team].damage_dealt += squad->state->tally.damage_dealt;
+        if (!sw_is_neutral(squad)) {
+            teams[squad->plan->team].damage_dealt += squad->state->tally.damage_dealt;
+        }
     }
     for (int32_t row = 0, last = SW_NOBODY; row < learners->count; row++) {
         int32_t team = learners->accounts[row].squad->plan->team;
@@ -107,16 +110,18 @@ static sw_status write_report(sw_learners *learners, const sw_report *report, co
         pay(learners, row, report);
         account *own = &learners->accounts[row];
         own->health = match->agents.health[own->who.id];
-        bool gone = own->health == 0 && match->now->tick >= own->squad->plan->enter;
+        bool dead = own->health == 0 && match->now->tick >= own->squad->plan->enter;
         report->flags[SW_ALIVE][row] = own->health > 0;
-        report->flags[SW_DIED][row] = gone && !own->gone;
-        own->gone = gone;
-        anyone_left |= !gone;
+        report->flags[SW_DIED][row] = dead && !own->dead;
+        report->flags[SW_GONE][row] = dead && own->squad->plan->respawn == 0 && !sw_has_rules(match);
+        own->dead = dead;
+        anyone_left |= !report->flags[SW_GONE][row];
     }
     memcpy(learners->before, learners->after, match->scenario->team_count * sizeof(standing));
     bool ended = match->now->outcome != SW_PLAYING || !anyone_left;
     for (int32_t row = 0; row < learners->count; row++) {
-        bool truncated = match->now->outcome == SW_TIMEOUT && learners->accounts[row].health > 0;
+        bool truncated = match->now->outcome == SW_TIMEOUT && !report->flags[SW_GONE][row] &&
+                         match->now->tick >= learners->accounts[row].squad->plan->enter;
         report->flags[SW_TRUNCATED][row] = truncated;
         report->flags[SW_TERMINATED][row] = ended && !truncated;
     }

@@ -7,7 +7,7 @@
 
 /* The columns of a report, in the order in which the bindings hand them out. */
 enum { SW_REWARD, SW_DAMAGE_DEALT, SW_DAMAGE_TAKEN, SW_PROGRESS, SW_REPORT_NUMBERS };
-enum { SW_ALIVE, SW_DIED, SW_WON, SW_TERMINATED, SW_TRUNCATED, SW_REPORT_FLAGS };
+enum { SW_ALIVE, SW_DIED, SW_GONE, SW_WON, SW_TERMINATED, SW_TRUNCATED, SW_REPORT_FLAGS };
 
 /* Each has a row for every learner. */
 typedef struct sw_report {

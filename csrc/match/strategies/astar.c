@@ -44,8 +44,13 @@ static void search_in_turn(sw_match *match, sw_squad *squad) {
     /* The first search is at once. The slack lets a tenth of a second in float32 be three ticks. */
     turns->due +=
         match->now->tick == squad->plan->enter + 1 && interval > 1 ? 1 : 1.000001 / fmax(interval, 1e-9);
-    turns->due =
-        squad->state->takes_over ? squad->state->alive : fmin(turns->due, squad->state->alive + 0.999);
+    turns->due = fmin(turns->due, squad->state->alive + 0.999);
+    if (squad->state->takes_over) { /* all search at once, in place of their next turns */
+        SW_EACH_LIVING(squad, i, id) {
+            sw_plan_route_to_goal(match, squad, id, own->route_lifetime);
+        }
+        turns->due = fmin(1 - fmin(squad->state->alive, 0.5 * own->route_lifetime / fmax(interval, 1e-9)), 0);
+    }
     while (turns->due >= 1) {
         int32_t id = squad->first + turns->turn;
         turns->turn = (turns->turn + 1) % squad->plan->count;

@@ -111,5 +111,5 @@ void sw_escape_draw(const sw_escape *escape, sw_match *match, const sw_squad *sq
             chances[count++] = escape->chances[kept];
         }
     }
-    sw_record_field(match, squad, cells, chances, count);
+    sw_record_field(match, sw_index_of(squad), cells, chances, count);
 }

@@ -144,7 +144,8 @@ static const sw_strategy *likeliest_model(const sw_squad *squad) {
 static float advantage(const sw_squad *own) {
     float sum = 0;
     SW_EACH_SQUAD(own->match, squad) {
-        float weight = (sw_damage_rate(squad->unit) + 1) * (squad->plan->team == own->plan->team ? 1 : -1);
+        float weight = (sw_damage_rate(squad->unit) + 1) *
+                       (float)(squad->plan->team == own->plan->team ? 1 : -!sw_is_neutral(squad));
         SW_EACH_LIVING(squad, i, id) {
             sum += weight * sqrtf((float)own->match->agents.health[id]);
         }

@@ -240,7 +240,7 @@ static void plan(sw_match *match, sw_squad *squad) {
     }
     last->next_plan = match->now->tick + own->interval;
     last->quarry = sw_goal_kind_of(squad) == SW_GOAL_ENEMIES ? choose_quarry(squad, last->quarry) : SW_NOBODY;
-    sw_record_erase(match, squad);
+    sw_record_erase(match, sw_index_of(squad));
     /* A lone hunter has nobody to close a net with, and could guard two exits in turn for ever. */
     if (last->quarry == SW_NOBODY || squad->state->alive == 1) {
         drop_headings(squad);
@@ -263,7 +263,7 @@ static void plan(sw_match *match, sw_squad *squad) {
 
 static bool must_plan(const sw_match *match, const sw_squad *squad) {
     const memory *last = squad->memory;
-    if (match->now->tick >= last->next_plan) {
+    if (match->now->tick >= last->next_plan || squad->state->takes_over) {
         return true;
     }
     bool stale = last->quarry != SW_NOBODY && squad->known->health[last->quarry] <= 0;

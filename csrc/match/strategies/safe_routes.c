@@ -10,14 +10,20 @@
 #define STEPS 3
 #define LEAD 1.0F
 
+/* Costs are shares of the dearest ground's, so that no cost can pass the limit. */
+static sw_grid with_costs(const sw_grid *grid, double *costs) {
+    sw_grid ground = *grid;
+    ground.min_cost = fmax(grid->min_cost / grid->max_cost, 1e-100);
+    ground.max_cost = PENALTY;
+    ground.cost = costs;
+    return ground;
+}
+
 void sw_safe_routes_open(sw_safe_routes *safe, const sw_squad *squad) {
     sw_match *match = squad->match;
     if (squad->plan->goal_zone != NULL || squad->plan->goal_squad != SW_NOBODY) {
-        /* Costs are shares of the dearest ground's, so that no cost can pass the limit. */
-        safe->ground = *squad->ground.grid;
-        safe->ground.min_cost = fmax(squad->ground.grid->min_cost / squad->ground.grid->max_cost, 1e-100);
-        safe->ground.max_cost = PENALTY;
-        safe->ground.cost = sw_new_array(match, squad->ground.grid->cell_count, sizeof(double));
+        safe->ground = with_costs(squad->ground.grid,
+                                  sw_new_array(match, squad->ground.grid->cell_count, sizeof(double)));
         safe->ways = sw_new_search(match, &safe->ground);
     }
 }
@@ -29,6 +35,7 @@ sw_search *sw_safe_ways(sw_safe_routes *safe, sw_squad *squad, sw_search *danger
     const sw_match *match = squad->match;
     const sw_grid *grid = squad->ground.grid;
     sw_grid *ground = &safe->ground;
+    *ground = with_costs(grid, ground->cost); /* rules may have changed the map */
     for (int32_t cell = 0; cell < grid->cell_count; cell++) {
         if (grid->terrain[cell] & SW_PASSABLE) {
             double closeness = 1 - fmin(sw_distance_at(danger, cell, margin) / margin, 1);

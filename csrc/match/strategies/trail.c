@@ -222,7 +222,7 @@ static void direct(sw_match *match, sw_squad *squad) {
     SW_EACH_LIVING(squad, i, id) {
         course *taken = (course *)squad->memory + (id - squad->first);
         sw_vec gone = sw_subtract(sw_position(match, id), taken->chosen_at);
-        if (match->now->tick >= taken->next_choice || sw_dot(gone, gone) > 1) {
+        if (match->now->tick >= taken->next_choice || sw_dot(gone, gone) > 1 || squad->state->takes_over) {
             *taken = choose_course(match, squad, id, taken->end);
         }
         match->agents.order[id] = sw_take_heading(squad, id, taken->heading);

@@ -4,6 +4,7 @@
 #include "match/perception/fog.h"
 #include "match/perception/knowledge.h"
 #include "match/phases.h"
+#include "match/physics/bodies.h"
 #include "match/rules/objectives.h"
 #include "match/world/blocks.h"
 #include "match/world/placing.h"
@@ -25,16 +26,21 @@ static void destroy_match(void *match) {
     sw_match_destroy(match);
 }
 
+static sw_status renew_match(void *match) {
+    return sw_renew_resources(match);
+}
+
 sw_status sw_fork_create(sw_match *parent, const sw_interrupt *interrupt, sw_fork **fork) {
     sw_match *match;
-    sw_status status = sw_match_allocate(parent->scenario, true, interrupt, &match);
+    sw_status status = sw_match_allocate(parent->scenario, parent->parent == NULL ? parent : parent->parent,
+                                         interrupt, &match);
     if (status != SW_OK) {
         sw_match_destroy(match);
         return status;
     }
     sw_fork *made = sw_new_array(parent, 1, sizeof *made);
     role **roles = (role **)sw_new_array(parent, parent->squad_count, sizeof(role *));
-    sw_own(parent, match, destroy_match);
+    sw_follow_terrain(parent, sw_own(parent, match, destroy_match), renew_match);
     SW_TRY(sw_memory_status(parent));
     *made = (sw_fork){.match = match, .roles = roles};
     *fork = made;
@@ -183,8 +189,8 @@ static void keep_what_is_known(sw_squad *squad, const sw_squad *viewer) {
 #undef X
     memset(squad->history, 0, count * squad->unit->smoothing * sizeof *squad->history);
     sw_prepare_squad(squad);
-    SW_EACH_LIVING(source, i, id) {
-        if (known->seen_at[id] == SW_NEVER) {
+    for (int32_t id = squad->first; id < squad->first + squad->plan->count; id++) {
+        if (known->seen_at[id] == SW_NEVER || known->health[id] <= 0) {
             continue;
         }
         squad->living[squad->state->alive++] = id;
@@ -193,13 +199,16 @@ static void keep_what_is_known(sw_squad *squad, const sw_squad *viewer) {
         agents->vx[id] = known->motion.vx[id];
         agents->vy[id] = known->motion.vy[id];
         agents->health[id] = known->health[id];
+        agents->mark[id] = known->mark[id];
         sw_put_on_floor(squad, id, sw_position(squad->match, id));
         if (sw_age_of(viewer, id) == 0) {
+            agents->speed[id] = real->speed[id];
             agents->rested_at[id] = real->rested_at[id];
             agents->loaded_at[id] = real->loaded_at[id];
         }
     }
-    squad->state->unknown = source->state->alive + source->state->unknown - squad->state->alive;
+    int32_t left_out = source->state->alive + source->state->unknown - squad->state->alive;
+    squad->state->unknown = sw_is_neutral(squad) ? 0 : left_out;
 }
 
 static sw_status forget_the_unseen(sw_match *match, const sw_squad *viewer) {
@@ -217,7 +226,7 @@ static sw_status forget_the_unseen(sw_match *match, const sw_squad *viewer) {
             continue;
         }
         keep_what_is_known(squad, viewer);
-        for (int32_t zone = 0; zone < match->scenario->zone_count; zone++) {
+        for (int32_t zone = 0; zone < match->scenario->zone_count && !sw_is_neutral(squad); zone++) {
             *sw_score_of(match, zone, squad->plan->team) = (sw_score){0};
             memset(match->arrived + (size_t)zone * match->agent_count + squad->first, 0, squad->plan->count);
         }
@@ -260,6 +269,7 @@ sw_status sw_fork_reset(sw_fork *fork, const sw_squad *source, sw_cast cast, uin
         sw_seed_squad(squad);
         squad->state->tally = (sw_tally){0};
         for (int32_t id = squad->first; id < squad->first + squad->plan->count; id++) {
+            match->agents.action[id] = 0;
             match->agents.windup[id] = -1;
             match->agents.wander[id] = (sw_vec){0, 0};
         }
@@ -279,6 +289,9 @@ sw_status sw_fork_reset(sw_fork *fork, const sw_squad *source, sw_cast cast, uin
 
 void sw_fork_settle(sw_fork *fork) {
     if (fork->unsettled) {
+        if (sw_has_rules(fork->match->parent)) {
+            sw_take_speeds(fork->match);
+        }
         sw_update_knowledge(fork->match);
         sw_list_known(fork->match);
         sw_sense(fork->match);

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "match/world/terrain.h"
 
+#include <string.h>
+
 /* `squares` holds the side of the largest square of floor that ends in each cell, at its bottom right. */
 static sw_status erode(const sw_grid *map, int32_t side, const sw_interrupt *interrupt, sw_grid **grid) {
     size_t area = (size_t)map->width * map->height;
@@ -49,7 +51,9 @@ static int32_t pass_on(const sw_grid *map, int direction, int32_t *nearest, int3
 
 /* Floods the map from where the body fits, a ring at a time, so what lies behind a door leads to the door. */
 static sw_status find_nearest(const sw_grid *map, sw_ground *ground, const sw_interrupt *interrupt) {
-    int32_t *nearest = ground->nearest = sw_allocate(map->cell_count, sizeof *nearest);
+    size_t size = (size_t)map->cell_count * sizeof *ground->nearest;
+    int32_t *nearest = ground->nearest =
+        ground->nearest == NULL ? sw_allocate(size, 1) : memset(ground->nearest, 0, size);
     int32_t *queue = sw_allocate(map->cell_count, sizeof *queue), count = 0;
     sw_status status = nearest == NULL || queue == NULL ? SW_NO_MEMORY : SW_OK;
     for (int32_t cell = 0; status == SW_OK && cell < map->cell_count; cell++) {
@@ -91,6 +95,23 @@ static sw_status find_ground(sw_scenario *scenario, int32_t side, const sw_groun
     SW_TRY(whole == NULL ? erode(scenario->grid, side, interrupt, &grid) : SW_OK);
     made->grid = whole == NULL ? grid : whole->grid;
     return find_nearest(scenario->grid, made, interrupt);
+}
+
+sw_status sw_renew_ground(const sw_grid *map, sw_ground *ground) {
+    sw_grid *fresh, *own = (sw_grid *)ground->grid;
+    SW_TRY(erode(map, ground->side, NULL, &fresh));
+    bool has_room = false;
+    for (int32_t cell = 0; cell < map->cell_count; cell++) {
+        has_room |= sw_is_passable(fresh, cell);
+    }
+    if (own != NULL) {
+        sw_grid old = *own;
+        *own = has_room ? *fresh : old;
+        *fresh = has_room ? old : *fresh;
+        sw_grid_destroy(fresh);
+    }
+    ground->grid = own == NULL ? fresh : own;
+    return find_nearest(map, ground, NULL);
 }
 
 bool sw_large_body_covers(const sw_ground *ground, int32_t cell) {

@@ -32,6 +32,10 @@ static inline int32_t sw_ground_side(const sw_unit *unit) {
 sw_status sw_plan_set_ground(sw_scenario *scenario, sw_squad_plan *plan, const sw_interrupt *interrupt);
 void sw_free_grounds(sw_scenario *scenario);
 
+/* Makes a ground that has its side and shift, or makes it again in place for a map that has changed. If the
+ * body then fits nowhere, it keeps the floor that it had. */
+sw_status sw_renew_ground(const sw_grid *map, sw_ground *ground);
+
 /* The cell of the ground that stands for a floor cell of the map, or 0. */
 static inline int32_t sw_ground_cell(const sw_ground *ground, int32_t cell) {
     return ground->nearest == NULL ? cell : ground->nearest[cell];

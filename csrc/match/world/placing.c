@@ -208,12 +208,13 @@ static void find_spot(search *own, bool looks) {
     }
 }
 
-static void place_squad(sw_match *match, const sw_squad *squad) {
+static void place(sw_match *match, const sw_squad *squad, const int32_t *ids, int32_t count,
+                  sw_random random) {
     const sw_squad_plan *plan = squad->plan;
     const float radius = squad->unit->radius;
     float covered = 3.1416F * radius * radius * (float)plan->count / (float)plan->spawn_cell_count;
     search own = {.squad = squad,
-                  .random = sw_squad_stream(squad, SW_SPAWN_STREAM),
+                  .random = random,
                   .slots = slots_for(radius),
                   .crowded =
                       plan->count > (plan->spawns_in_turn ? plan->spawn_cell_count : 1) && covered > CROWDED,
@@ -224,9 +225,9 @@ static void place_squad(sw_match *match, const sw_squad *squad) {
     own.slots_left = slot_count < budget ? slot_count : budget;
     own.next_slot = sw_random_below(&own.random, own.cell_count) * (slot_count / own.cell_count);
     int32_t failures = 0;
-    SW_EACH_ID(match, squad->living, plan->count, i, id) {
+    SW_EACH_ID(match, ids, count, i, id) {
         if (plan->spawns_in_turn) {
-            own.cells = &plan->spawn_cells[i % plan->spawn_cell_count];
+            own.cells = &plan->spawn_cells[(id - squad->first) % plan->spawn_cell_count];
             own.slots_left = slot_count;
         }
         bool looks = squad->unit->solid && failures < MAX_FAILURES;
@@ -238,6 +239,9 @@ static void place_squad(sw_match *match, const sw_squad *squad) {
         match->agents.x[id] = own.best.position.x;
         match->agents.y[id] = own.best.position.y;
         match->agents.cell[id] = own.best.cell;
+        if (!sw_is_passable(squad->ground.grid, own.best.cell)) { /* rules have shut it */
+            sw_put_on_floor(squad, id, own.best.position);
+        }
     }
 }
 
@@ -264,9 +268,16 @@ void sw_place_entrants(sw_match *match) {
                 list_bodies(match);
                 listed = true;
             }
-            place_squad(match, squad);
+            place(match, squad, squad->living, squad->plan->count, sw_squad_stream(squad, SW_SPAWN_STREAM));
         }
     }
+}
+
+void sw_place_again(const sw_squad *squad, const int32_t *ids, int32_t count) {
+    sw_match *match = squad->match;
+    list_bodies(match);
+    place(match, squad, ids, count,
+          sw_random_stream(sw_squad_stream(squad, SW_SPAWN_STREAM).state, (uint64_t)match->now->tick));
 }
 
 void sw_put_on_floor(const sw_squad *squad, int32_t id, sw_vec position) {

@@ -13,6 +13,7 @@
 #define SW_MAX_TEAMS_IN_FOG 32
 #define SW_MAX_SECONDS 10000000
 #define SW_MAX_STATE 65536
+#define SW_MAX_LAYERS 16
 
 typedef struct sw_decision {
     const sw_fuzzy_system *system; /* NULL for none */
@@ -22,7 +23,8 @@ typedef struct sw_decision {
 } sw_decision;
 
 typedef struct sw_zone {
-    const int32_t *cells; /* floor, in rising order; at least one */
+    uint64_t name;        /* see sw_name_key */
+    const int32_t *cells; /* in rising order; at least one */
     int32_t cell_count;
     int32_t team, squad;    /* who scores here; -1 for any */
     int32_t arrivals, hold; /* the agents and the ticks that win; 0 for no such rule */
@@ -44,6 +46,7 @@ typedef struct sw_squad_plan {
     void *settings;     /* those of its own */
     int32_t team, count;
     uint64_t key; /* of its random streams */
+    uint64_t name, team_name;
     const int32_t *spawn_cells;
     int32_t spawn_cell_count;
     bool spawns_in_turn;            /* its agents take those cells one after another, and not at random */
@@ -52,16 +55,23 @@ typedef struct sw_squad_plan {
 
     int32_t goal_squad; /* an index or -1. It has one of these, or neither. */
     const sw_zone *goal_zone;
-    int32_t enter; /* the tick at whose end it appears */
+    int32_t enter;   /* the tick at whose end it appears */
+    int32_t respawn; /* the ticks after which its dead come back; 0 if they do not */
     bool vital;
     float vision;
 } sw_squad_plan;
+
+typedef struct sw_layer {
+    uint64_t name;
+    float rate, decay;
+} sw_layer;
 
 typedef struct sw_scenario {
     const sw_grid *grid;
     uint64_t revision; /* sw_terrain_revision of the grid */
     int32_t tick_limit;
-    int32_t squad_count, team_count;
+    int32_t squad_count, team_count; /* Neutral squads have team_count as their team. */
+    bool has_neutrals;
     sw_squad_plan *squads;
     struct sw_ground *grounds; /* a list */
 
@@ -69,4 +79,8 @@ typedef struct sw_scenario {
     int32_t zone_count;
     sw_zone *zones;
     int32_t timeout_winner; /* a team, or -1 */
+
+    sw_control rules; /* how the user's are called; `every` is 0 without any */
+    int32_t layer_count;
+    sw_layer layers[SW_MAX_LAYERS];
 } sw_scenario;

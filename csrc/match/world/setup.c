@@ -10,8 +10,11 @@
 #include "match/perception/nearby.h"
 #include "match/phases.h"
 #include "match/physics/bodies.h"
+#include "match/rules/layers.h"
+#include "match/rules/world.h"
 #include "match/world/arena.h"
 #include "match/world/blocks.h"
+#include "match/world/changing.h"
 #include "match/world/placing.h"
 #include "match/world/resources.h"
 
@@ -51,13 +54,14 @@ static int64_t shots_in_flight(const sw_squad_plan *plan) {
 }
 
 static void find_ranges(sw_match *match) {
-    /* The smallest bodies of all, and those of any other team than theirs. */
+    /* The smallest bodies of any team, and those of any other team than theirs. */
     const sw_squad *smallest = match->squads, *next = NULL;
     SW_EACH_SQUAD(match, squad) {
-        smallest = squad->unit->radius < smallest->unit->radius ? squad : smallest;
+        bool smaller = !sw_is_neutral(squad) && squad->unit->radius < smallest->unit->radius;
+        smallest = smaller || sw_is_neutral(smallest) ? squad : smallest;
     }
     SW_EACH_SQUAD(match, squad) {
-        bool differs = squad->plan->team != smallest->plan->team;
+        bool differs = squad->plan->team != smallest->plan->team && !sw_is_neutral(squad);
         next = differs && (next == NULL || squad->unit->radius < next->unit->radius) ? squad : next;
     }
     SW_EACH_SQUAD(match, squad) {
@@ -65,6 +69,17 @@ static void find_ranges(sw_match *match) {
         float touch = squad->unit->melee_damage > 0 ? sw_contact_distance(squad, enemy->unit) : 0;
         squad->range = sw_max(touch, squad->unit->shot_damage > 0 ? squad->unit->sight : 0);
     }
+}
+
+static sw_status find_ground(sw_squad *squad, const sw_squad_plan *plan) {
+    sw_match *match = squad->match;
+    squad->ground = plan->ground == NULL ? (sw_ground){.grid = match->grid, .side = 1} : *plan->ground;
+    if (match->parent != NULL) {
+        squad->ground = match->parent->squads[sw_index_of(squad)].ground;
+    }
+    return plan->ground == NULL || match->terrain == NULL
+               ? SW_OK
+               : sw_own_ground(match, plan->ground, &squad->ground);
 }
 
 static sw_status describe_squads(sw_match *match) {
@@ -75,9 +90,9 @@ static sw_status describe_squads(sw_match *match) {
         const sw_squad_plan *plan = &match->scenario->squads[i];
         sw_squad *squad = &match->squads[i];
         *squad = (sw_squad){.match = match, .known = &match->world, .first = match->agent_count};
-        squad->ground = plan->ground == NULL ? (sw_ground){.grid = match->grid, .side = 1} : *plan->ground;
-        squad->max_step = sw_max_step(match->grid, &plan->unit);
+        SW_TRY(find_ground(squad, plan));
         sw_describe_squad(squad, plan);
+        sw_set_top_speed(squad, plan->unit.speed);
         match->agent_count += plan->count;
         shots += shots_in_flight(plan);
     }
@@ -126,7 +141,7 @@ void sw_lay_out_strategy(sw_squad *squad, sw_arena *from) {
 
 static void lay_out(sw_match *match, sw_arena *from) {
     size_t agents = (size_t)match->agent_count;
-    size_t teams = (size_t)match->scenario->team_count, zones = (size_t)match->scenario->zone_count;
+    size_t teams = (size_t)sw_side_count(match->scenario), zones = (size_t)match->scenario->zone_count;
     match->now = sw_take(from, 1, sizeof *match->now);
 #define X(type, name) match->agents.name = sw_take(from, agents, sizeof(type));
     SW_AGENT_ARRAYS(X)
@@ -147,7 +162,11 @@ static void lay_out(sw_match *match, sw_arena *from) {
     }
     match->common_size = from->used;
     sw_fog_lay_out(match, from);
-    for (sw_squad *squad = match->squads; !match->is_fork && squad < match->squads + match->squad_count;
+    if (match->terrain != NULL) {
+        sw_terrain_lay_out(match, from);
+        sw_rules_lay_out(match, from);
+    }
+    for (sw_squad *squad = match->squads; match->parent == NULL && squad < match->squads + match->squad_count;
          squad++) {
         sw_lay_out_strategy(squad, from);
         squad->visitors =
@@ -167,6 +186,7 @@ static sw_status make_arena(sw_match *match) {
     match->world = (sw_knowledge){.groups = groups,
                                   .motion = {agents->x, agents->y, agents->vx, agents->vy},
                                   .health = agents->health,
+                                  .mark = agents->mark,
                                   .cell = agents->cell};
     /* The agents' arrays come before the shots. What follows them may never be used in full. */
     return sw_block_map(match->arena, (unsigned char *)match->shots - match->arena, match->caller_interrupt);
@@ -176,7 +196,7 @@ static sw_status make_scent(sw_match *match, sw_squad *squad) {
     const sw_diffusion *diffusion = squad->plan->settings;
     sw_field_settings settings = {diffusion->rate, diffusion->decay, SW_PRECISION_AUTO};
     sw_status status = sw_field_create(squad->ground.grid, settings, match->caller_interrupt, &squad->scent);
-    SW_TRY(sw_own_field(match, status, &squad->scent));
+    SW_TRY(sw_own_field(match, status, &squad->scent, NULL));
     return sw_field_reserve(squad->scent, match->place_capacity, squad->plan->count);
 }
 
@@ -194,30 +214,33 @@ sw_status sw_equip_strategy(sw_squad *squad) {
 }
 
 static sw_status allocate(sw_match *match) {
+    bool has_rules = match->scenario->rules.every > 0 && match->parent == NULL;
+    SW_TRY(has_rules ? sw_terrain_create(match) : SW_OK);
     SW_TRY(describe_squads(match));
     SW_TRY(make_scratch(match));
     SW_TRY(sw_placing_create(match));
     SW_TRY(match->scenario->fog ? sw_fog_create(match) : SW_OK);
     SW_TRY(make_arena(match));
+    SW_TRY(has_rules ? sw_layers_create(match) : SW_OK);
     SW_TRY(match->squad_count > SW_FEW_SQUADS ? sw_nearby_create(match) : SW_OK);
     SW_EACH_SQUAD(match, squad) {
         SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : SW_OK);
         squad->index = sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
-        SW_TRY(match->is_fork ? sw_memory_status(match) : sw_equip_strategy(squad));
+        SW_TRY(match->parent != NULL ? sw_memory_status(match) : sw_equip_strategy(squad));
     }
     return SW_OK;
 }
 
-sw_status sw_match_allocate(const sw_scenario *scenario, bool is_fork, const sw_interrupt *interrupt,
-                            sw_match **match) {
+sw_status sw_match_allocate(const sw_scenario *scenario, const sw_match *parent,
+                            const sw_interrupt *interrupt, sw_match **match) {
     sw_match *made = *match = sw_allocate(1, sizeof *made);
     if (made == NULL) {
         return SW_NO_MEMORY;
     }
     *made = (sw_match){.scenario = scenario,
-                       .grid = scenario->grid,
+                       .grid = parent == NULL ? scenario->grid : parent->grid,
                        .squad_count = scenario->squad_count,
-                       .is_fork = is_fork,
+                       .parent = parent,
                        .interrupt = {sw_phases_must_stop, made},
                        .caller_interrupt = interrupt};
     return allocate(made);
@@ -226,7 +249,7 @@ sw_status sw_match_allocate(const sw_scenario *scenario, bool is_fork, const sw_
 sw_status sw_match_create(const sw_scenario *scenario, uint64_t seed, sw_recording *recording,
                           const sw_interrupt *interrupt, sw_match **match) {
     sw_match *made;
-    sw_status status = sw_match_allocate(scenario, false, interrupt, &made);
+    sw_status status = sw_match_allocate(scenario, NULL, interrupt, &made);
     if (status == SW_OK) {
         made->recording = recording;
         status = sw_begin(made, seed);

@@ -4,10 +4,10 @@
 #include "match/match.h"
 #include "match/world/arena.h"
 
-/* A match whose arena is zeros. A fork's squads have nothing for their strategies. Destroy it also after a
- * failure. */
-sw_status sw_match_allocate(const sw_scenario *scenario, bool is_fork, const sw_interrupt *interrupt,
-                            sw_match **match);
+/* A match whose arena is zeros. With a parent it is a fork, whose squads have nothing for their strategies.
+ * Destroy it also after a failure. */
+sw_status sw_match_allocate(const sw_scenario *scenario, const sw_match *parent,
+                            const sw_interrupt *interrupt, sw_match **match);
 
 /* These three make a squad ready for a plan: what that switches on, the state of its strategy, and its
  * scratch. */

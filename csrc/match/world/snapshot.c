@@ -7,7 +7,10 @@
 #include "match/perception/fog.h"
 #include "match/perception/knowledge.h"
 #include "match/phases.h"
+#include "match/physics/bodies.h"
+#include "match/rules/world.h"
 #include "match/world/blocks.h"
+#include "match/world/changing.h"
 
 #include <string.h>
 
@@ -33,6 +36,7 @@ uint64_t sw_match_hash(const sw_match *match) {
         hash =
             sw_hash_word(hash, (uint64_t)match->scores[i].arrivals << 32 | (uint64_t)match->scores[i].held);
     }
+    hash = sw_has_rules(match) ? sw_hash_rules(match, hash) : hash;
     SW_EACH_TEAM_FOG(match, fog) {
         for (int32_t id = 0; id < match->agent_count; id++) {
             hash = sw_hash_word(hash, (uint64_t)fog->known.seen_at[id]);
@@ -43,7 +47,7 @@ uint64_t sw_match_hash(const sw_match *match) {
 
 /* The squads' scent fields, and then the teams' occupancy maps. Any may be NULL. */
 static int32_t field_count(const sw_match *match) {
-    return match->squad_count + (match->fog == NULL ? 0 : match->scenario->team_count);
+    return match->squad_count + (match->fog == NULL ? 0 : sw_side_count(match->scenario));
 }
 
 static sw_field *field_at(const sw_match *match, int32_t index) {
@@ -60,7 +64,7 @@ static sw_field *field_at(const sw_match *match, int32_t index) {
 /* Before the arena is overwritten. Until that is complete, the match is of no use. */
 static void begin_overwriting(sw_match *match) {
     match->stopped = true;
-    match->mid_tick = false;
+    match->mid_tick = match->awaits_rules = false;
     SW_ALLOW(match->arena, match->arena_size);
     SW_EACH_SQUAD(match, squad) {
         squad->distances.begun = 0;
@@ -70,6 +74,7 @@ static void begin_overwriting(sw_match *match) {
 /* Works out again what follows from the arena. */
 static void finish_overwriting(sw_match *match) {
     match->stopped = false;
+    sw_take_speeds(match);
     sw_update_knowledge(match);
     sw_list_known(match);
 }
@@ -81,6 +86,7 @@ sw_status sw_match_copy(sw_match *to, const sw_match *from, const sw_interrupt *
     begin_overwriting(to);
     SW_ALLOW(from->arena, from->arena_size);
     SW_TRY(sw_block_copy(to->arena, from->arena, from->arena_size, interrupt));
+    SW_TRY(sw_take_terrain(to));
     EACH_FIELD(to, i, field) {
         SW_TRY(sw_field_assign(field, field_at(from, i), interrupt));
     }
@@ -94,6 +100,11 @@ sw_status sw_match_restart(sw_match *match, uint64_t seed, const sw_interrupt *i
     }
     begin_overwriting(match);
     memset(match->arena, 0, match->arena_size);
+    if (sw_has_rules(match)) {
+        match->now->revision = match->scenario->revision;
+        sw_restore_terrain(match);
+        SW_TRY(sw_take_terrain(match));
+    }
     EACH_FIELD(match, i, field) {
         SW_TRY(sw_field_clear(field, interrupt));
     }
@@ -129,7 +140,11 @@ static sw_status seal(const sw_match *match, const unsigned char *bytes, size_t 
                                  squad->distances.capacity,
                                  scenario->fog,
                                  scenario->zone_count,
-                                 match->place_capacity};
+                                 match->place_capacity,
+                                 plan->respawn,
+                                 scenario->rules.every,
+                                 scenario->rules.state_columns,
+                                 scenario->layer_count};
         SW_TRY(sw_block_hash(hash, sizes, sizeof sizes, interrupt));
         SW_TRY(sw_block_hash(hash, &plan->unit, sizeof plan->unit, interrupt));
         size_t settings_size = sw_parameter_count(plan->strategy->parameters) * SW_PARAMETER_SIZE;
@@ -174,6 +189,7 @@ sw_status sw_match_load(sw_match *match, const unsigned char *bytes, size_t size
     }
     begin_overwriting(match);
     SW_TRY(sw_block_copy(match->arena, bytes, match->arena_size, interrupt));
+    SW_TRY(sw_take_terrain(match));
     bytes += match->arena_size;
     EACH_FIELD(match, i, field) {
         SW_TRY(sw_field_load(field, bytes, sw_field_state_size(field), interrupt));

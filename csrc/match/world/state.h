@@ -55,10 +55,14 @@ typedef struct sw_grudges {
     X(sw_vec, rounding) /* what it has moved that x and y are too coarse to show */                          \
     X(double, health)   /* 0 once dead, and before it enters */                                              \
     X(int32_t, squad)                                                                                        \
-    X(int32_t, cell)  /* of its squad's ground: the one under it or, in a jump, its landing */               \
-    X(sw_vec, order)  /* where its controller sends it, until the next order; length 1 is full speed */      \
-    X(sw_vec, intent) /* the order, or what tactics put in its place */                                      \
-    X(float, steer_x) /* the sum of the steering forces */                                                   \
+    X(float, speed)        /* its full speed, which rules may change */                                      \
+    X(int32_t, returns_at) /* the tick at whose end it respawns, if it is dead */                            \
+    X(double, action)      /* what it asks of the rules */                                                   \
+    X(double, mark)        /* the first column of the rules' state */                                        \
+    X(int32_t, cell)       /* of its squad's ground: the one under it or, in a jump, its landing */          \
+    X(sw_vec, order)       /* where its controller sends it, until the next order; length 1 is full speed */ \
+    X(sw_vec, intent)      /* the order, or what tactics put in its place */                                 \
+    X(float, steer_x)      /* the sum of the steering forces */                                              \
     X(float, steer_y)                                                                                        \
     X(sw_vec, heading)   /* intent and steering together, smoothed */                                        \
     X(int32_t, nearest)  /* enemy, within the squad's awareness */                                           \
@@ -133,7 +137,7 @@ typedef struct sw_squad_state {
     sw_random controller_random; /* behind view.random */
     bool has_drawn;
     bool gives_aims; /* some aim has been other than SW_ANYONE */
-    bool takes_over; /* in a fork: its strategy has yet to be called, and must act at once */
+    bool takes_over; /* its strategy must plan anew: it is new in a fork, or the terrain has changed */
 
     int32_t leader;
     sw_vec facing; /* the leader's smoothed heading */
@@ -162,6 +166,7 @@ typedef struct sw_group {
     const struct sw_squad *squad;
     const sw_unit *unit;
     int32_t team, count;
+    bool is_neutral;
     const int32_t *ids;        /* in order */
     const sw_neighbors *index; /* of those that the team sees now */
 } sw_group;
@@ -170,7 +175,7 @@ typedef struct sw_group {
 typedef struct sw_knowledge {
     sw_group *groups, *end;
     sw_motion motion;
-    double *health;
+    double *health, *mark;
     int32_t *cell;
     int32_t *seen_at; /* the tick at whose end each was last seen; NULL without fog */
     int32_t tick;     /* with fog: that of the last look */
@@ -184,6 +189,7 @@ typedef struct sw_squad {
     sw_ground ground; /* on which it moves and finds routes. Sight and shots use the match's grid. */
     int32_t first;    /* id */
     int32_t route_capacity;
+    float top_speed; /* of any of its agents */
     float max_step;  /* the most that an agent moves in one step, on any ground and pushed or not */
     float awareness; /* how far off it needs to know its nearest enemy */
     float range;     /* the distance between centres within which it can hurt any enemy */
@@ -214,6 +220,7 @@ typedef struct sw_progress {
     int32_t tick; /* ticks done or, inside a tick, the one under way */
     int32_t outcome, winner, reason;
     int32_t shot_count, hit_count, message_count;
+    int32_t past_hit_count;
     int64_t messages_sent;
     uint64_t seed;     /* the caller's, mixed with the map, so that no two maps share their luck */
     uint64_t tie_seed; /* the same, but a fork keeps it: it only settles who gives way, and equal routes */
@@ -236,8 +243,9 @@ typedef struct sw_score {
 } sw_score;
 
 typedef struct sw_team_state {
-    bool remains; /* it has agents that are alive or have yet to enter */
-    bool out;     /* it can no longer win */
+    bool remains;  /* it has agents that are alive or have yet to enter */
+    bool out;      /* it can no longer win */
+    double points; /* its score under the rules */
 } sw_team_state;
 
 typedef struct sw_fog sw_fog;
@@ -247,6 +255,7 @@ typedef struct sw_observer sw_observer;
 typedef struct sw_placing sw_placing;
 typedef struct sw_recording sw_recording;
 typedef struct sw_resource sw_resource;
+typedef struct sw_terrain sw_terrain;
 typedef struct sw_view sw_view;
 
 typedef struct sw_match {
@@ -259,10 +268,11 @@ typedef struct sw_match {
     /* Each is NULL in a match that has no use for it. */
     sw_fog *fog;
     sw_nearby *nearby;
-    sw_view *view;
+    sw_view *view, *world_view;
     sw_observer *observer;
-    sw_fork *fork; /* for strategies that search, and view.builtin */
-    bool is_fork;
+    sw_terrain *terrain;           /* behind `grid`, where rules may change it */
+    sw_fork *fork;                 /* for strategies that search, and view.builtin */
+    const struct sw_match *parent; /* of a fork: the real match */
 
     sw_resource *resources; /* all that it must free; see resources.h */
     bool out_of_memory;
@@ -278,6 +288,12 @@ typedef struct sw_match {
     sw_team_state *teams;
     sw_score *scores; /* by zone and team */
     uint8_t *arrived; /* by zone and agent */
+    /* For the user's rules. A fork has none of these. */
+    sw_hit *past_hits; /* since they were last called */
+    double *rules_state;
+    double *layers; /* each a row-major array of height × width */
+    struct sw_rules_state *rules;
+    sw_field *spreaders[SW_MAX_LAYERS]; /* NULL for a layer that keeps still */
 
     /* Scratch, which no phase leaves anything in. */
     int32_t *found; /* room for every agent */
@@ -296,9 +312,10 @@ typedef struct sw_match {
     sw_interrupt interrupt; /* what the loops and kernels of a tick ask */
     const sw_interrupt *caller_interrupt;
     double tick_deadline;
-    bool mid_tick;  /* a tick is under way */
-    bool in_phases; /* and not in a caller's controller */
-    bool stopped;   /* an interrupt has left its state half written, so it is of no further use */
+    bool mid_tick;     /* a tick is under way */
+    bool awaits_rules; /* everyone has moved in it, and the rules have yet to succeed */
+    bool in_phases;    /* and not in a caller's controller */
+    bool stopped;      /* an interrupt has left its state half written, so it is of no further use */
 } sw_match;
 
 /* The condition of a loop whose steps may each be long in a dense crowd. An interrupt ends the loop early,
@@ -312,10 +329,10 @@ static inline bool sw_keep_going(const sw_match *match, ptrdiff_t step) {
 #define SW_EACH_SQUAD(match, squad)                                                                          \
     for (sw_squad *squad = (match)->squads; squad < (match)->squads + (match)->squad_count; squad++)
 
-/* The groups in `knowledge` that are not of the squad's team. */
+/* The groups in `knowledge` that are of another team than the squad. Neutrals are nobody's enemy. */
 #define SW_EACH_ENEMY(knowledge, squad, group)                                                               \
     for (const sw_group *group = (knowledge)->groups; group < (knowledge)->end; group++)                     \
-        if (group->team != (squad)->plan->team)
+        if (sw_is_enemy(squad, group))
 
 /* `count` is read once, since the compiler cannot tell that no store in the loop changes it. */
 #define SW_EACH_ID(match, ids, count, i, id)                                                                 \
@@ -329,6 +346,27 @@ static inline bool sw_keep_going(const sw_match *match, ptrdiff_t step) {
 /* The same agents with neighbours together, so that queries about them stay in the cache. */
 #define SW_EACH_BY_PLACE(squad, i, id)                                                                       \
     SW_EACH_ID((squad)->match, sw_neighbors_ids((squad)->index), (squad)->state->alive, i, id)
+
+static inline bool sw_is_enemy(const sw_squad *squad, const sw_group *group) {
+    return group->team != squad->plan->team && !group->is_neutral;
+}
+
+static inline bool sw_is_neutral(const sw_squad *squad) {
+    return squad->plan->team == squad->match->scenario->team_count;
+}
+
+/* The teams, and the neutrals if there are any. */
+static inline int32_t sw_side_count(const sw_scenario *scenario) {
+    return scenario->team_count + scenario->has_neutrals;
+}
+
+static inline bool sw_has_rules(const sw_match *match) {
+    return match->rules != NULL;
+}
+
+static inline size_t sw_map_area(const sw_match *match) {
+    return (size_t)match->grid->width * (size_t)match->grid->height;
+}
 
 static inline int32_t sw_ticks_played(const sw_match *match) {
     return match->now->tick - match->mid_tick;

@@ -7,12 +7,16 @@
 /* A unit takes off when the edge is this near, which is before the edge can stop any body. */
 #define TAKE_OFF 0.75F
 
+uint64_t sw_cell_revision(const sw_grid *grid, int32_t cell) {
+    double cost = grid->cost != NULL && sw_is_passable(grid, cell) ? grid->cost[cell] : 1;
+    return sw_hash_word((uint64_t)cell << 8 | grid->terrain[cell], sw_double_bits(cost));
+}
+
 sw_status sw_terrain_revision(const sw_grid *grid, const sw_interrupt *interrupt, uint64_t *revision) {
     uint64_t sum = sw_hash_word((uint64_t)grid->width, (uint64_t)grid->height);
     for (int32_t y = 0; y < grid->height; y++) {
         for (int32_t cell = sw_grid_cell(grid, 0, y), end = cell + grid->width; cell < end; cell++) {
-            double cost = grid->cost != NULL && sw_is_passable(grid, cell) ? grid->cost[cell] : 1;
-            sum += sw_hash_word((uint64_t)cell << 8 | grid->terrain[cell], sw_double_bits(cost));
+            sum += sw_cell_revision(grid, cell);
         }
         SW_TRY(sw_poll_row(y, interrupt));
     }

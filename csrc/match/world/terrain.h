@@ -11,13 +11,18 @@
  * cell can update it. */
 sw_status sw_terrain_revision(const sw_grid *grid, const sw_interrupt *interrupt, uint64_t *revision);
 
+/* What one cell adds to that sum. */
+uint64_t sw_cell_revision(const sw_grid *grid, int32_t cell);
+
 /* However cheap the ground. */
 #define SW_MAX_STRIDE 64.0
 
-/* The cells that a unit covers in a tick on this ground. */
-static inline float sw_stride_on(const sw_grid *grid, const sw_unit *unit, int32_t cell) {
-    float stride = unit->speed * SW_TICK_SECONDS;
-    return grid->cost == NULL ? stride : (float)fmin(stride / grid->cost[cell], SW_MAX_STRIDE);
+/* The cells that an agent covers in a tick where it is. */
+static inline float sw_stride_of(const sw_match *match, int32_t id) {
+    const sw_grid *grid = match->grid;
+    float stride = match->agents.speed[id] * SW_TICK_SECONDS;
+    return grid->cost == NULL ? stride
+                              : (float)fmin(stride / grid->cost[match->agents.cell[id]], SW_MAX_STRIDE);
 }
 
 /* Half the side of the square that a body is against walls. */

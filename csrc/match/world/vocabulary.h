@@ -18,7 +18,9 @@ typedef enum sw_outcome { SW_PLAYING = -1, SW_OUTCOMES(SW_ENUMERATOR) } sw_outco
     X(SW_BY_VITAL, "vital")                                                                                  \
     X(SW_BY_ARRIVALS, "arrivals")                                                                            \
     X(SW_BY_HOLD, "hold")                                                                                    \
-    X(SW_BY_TIME, "time")
+    X(SW_BY_TIME, "time")                                                                                    \
+    X(SW_BY_SCORE, "score")                                                                                  \
+    X(SW_BY_RULES, "rules")
 
 typedef enum sw_reason { SW_NO_REASON = -1, SW_REASONS(SW_ENUMERATOR) } sw_reason;
 

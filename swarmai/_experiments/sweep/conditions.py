@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from swarmai._formats.maps import grid_from_document
 from swarmai._kernels.grid import Grid
-from swarmai._simulation.match import Strategy, check_strategies
-from swarmai._simulation.scenario import Scenario, squad_values
+from swarmai._simulation.match import RULES, Strategy, check_strategies
+from swarmai._simulation.scenario import Scenario, rules_parameters, squad_values
 from swarmai._simulation.scenario.schema import PARAMS
 
 from .design import Design, Label, Level, describe, settings_of
 
 Strategies = Mapping[str, Strategy]
 Lineup = frozenset[str]
-"""The names of the strategies that meet in a condition."""
+"""The names of the strategies that meet in a condition, and that of any rules."""
 
 # Checked conditions wait to be played, up to this many. The others are made again when their turn comes.
 _WAITING = 5_000
@@ -73,6 +73,7 @@ class Conditions:
             settings["map"] = self._grids[id(content)][1]
         scenario = self._base.replace(settings)
         lineup = frozenset(squad["strategy"] for squad in squad_values(scenario).values())
+        lineup |= set() if rules_parameters(scenario) is None else {RULES}
         return Condition(scenario, self._distinct.setdefault(lineup, lineup), describe(levels))
 
     def in_order_of_play(self) -> Iterator[int]:
@@ -93,6 +94,10 @@ class Conditions:
         self.strategies.update(check_strategies(scenario, strategies))
         if self._waiting and scenario.squads != self._waiting[0].scenario.squads:
             raise ValueError("all conditions must have the same squads; to leave one out, set its count to 0")
+        if RULES in self.strategies and self._waiting and scenario.teams != self._waiting[0].scenario.teams:
+            raise ValueError(
+                "under rules all conditions must have the same teams, since each has a column of scores"
+            )
         for squad, values in squad_values(scenario).items():
             stated = squad_values(self._base).get(squad, {})
             for key in (key for key in values.keys() - stated.keys() if key.startswith(PARAMS)):

@@ -57,14 +57,21 @@ def _combinations(design: Design, factors: list[str]) -> tuple[list[dict[str, Le
 
 def _limits_and_teams(experiment: Experiment) -> dict[str, Fact]:
     squads, base = experiment.squads, experiment.scenario
-    forms = ("squads.{}", "squads.{}.team", "{}.team")
-    keys = {"time_limit", *(form.format(squad) for squad in squads for form in forms)}
+    forms = ("squads.{}", "squads.{}.team", "{}.team", "squads.{}.neutral", "{}.neutral")
+    teams_named = (f"{table.get('team')}.team" for table in base["squads"].values())
+    keys = {"time_limit", *teams_named, *(form.format(squad) for squad in squads for form in forms)}
     combinations, codes = _combinations(experiment.design, _setting(experiment.design, keys))
     settings = [settings_of(levels) for levels in combinations]
 
-    def team(squad: str, stated: Mapping[str, Any]) -> str:
+    def team(squad: str, stated: Mapping[str, Any]) -> str | None:
         whole = stated.get(f"squads.{squad}") or base["squads"].get(squad, {})
-        return stated.get(f"{squad}.team", stated.get(f"squads.{squad}.team", whole.get("team"))) or squad
+
+        def value(key: str, otherwise: Any) -> Any:
+            return stated.get(f"{squad}.{key}", stated.get(f"squads.{squad}.{key}", otherwise))
+
+        own = whole.get("team")
+        shared = own if own in squads else stated.get(f"{own}.team", own)
+        return None if value("neutral", whole.get("neutral")) else value("team", shared) or squad
 
     limits = [float(stated.get("time_limit", base["time_limit"])) for stated in settings]
     teams = {f"{squad}.team": ([team(squad, stated) for stated in settings], codes) for squad in squads}

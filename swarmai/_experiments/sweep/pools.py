@@ -17,7 +17,7 @@ import cloudpickle
 
 from swarmai._base.checks import show
 from swarmai._base.threads import ThreadPool, worker_count
-from swarmai._simulation.match import compile_strategy, is_compiled
+from swarmai._simulation.match import RULES, compile_strategy, is_compiled
 
 from .batch import Part, Played, UserCode, play_batch, play_packed, versions
 
@@ -113,7 +113,12 @@ def _packed(executor: Executor, workers: Callable[[], int], code: UserCode) -> P
     try:
         functions = cloudpickle.dumps(code)
     except (TypeError, pickle.PicklingError) as error:
-        kinds = " and ".join(kind for kind, named in code._asdict().items() if named)
+        present = {
+            "strategies": code.strategies.keys() - {RULES},
+            "rules": RULES in code.strategies,
+            "measures": code.measures,
+        }
+        kinds = " and ".join(kind for kind in present if present[kind])
         raise TypeError(
             f"the {kinds} cannot be sent to other processes ({error}); "
             "use workers=1 and no executor to run them in this one"

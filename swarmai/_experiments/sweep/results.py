@@ -14,7 +14,7 @@ import pandas as pd
 
 from swarmai._base.checks import integer, show
 from swarmai._base.files import PathLike, as_path
-from swarmai._simulation.match import play
+from swarmai._simulation.match import RULES, Rules, play, with_rules
 from swarmai._simulation.scenario import Scenario
 
 from .conditions import Strategies
@@ -54,14 +54,16 @@ class Results:
         self._strategies = dict(strategies or {})
 
     @classmethod
-    def load(cls, folder: PathLike, *, strategies: Strategies | None = None) -> "Results":
+    def load(
+        cls, folder: PathLike, *, strategies: Strategies | None = None, rules: Rules | None = None
+    ) -> "Results":
         """Opens a sweep's folder, with every row that any call has put there.
 
-        It warns if matches are missing. `strategies` is needed only to replay matches with Python strategies.
+        It warns if matches are missing. `strategies` and `rules` are needed only to replay matches.
         """
         if strategies is not None and not isinstance(strategies, Mapping):
             raise TypeError(f"strategies must be a dict from name to function, not {show(strategies)}")
-        return cls(*load_folder(as_path(folder)), strategies)
+        return cls(*load_folder(as_path(folder)), with_rules(strategies, rules))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -110,8 +112,11 @@ class Results:
         values = self._values(row)
         scenario = self._scenario_of(values)
         in_python = self._experiment.strategies.keys() & {
-            scenario[f"{name}.strategy"] for name in scenario.squads
+            RULES,
+            *(scenario[f"{name}.strategy"] for name in scenario.squads),
         }
+        if RULES in in_python - self._strategies.keys():
+            raise ValueError("this match was played with rules; load the sweep with rules=function")
         for name in sorted(in_python - self._strategies.keys()):
             raise ValueError(
                 f"this match uses the Python strategy {show(name)}; "

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmai._base.checks import show
+from swarmai._simulation.match import title_of
 from swarmai._simulation.scenario import Scenario, scenario_to_document
 
 from .conditions import Conditions
@@ -91,7 +92,7 @@ def _function_changes(stored: Experiment, wanted: Experiment, strategies: Set[st
         elif before is None:
             yield f"the strategy {show(name)} is the built-in one in the folder, but your own now"
         else:
-            yield f"the strategy {show(name)} has changed, in its source or parameters"
+            yield f"{title_of(name)} has changed, in its source or parameters"
     for name, now in wanted.measures.items():
         if stored.measures.get(name, now) != now:
             yield (
@@ -108,7 +109,13 @@ def _column_changes(stored: Experiment, wanted: Experiment) -> Iterator[str]:
 
 
 def _scenario_changes(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]:
-    if stored != wanted:
+    if ("rules" in stored) != ("rules" in wanted) and not stored.get("layers"):
+        yield (
+            "it was played with rules; pass rules=function"
+            if "rules" in stored
+            else "it was played without rules"
+        )
+    elif stored != wanted:
         # Another release may have written the same scenario in another way, so it is written afresh.
         rewritten, no_version = scenario_to_document(Scenario(stored)), {"format_version": None}
         yield from _setting_changes(rewritten | no_version, wanted | no_version)

@@ -11,8 +11,8 @@ from swarmai._base import checks
 from swarmai._base.files import PathLike, as_path
 from swarmai._base.progress import progress_bar
 from swarmai._base.threads import worker_count
-from swarmai._simulation.match import check_any_is_used
-from swarmai._simulation.scenario import Scenario, as_scenario, scenario_to_document
+from swarmai._simulation.match import RULES, Rules, check_any_is_used, with_rules
+from swarmai._simulation.scenario import Scenario, as_scenario, rules_parameters, scenario_to_document
 
 from .batch import UserCode
 from .conditions import Conditions, Strategies
@@ -40,6 +40,7 @@ def sweep(
     workers: int | None = None,
     executor: Any = None,
     strategies: Strategies | None = None,
+    rules: Rules | None = None,
     measures: Measures | None = None,
     verify: bool = True,
     progress: bool | str = True,
@@ -67,8 +68,8 @@ def sweep(
     executor
         A Dask ``Client`` or any `concurrent.futures.Executor`. By default matches run on threads, or on
         processes if they use a measure, or a Python strategy that is not compiled.
-    strategies
-        Python strategies by name, as for `play`.
+    strategies, rules
+        Python strategies by name, and the rules of a game of your own, as for `play`.
     measures
         Metrics of your own, by name. Each is a function of a match's `Replay`. It gives a number, for a
         column of that name, or a dict of numbers, for the columns ``"<name>.<key>"``.
@@ -105,7 +106,9 @@ def sweep(
     measures = check_measures(measures)
     verify = checks.flag("verify", verify)
     stored_design = None if folder is None else resumable_design(folder)
-    base = as_scenario(scenario)
+    base, strategies = as_scenario(scenario), with_rules(strategies, rules)
+    if RULES in strategies and rules_parameters(base) is None:
+        base = base.replace({"rules": {}})  # so that the folder says what it is made for
     conditions = Conditions(base, _design(base, factors, repeats, stored_design), strategies)
     check_any_is_used(strategies, conditions.strategies)
     code = UserCode(conditions.strategies, measures)

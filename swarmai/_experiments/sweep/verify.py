@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from swarmai._base.checks import show
 from swarmai._base.warn import warn
+from swarmai._simulation.match import title_of
 from swarmai._simulation.scenario import squad_values
 
 from .batch import Columns, Part, UserCode, play_one
@@ -210,7 +211,10 @@ def _measures(names: Iterable[str]) -> set[Function]:
 
 
 def _listed(functions: Set[Function]) -> str:
-    return " or ".join(f"the {kind} {show(name)}" for kind, name in sorted(functions))
+    return " or ".join(
+        title_of(name) if kind == "strategy" else f"the measure {show(name)}"
+        for kind, name in sorted(functions)
+    )
 
 
 def _choose(

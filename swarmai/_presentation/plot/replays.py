@@ -16,7 +16,7 @@ from swarmai._base.checks import choice, show
 from swarmai._base.colors import squad_colors
 from swarmai._core import TICKS_PER_SECOND
 from swarmai._simulation.match import MatchResult
-from swarmai._simulation.replay import Replay, picture_of, recording_of, zone_overlays
+from swarmai._simulation.replay import Replay, picture_of, recording_of, score_text, zone_overlays
 from swarmai._statistics.matches import Names, as_names
 
 from .maps import add_scale, draw_cells, draw_terrain
@@ -62,9 +62,10 @@ def snapshot(
     ax = draw_terrain(ax, replay.grid)
     ax.images[-1].set(data=np.asarray(picture.image(frame)), interpolation="antialiased")
     whose = "" if picture.visibility.owns.all() else f", as known to {plain(team, 20)}"
-    ax.set_xlabel(f"{frame / TICKS_PER_SECOND:.1f} s, tick {frame}{whose}")
+    score = plain(score_text(recording_of(replay), frame), 60)
+    ax.set_xlabel(f"{frame / TICKS_PER_SECOND:.1f} s, tick {frame}{whose}{score and f', {score}'}")
     handles = []
-    for (label, color, _), style in zip(_squads(replay, None), picture.styles, strict=True):
+    for (label, color, _), style in zip(_squads(replay, None), picture.styles, strict=False):
         outline = np.multiply([*style.marker, style.marker[0]], (1, -1))
         handles.append(
             Line2D([], [], color=color, ls="", marker=Path(outline, closed=True), ms=8, label=label)
@@ -73,14 +74,15 @@ def snapshot(
     for squad, field in picture.fields.items():
         shades = ListedColormap(np.divide(picture.styles[squad].field_colors_on_floor(), 255))
         scale = ScalarMappable(Normalize(float(np.nanmin(field)), float(np.nanmax(field))), shades)
-        add_scale(ax, scale, f"drawn by {plain(recording_of(replay).squads[squad].name, 20)}")
+        author = plain(recording_of(replay).authors[squad], 20)
+        add_scale(ax, scale, author if squad > len(handles) else f"drawn by {author}")
     return ax
 
 
 def trajectories(data: Recorded, *, squads: Names | None = None, ax: Axes | None = None) -> Axes:
     """Every agent's track, from a ring at its start to a dot at its end, or a cross where it died.
 
-    Zones are outlined, with the progress that was made in them.
+    The map is as it ended. Zones are outlined, with the progress that was made in them.
 
     Parameters
     ----------
@@ -98,19 +100,18 @@ def trajectories(data: Recorded, *, squads: Names | None = None, ax: Axes | None
     """
     replay = _replay(data)
     chosen = _squads(replay, squads)
-    ax = draw_terrain(ax, replay.grid)
+    ax = draw_terrain(ax, replay.grid_at(-1))
     _draw_zones(ax, replay, progress=True)
     handles = []
     for label, color, tracks in chosen:
-        tracks = tracks[np.isfinite(tracks[..., 0]).any(axis=1).argmax() :]  # from when the squad enters
-        tracks = tracks[:, np.isfinite(tracks[0, :, 0])]
-        lived = np.isfinite(tracks[..., 0]).sum(axis=0)
-        lines = [tracks[:frames, agent] for agent, frames in enumerate(lived)]
-        ends, died = tracks[lived - 1, np.arange(len(lived))], lived < len(tracks)
+        agents, edges = np.nonzero(np.diff(np.isfinite(tracks[..., 0].T), prepend=False, append=False))
+        agents, first, end = agents[::2], edges[::2], edges[1::2]  # of each life
+        lines = [tracks[start:stop, agent] for agent, start, stop in zip(agents, first, end, strict=True)]
+        ends, died = tracks[end - 1, agents], end < len(tracks)
         alpha = float(np.clip(1.6 / np.sqrt(max(1, len(lines))), 0.15, 0.9))
         ax.add_collection(LineCollection(lines, colors=color, linewidths=1.2, alpha=alpha), autolim=False)
         for places, marker, size, face, edge in (
-            (tracks[0], "o", 22, "white", color),
+            (tracks[first, agents], "o", 22, "white", color),
             (ends[~died], "o", 40, color, "white"),
             (ends[died], "X", 70, color, "white"),
         ):

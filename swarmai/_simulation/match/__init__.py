@@ -4,27 +4,35 @@ from swarmai._core import OUTCOMES, REASONS
 
 from .batch import run_batch
 from .compiled import compile_strategy
-from .decorator import MAX_TICKS, DecoratedStrategy, Strategy, is_compiled, strategy
+from .decorator import MAX_TICKS, DecoratedStrategy, Rules, Strategy, is_compiled, rules, strategy
 from .match import Match, MatchResult, play
 from .parameters import strategy_parameters
-from .strategies import check_any_is_used, check_strategies
-from .view import SquadView
+from .strategies import RULES, check_any_is_used, check_strategies, title_of, with_rules
+from .view import Fork, SquadView
+from .world import World
 
 __all__ = [
     "MAX_TICKS",
     "OUTCOMES",
     "REASONS",
+    "RULES",
     "DecoratedStrategy",
+    "Fork",
     "Match",
     "MatchResult",
+    "Rules",
     "SquadView",
     "Strategy",
+    "World",
     "check_any_is_used",
     "check_strategies",
     "compile_strategy",
     "is_compiled",
     "play",
+    "rules",
     "run_batch",
     "strategy",
     "strategy_parameters",
+    "title_of",
+    "with_rules",
 ]

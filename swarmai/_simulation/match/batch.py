@@ -33,5 +33,5 @@ def run_batch(
         match.restart(seed)
         refuse_chance(lambda: match.step(2**62, controllers), scenario, functions, seed)
         rows.append(match.results())
-    progress, hashes, metrics = (np.concatenate(part) for part in zip(*rows, strict=True))
-    return to_columns(scenario, (progress, hashes, metrics))
+    progress, hashes, metrics, points = (np.concatenate(part) for part in zip(*rows, strict=True))
+    return to_columns(scenario, (progress, hashes, metrics, points))

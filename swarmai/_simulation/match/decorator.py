@@ -1,4 +1,4 @@
-"""`strategy`, which gives a user's function its options."""
+"""`strategy` and `rules`, which give a user's function its options."""
 
 import copy
 import functools
@@ -11,19 +11,21 @@ from numpy.typing import ArrayLike
 from swarmai import _core
 from swarmai._base.checks import FixedOptions, flag, integer, show
 
-Strategy = Callable[..., ArrayLike]
+Strategy = Callable[..., Any]
+Rules = Callable[..., Any]
 
 MAX_TICKS = _core.MAX_SECONDS * _core.TICKS_PER_SECOND
 
 
 class Options(NamedTuple):
-    """Those of `strategy`. A function that has not been decorated has the defaults."""
+    """Those of `strategy` or `rules`. A function that has not been decorated has the defaults."""
 
     every: int = 1
     state: int = 0
     compiled: bool = False
     steering: bool = True
     tactics: bool = False
+    is_rules: bool = False
 
 
 class DecoratedStrategy(FixedOptions):
@@ -50,8 +52,9 @@ class DecoratedStrategy(FixedOptions):
 
     def __repr__(self) -> str:
         name = getattr(self, "__name__", None) or show(self.function)
-        options = ", ".join(f"{key}={value}" for key, value in self.options._asdict().items())
-        return f"<strategy {name}: {options}>"
+        shown = list(self.options._asdict().items())[: 3 if self.options.is_rules else -1]
+        options = ", ".join(f"{key}={value}" for key, value in shown)
+        return f"<{'rules' if self.options.is_rules else 'strategy'} {name}: {options}>"
 
 
 def _unpack(function: bytes, options: Options) -> DecoratedStrategy:
@@ -73,10 +76,13 @@ def is_compiled(strategy: Strategy) -> bool:
     return undecorated(strategy)[1].compiled
 
 
-class _Keywords(TypedDict, total=False):
+class _RulesKeywords(TypedDict, total=False):
     every: int
     state: int
     compiled: bool
+
+
+class _Keywords(_RulesKeywords, total=False):
     steering: bool
     tactics: bool
 
@@ -126,18 +132,57 @@ def strategy(
     >>> sw.play(sw.Scenario.load("hunt").replace(changes), strategies={"ahead": ahead})
     <MatchResult: a timeout after 1.0 s>
     """
-    options = Options(
-        integer("every", every, 1, MAX_TICKS),
-        integer("state", state, 0, _core.MAX_STATE),
-        flag("compiled", compiled),
-        flag("steering", steering),
-        flag("tactics", tactics),
-    )
+    services = flag("steering", steering), flag("tactics", tactics)
+    return _decorated(function, every, state, compiled, *services, False)
+
+
+@overload
+def rules(function: Rules, /, **options: Unpack[_RulesKeywords]) -> DecoratedStrategy: ...
+@overload
+def rules(**options: Unpack[_RulesKeywords]) -> Callable[[Rules], DecoratedStrategy]: ...
+def rules(
+    function: Rules | None = None, /, *, every: int = 1, state: int = 0, compiled: bool = False
+) -> DecoratedStrategy | Callable[[Rules], DecoratedStrategy]:
+    """Decorate a function that changes a `World`, in each tick after movement and before judgement.
+
+    Its arguments whose defaults are numbers, True or False are its parameters, which a scenario sets by keys
+    such as ``"rules.heal"``.
+
+    Parameters
+    ----------
+    function
+        The rules.
+    every : int
+        The ticks from one call to the next.
+    state : int
+        The columns of ``world.state``.
+    compiled : bool
+        Whether Numba compiles it on first use.
+
+    Examples
+    --------
+    >>> import swarmai as sw
+    >>> @sw.rules(every=30)
+    ... def king_of_the_hill(world, radius=6.0):
+    ...     for team in ("red", "blue"):
+    ...         world.add_score(team, len(world.near((24.0, 18.0), radius, team)))
+    >>> sw.play("duel", rules=king_of_the_hill).metrics["score.red"] > 0
+    True
+    """
+    return _decorated(function, every, state, compiled, True, False, True)
+
+
+def _decorated(
+    function: Strategy | None, every: int, state: int, compiled: bool, *others: bool
+) -> DecoratedStrategy | Callable[[Strategy], DecoratedStrategy]:
+    every, state = integer("every", every, 1, MAX_TICKS), integer("state", state, 0, _core.MAX_STATE)
+    options = Options(every, state, flag("compiled", compiled), *others)
 
     def decorate(function: Strategy) -> DecoratedStrategy:
         function = undecorated(function)[0]
         if not callable(function):
-            raise TypeError(f"a strategy must be a function, not {show(function)}; give options by name")
+            kind = "rules" if options.is_rules else "a strategy"
+            raise TypeError(f"{kind} must be a function, not {show(function)}; give options by name")
         if compiled and not inspect.isfunction(function):
             raise TypeError(f"only a plain function can be compiled, not {show(function)}")
         return DecoratedStrategy(function, options)

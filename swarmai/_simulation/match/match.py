@@ -14,15 +14,16 @@ from swarmai import _core
 from swarmai._base.checks import choice, flag, frozen, integer, show
 from swarmai._base.files import PathLike
 from swarmai._kernels.diffusion import DiffusionField, field_from_core
+from swarmai._kernels.grid import Grid, core_grid
 from swarmai._simulation.replay import Replay, agent_table
-from swarmai._simulation.scenario import Scenario, as_scenario, core_scenario
+from swarmai._simulation.scenario import Scenario, as_scenario, core_scenario, layer_names
 from swarmai._version import MODEL_VERSION
 
 from . import recorder
 from .columns import to_metrics
-from .controller import Controllers, begin, make_controllers
-from .decorator import Strategy
-from .strategies import check_any_is_used, check_strategies, with_strategies
+from .controller import Controllers, begin, grid_of, make_controllers
+from .decorator import Rules, Strategy
+from .strategies import check_any_is_used, check_strategies, with_rules, with_strategies
 from .trials import compare_compiled, refuse_chance
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Match:
         Whether to keep every frame and event, for `replay`.
     strategies : mapping of name to function, optional
         Strategies written in Python, which squads may name. See `SquadView`.
+    rules : function, optional
+        The rules of a game of your own. See `World`.
     record_limit : int
         The most bytes that the recording may take.
 
@@ -59,11 +62,12 @@ class Match:
         seed: int = 0,
         record: bool = False,
         strategies: Mapping[str, Strategy] | None = None,
+        rules: Rules | None = None,
         record_limit: int = recorder.DEFAULT_LIMIT,
     ) -> None:
         scenario, seed = as_scenario(scenario), integer("seed", seed, 0, 2**64 - 1)
         limit = integer("record_limit", record_limit, 1) if flag("record", record) else 0
-        functions = check_strategies(scenario, strategies)
+        functions = check_strategies(scenario, with_rules(strategies, rules))
         check_any_is_used(strategies, functions)
         scenario = with_strategies(scenario, functions)
         if limit:
@@ -139,7 +143,18 @@ class Match:
                     f"the scent of squad {show(squad)} is not available: its radius is over 0.75"
                 )
             raise ValueError(f"squad {show(squad)} has no scent field: its strategy is {show(strategy)}")
-        return field_from_core(self._scenario.grid, self._core.field(index))
+        grid = self.grid
+        return field_from_core(grid, self._core.field(index, core_grid(grid)))
+
+    @property
+    def grid(self) -> Grid:
+        """The map as it is now, with whatever the rules have changed."""
+        return grid_of(self._scenario, self._core.terrain())
+
+    def layer(self, name: str) -> NDArray[np.float64]:
+        """A copy of a layer that the rules keep, of shape (height, width)."""
+        names = layer_names(self._scenario)
+        return frozen(self._core.layers()[names.index(choice("layer", name, names))])
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -213,6 +228,7 @@ def play(
     seed: int = 0,
     record: bool = False,
     strategies: Mapping[str, Strategy] | None = None,
+    rules: Rules | None = None,
     record_limit: int = recorder.DEFAULT_LIMIT,
 ) -> MatchResult:
     """Play one match to its end. The arguments are those of `Match`.
@@ -225,6 +241,7 @@ def play(
     >>> play(Scenario.load("duel").replace({"time_limit": 2}))
     <MatchResult: a timeout after 2.0 s>
     """
+    strategies = with_rules(strategies, rules)
     match = Match(scenario, seed=seed, record=record, strategies=strategies, record_limit=record_limit)
     functions = check_strategies(match.scenario, strategies) if strategies else {}
     refuse_chance(lambda: match.step(2**62), match.scenario, functions, match._seed)

@@ -37,17 +37,24 @@ def strategy_parameters(function: Callable[..., Any]) -> Parameters:
     return found
 
 
-def stated_parameters(function: Callable[..., Any], squad: str, values: Mapping[str, Any]) -> Parameters:
-    """Those that a squad's values set, each in the type of its default. Raises on an unknown one."""
+def squad_parameters(function: Callable[..., Any], squad: str, values: Mapping[str, Any]) -> Parameters:
     stated = {key.removeprefix(PARAMS): value for key, value in values.items() if key.startswith(PARAMS)}
+    return stated_parameters(
+        function, stated, f"{squad}.{PARAMS}", f"the strategy {show(values['strategy'])}"
+    )
+
+
+def stated_parameters(
+    function: Callable[..., Any], stated: Mapping[str, Any], prefix: str, title: str
+) -> Parameters:
+    """Each in the type of its default. Raises on an unknown one."""
     defaults = strategy_parameters(function) if stated else {}
-    prefix = f"{squad}.{PARAMS}"
     for name in stated:
         if name not in defaults:
             problem = unknown("parameter", prefix + name, [prefix + known for known in defaults])
             raise ValueError(
-                f"{problem}{'' if problem.endswith('?') else '.'} The parameters of the strategy "
-                f"{show(values['strategy'])} are its arguments whose defaults are numbers, True or False."
+                f"{problem}{'' if problem.endswith('?') else '.'} The parameters of {title} are its arguments "
+                "whose defaults are numbers, True or False."
             )
     return {name: _like(defaults[name], prefix + name, value) for name, value in stated.items()}
 

@@ -17,7 +17,7 @@ from swarmai._simulation.replay import (
     replay_from_recording,
     with_drawings,
 )
-from swarmai._simulation.scenario import Scenario, core_scenario, squad_values, zone_tables
+from swarmai._simulation.scenario import Scenario, core_scenario, layer_names, squad_values, zone_tables
 from swarmai._version import MODEL_VERSION
 
 DEFAULT_LIMIT = 2 << 30
@@ -60,10 +60,11 @@ def _zones(scenario: Scenario, scores: NDArray[np.void]) -> dict[str, Any]:
 
 
 def squad_infos(scenario: Scenario) -> tuple[SquadInfo, ...]:
-    keys = ("team", "unit", "strategy", "count", "radius", "health", "vital")
+    keys = ("neutral", "unit", "strategy", "count", "radius", "health", "vital")
     return tuple(
         SquadInfo(
             name=name,
+            team=squad["team"] or name,
             scent=_scent_info(scenario, index),
             enter=_ticks(squad["enter"]),
             vision=float(squad["vision"]) if scenario["fog"] else None,
@@ -89,5 +90,6 @@ def to_replay(scenario: Scenario, metrics: dict[str, Any], pieces: Sequence[tupl
     logs |= _zones(scenario, logs.pop("scores"))
     if not scenario["fog"]:
         del logs["sightings"]
+    logs["layers"] = layer_names(scenario)
     about = scenario.grid, metrics["seed"], MODEL_VERSION, squads, metrics
     return replay_from_recording(with_drawings(Recording(*about, **logs), *drawn))

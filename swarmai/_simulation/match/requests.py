@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from swarmai import _core
-from swarmai._base.checks import numeric_array, pairs, show
+from swarmai._base.checks import choice, numeric_array, pairs, show
 from swarmai._kernels.grid import Grid
+from swarmai._simulation.scenario import layer_names, zone_names
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -22,7 +23,7 @@ Request = SimpleNamespace(**{name: number for number, name in enumerate(_REQUEST
 class Caller:
     """One call of the function. It has no controller once that has ended."""
 
-    controller: _core.Controller | None
+    controller: Any
 
 
 NOBODY = Caller(None)
@@ -41,8 +42,30 @@ class Asker:
         seen = ask(self, Request.visible, a, b)
         return bool(ask(self, Request.visible, position("a", a), position("b", b)) if seen is None else seen)
 
+    def layer(self, name: str) -> Floats:
+        """A copy of a layer that the rules keep, of shape (height, width)."""
+        values = np.empty((self.grid.height, self.grid.width))
+        if ask(self, Request.layer, name, values) is None:
+            choice("layer", name, layer_names(controller_of(self).scenario))
+        return values
+
+    def zone(self, name: str) -> Integers:
+        """The cells of a zone, of shape (k, 2)."""
+        count = ask(self, Request.zone, name, np.empty(0, np.int64))
+        if count is None:
+            choice("zone", name, zone_names(controller_of(self).scenario))
+        cells = np.empty((int(count or 0), 2), np.int64)
+        ask(self, Request.zone, name, cells)
+        return cells
+
+    def score(self, team: str) -> float:
+        """The points that the rules have given a team."""
+        if (points := ask(self, Request.score, team)) is None:
+            choice("team", team, controller_of(self).scenario.teams)
+        return points or 0.0
+
     def random(self) -> float:
-        """A number from 0 up to 1. The match's seed, its map and the squad's name fix the sequence."""
+        """A number from 0 up to 1. The match's seed fixes the sequence, with its map and who asks."""
         return ask(self, Request.random) or 0.0
 
     def draw_line(self, points: ArrayLike) -> None:
@@ -61,16 +84,16 @@ class Asker:
                 )
 
 
-def controller_of(asker: Asker) -> _core.Controller:
+def controller_of(asker: Asker) -> Any:
     if (controller := asker._caller.controller) is None:
         raise RuntimeError("a view's methods work only until the function that was given it returns")
     return controller
 
 
 def ask(asker: Asker, request: int, *arguments: Any) -> float | None:
-    """None if the core does not take the arguments as they are. Only then need they be converted or checked."""
+    """None if the core does not take the arguments as they are, so that they must be converted or checked."""
     controller = asker._caller.controller or controller_of(asker)
-    answer = controller.ask(asker._fork, request, *arguments)
+    answer: float | None = controller.ask(asker._fork, request, *arguments)
     if answer is None and asker._fork and controller.ask(asker._fork, Request.look) is None:
         raise RuntimeError(
             f"this fork is no more: a strategy keeps the {_core.MAX_FORKS} that it used last. "

@@ -14,8 +14,9 @@ from swarmai._simulation.scenario import Scenario, core_scenario
 
 from .compiled import compile_strategy, describe_line
 from .controller import Controllers, begin, make_controllers
-from .decorator import Strategy, strategy, undecorated
+from .decorator import DecoratedStrategy, Strategy, undecorated
 from .view import SquadView
+from .world import World
 
 _COMPARED_CALLS = 10
 _MAX_COMPARED_TICKS = 300
@@ -31,11 +32,11 @@ def _played(scenario: Scenario, controllers: Controllers, seed: int, ticks: int)
     match = _core.Match(core_scenario(scenario), seed, 0)
     begin(controllers, seed)
     match.step(ticks, controllers)
-    return match.bodies()[:, :2]
+    return match.bodies()[:, [0, 1, 4]]
 
 
-def _stand(view: SquadView, **parameters: Any) -> NDArray[np.float64]:
-    return np.zeros((len(view.ids), 2))
+def _stand(view: SquadView | World, **parameters: Any) -> NDArray[np.float64] | None:
+    return np.zeros((len(view.ids), 2)) if isinstance(view, SquadView) else None
 
 
 def compare_compiled(scenario: Scenario, functions: Mapping[str, Strategy]) -> None:
@@ -44,7 +45,7 @@ def compare_compiled(scenario: Scenario, functions: Mapping[str, Strategy]) -> N
         if (compiled := compile_strategy(given)) is None or compiled.address in _compared:
             continue
         function, options = undecorated(given)
-        interpreted = strategy(function, **options._asdict() | {"compiled": False})
+        interpreted = DecoratedStrategy(function, options._replace(compiled=False))
         # The user's other strategies stand still, since they may count their calls.
         one, other = (make_controllers(scenario, {**functions, name: way}) for way in (given, interpreted))
         for controller in filter(None, one + other):
@@ -133,5 +134,5 @@ def refuse_chance(
         return
     raise ValueError(
         f"np.random or random was used {where}. They ignore the match's seed, so it would not repeat; "
-        "draw from view.rng or view.random() instead"
+        "draw from view.rng, view.random() or world.random() instead"
     )

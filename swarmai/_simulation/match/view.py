@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmai._base.checks import choice, integer, numeric_array
+from swarmai._base.checks import choice, integer, numeric_array, show
 from swarmai._kernels.grid import Grid
 from swarmai._simulation.scenario.schema import STRATEGIES
 
@@ -51,6 +51,7 @@ class Crowd:
     ranges: Floats = field(default_factory=_empty())
     damage: Floats = field(default_factory=_empty())
     full_health: Floats = field(default_factory=_empty())
+    marks: Floats = field(default_factory=_empty())
 
 
 @dataclass(slots=True, eq=False)
@@ -84,8 +85,10 @@ class SquadView(Crowd, Asker):
     radii, ranges, damage, full_health : arrays of shape (n,)
         Each one's radius, the distance between centres within which it can hurt an enemy, the damage of that
         attack, and the life that it began with.
-    enemies, allies
-        The same arrays for the enemies that the team knows of, and for the team's other squads.
+    marks : array of shape (n,)
+        The first column of the rules' ``state``, or 0.
+    enemies, allies, neutrals
+        The same arrays for the enemies that the team knows of, its other squads, and the neutrals.
     shots
         The ``positions`` and ``velocities`` of the enemies' shots.
     goals : array of shape (k, 2)
@@ -120,6 +123,7 @@ class SquadView(Crowd, Asker):
     memory: dict[Any, Any]
     _: KW_ONLY
     allies: Crowd = field(default_factory=_nobody)
+    neutrals: Crowd = field(default_factory=_nobody)
     shots: Shots = field(default_factory=Shots)
     goals: Floats = field(default_factory=_empty(2))
     state: Floats = field(default_factory=_empty(0))
@@ -176,7 +180,7 @@ class SquadView(Crowd, Asker):
         Parameters
         ----------
         ids : int or array of shape (n,)
-            An enemy's id for each agent, or one for all. -1 holds fire, and so does one that has died.
+            The id of an enemy or a neutral for each agent, or one for all. -1 holds fire, as a dead one does.
         """
         if ask(self, Request.attack, ids) is None:
             targets = whole_numbers("the ids to attack", ids)
@@ -185,12 +189,20 @@ class SquadView(Crowd, Asker):
 
     def _wrong_target(self, targets: Integers) -> str:
         if targets.shape not in ((1,), self.ids.shape):
-            return f"attack takes one id, or one for each of the {len(self.ids)} living agents, not shape {targets.shape}"
+            return f"attack takes one id, or {len(self.ids)}: one for each agent, not shape {targets.shape}"
         wrong = next(one for one in targets if ask(self, Request.attack, np.array([one])) is None)
         what = (
             "a friend" if wrong in self.ids or wrong in self.allies.ids else "no enemy that the team knows of"
         )
         return f"cannot attack {wrong}, which is {what}; take ids from view.enemies.ids, or -1 to hold fire"
+
+    def act(self, values: ArrayLike) -> None:
+        """Give each agent a number, or all one, that the rules find in ``world.actions`` until the next call."""
+        array = np.atleast_1d(doubles(numeric_array("the actions", values)))
+        if ask(self, Request.act, array) is None:
+            raise ValueError(
+                f"act takes one finite number, or {len(self.ids)}: one for each agent, not {show(values)}"
+            )
 
     def builtin(self, strategy: str) -> Floats:
         """Where a built-in strategy would send each agent, if it took over the squad now: shape (n, 2)."""
@@ -231,7 +243,8 @@ class Fork(SquadView):
     def step(self, ticks: int, directions: ArrayLike | str) -> None:
         """Play so many ticks, or fewer if the match ends.
 
-        The squad holds (n, 2) directions, or plays the built-in strategy of that name. `attack` lasts for one step.
+        The squad holds (n, 2) directions, or plays the built-in strategy of that name.
+        `attack` lasts for one step.
         """
         ticks = integer("ticks", ticks)
         if isinstance(directions, str):
@@ -282,6 +295,7 @@ def _crowd(new: _Crowd, arrays: tuple[Any, ...]) -> _Crowd:
         new.ranges,
         new.damage,
         new.full_health,
+        new.marks,
     ) = arrays
     return new
 
@@ -291,6 +305,7 @@ def fill(view: SquadView, arrays: tuple[Any, ...]) -> None:
     _crowd(view, arrays[:_SIZE])
     view.enemies = _crowd(object.__new__(Crowd), arrays[_SIZE : 2 * _SIZE])
     view.allies = _crowd(object.__new__(Crowd), arrays[2 * _SIZE : 3 * _SIZE])
+    view.neutrals = _crowd(object.__new__(Crowd), arrays[3 * _SIZE : 4 * _SIZE])
     view.shots, view.goals, view.state = Shots(arrays[-4], arrays[-3]), arrays[-2], arrays[-1]
     view._shape = view.state.shape
 

@@ -2,6 +2,7 @@
 
 from .data.drawings import with_drawings
 from .data.recording import ZONE_CELL, Recording, ScentInfo, SquadInfo, ZoneInfo, agent_table
+from .display.captions import score_text
 from .display.zones import zone_overlays
 from .replay import Replay, picture_of, recording_of, replay_from_recording, viewer_frame
 
@@ -16,6 +17,7 @@ __all__ = [
     "picture_of",
     "recording_of",
     "replay_from_recording",
+    "score_text",
     "viewer_frame",
     "with_drawings",
     "zone_overlays",

@@ -15,6 +15,7 @@ from .data import archive
 from .data.drawings import Drawing, drawing_at
 from .data.objectives import Knowledge, Zone, knowledge_at, zones_of
 from .data.recording import DETAILS, LEADER_BIT, STATES, TICKS_PER_SECOND, Recording, agent_table
+from .data.rules import grid_at, layer_at, scores_of
 from .data.scent import field_at, scented_squad
 from .display import captions, export
 
@@ -67,7 +68,7 @@ class Replay:
 
     @property
     def grid(self) -> Grid:
-        """The map."""
+        """The map as the match began."""
         return self._recording.grid
 
     @property
@@ -205,6 +206,22 @@ class Replay:
         """
         return zones_of(self._recording)
 
+    def grid_at(self, tick: int) -> Grid:
+        """The map at a frame, with what rules have changed. A negative frame counts from the end."""
+        return grid_at(self._recording, self._recording.frame("tick", tick))
+
+    def layer(self, name: str, tick: int) -> NDArray[np.float32]:
+        """A layer of the rules at a frame, of shape (H, W).
+
+        One that spreads or decays is kept five times a second, without what is under 1/10,000 of its peak.
+        """
+        return layer_at(self._recording, name, self._recording.frame("tick", tick))
+
+    @property
+    def scores(self) -> dict[str, NDArray[np.float32]]:
+        """For each team, the points that rules have given it by each frame."""
+        return scores_of(self._recording)
+
     def knowledge(self, team: str, tick: int) -> Knowledge:
         """What a team knows at a frame. Without fog, that is every living agent.
 
@@ -249,8 +266,8 @@ class Replay:
             The file, whose suffix chooses the format. It is written whole or not at all.
         layers
             What a GIF shows, or the viewer shows at first: any of ``"scent"``, ``"routes"``, ``"trails"``,
-            ``"states"``, ``"shots"``, ``"health"``, ``"drawings"``, ``"zones"`` and ``"aims"``. The default is all but
-            ``"states"``.
+            ``"states"``, ``"shots"``, ``"health"``, ``"drawings"``, ``"zones"`` and ``"aims"``.
+            The default is all but ``"states"``.
         team
             Under fog, the team whose knowledge a GIF shows, or the viewer shows at first. The default is to
             show everyone.

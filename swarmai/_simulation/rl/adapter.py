@@ -18,7 +18,7 @@ def sb3_env(env: "VectorEnv[Any, Any, Any]") -> Any:
         env = sw.rl.sb3_env(sw.rl.vector_env("duel", squads=["red"]))
         model = PPO("MlpPolicy", env, rollout_buffer_class=env.rollout_buffer_class)
 
-    With discrete actions, that class is the one for sb3-contrib's MaskablePPO, which finds the masks by itself.
+    With discrete actions, that class suits sb3-contrib's MaskablePPO, which finds the masks by itself.
 
     Parameters
     ----------

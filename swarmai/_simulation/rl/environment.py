@@ -13,12 +13,12 @@ from pettingzoo import ParallelEnv
 from swarmai import _core
 from swarmai._base.checks import frozen, integer
 from swarmai._base.files import PathLike
-from swarmai._simulation.match import Match, Strategy
+from swarmai._simulation.match import Match, Rules, Strategy
 from swarmai._simulation.scenario import Scenario
 
 from .actions import action_mask, decode
 from .exclusive import Exclusive
-from .report import ALIVE, DIED, REWARD, TERMINATED, TRUNCATED, Report
+from .report import ALIVE, GONE, REWARD, TERMINATED, TRUNCATED, Report
 from .rewards import Reward, checked_rewards, transition
 from .task import Episode, Maps, Task, box, next_seed
 
@@ -131,7 +131,7 @@ class Environment(Exclusive, ParallelEnv[str, NDArray[np.float32], Any]):  # typ
         else:
             report = self._play(episode, self._roster.directions(actions, agents), None)
         rewards = self._rewards(report)
-        terminated, truncated = report.flags[DIED] | report.flags[TERMINATED], report.flags[TRUNCATED]
+        terminated, truncated = report.flags[GONE] | report.flags[TERMINATED], report.flags[TRUNCATED]
         ending = {}
         if np.count_nonzero(finished := terminated | truncated):
             if episode.match.done:
@@ -198,6 +198,7 @@ def parallel_env(
     tactics: bool = False,
     actions: str = "continuous",
     traits: bool = False,
+    rules: Rules | None = None,
 ) -> Environment:
     """A PettingZoo parallel environment in which some squads learn, and the others keep their strategies.
 
@@ -230,6 +231,8 @@ def parallel_env(
         ``"action_mask"``.
     traits : bool
         Whether an observation ends with what kind of unit the agent and each neighbour is.
+    rules : function, optional
+        The rules of a game of your own. The default reward then has the points that the team scores.
 
     Returns
     -------
@@ -260,5 +263,6 @@ def parallel_env(
         tactics,
         actions,
         traits,
+        rules,
     )
     return Environment(task)

@@ -41,8 +41,9 @@ class PolicyPlayer:
 
     def _act(self, view: SquadView) -> tuple[ArrayLike, Targets | None]:
         count = len(view.ids)
-        observations = np.empty((count, _core.observation_size(self.neighbors, self.traits)), np.float32)
         targets = np.empty((count, self.neighbors), np.int64)
+        size = ask(view, Request.observe, self.neighbors, int(self.traits), np.empty(0, np.float32), targets)
+        observations = np.empty((count, int(size or 0)), np.float32)
         ask(view, Request.observe, self.neighbors, int(self.traits), observations, targets)
         masks = [action_mask(targets, np.ones(count, bool))] if self.discrete else []
         actions = self.policy(observations, *masks)

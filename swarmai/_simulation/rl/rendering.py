@@ -27,7 +27,7 @@ def picture_size(scenarios: list[Scenario], rows: int) -> tuple[int, int]:
 
 def picture(match: Match, size: tuple[int, int]) -> NDArray[np.uint8]:
     """The map and the living agents, as (height, width, 3) RGB. What the map leaves over is black."""
-    grid, squads = match.scenario.grid, squad_values(match.scenario).values()
+    grid, squads = match.grid, squad_values(match.scenario).values()
     scale = max(size) / max(grid.width, grid.height)
     kinds = Image.fromarray(palette.indices(grid.passable, grid.transparent))
     filled = max(round(grid.width * scale), 1), max(round(grid.height * scale), 1)

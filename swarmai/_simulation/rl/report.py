@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 # As in csrc/match/rules/rewards.h.
 REWARD, DAMAGE_DEALT, DAMAGE_TAKEN, PROGRESS = _NUMBERS = range(4)
-ALIVE, DIED, WON, TERMINATED, TRUNCATED = _FLAGS = range(5)
+ALIVE, DIED, GONE, WON, TERMINATED, TRUNCATED = _FLAGS = range(6)
 
 
 class Report(NamedTuple):

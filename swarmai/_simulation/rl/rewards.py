@@ -38,7 +38,8 @@ class Transition:
     matches : tuple of Match
         Every match after the step, and before any starts again.
     progress : array of shape (n,)
-        What its team gained on its way to winning by objectives, each of which is worth 1 in all.
+        What its team gained on its way to winning by objectives, each of which is worth 1 in all, and
+        the points that it scored under rules.
 
     Examples
     --------

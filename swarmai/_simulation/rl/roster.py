@@ -18,6 +18,8 @@ def chosen_squads(scenario: Scenario, squads: str | Iterable[str]) -> tuple[str,
         raise TypeError(f"squads must be a squad's name or a list of them, not {show(squads)}")
     names = [squads] if isinstance(squads, str) else squads
     chosen = {squad for name in names for squad in squads_called(scenario, name)}
+    for name in sorted(name for name in chosen if scenario[f"{name}.neutral"]):
+        raise ValueError(f"{show(name)} is neutral, so it has no team to learn for")
     if not chosen:
         raise ValueError(f"squads must name at least one of {', '.join(scenario.squads)}")
     return tuple(name for name in scenario.squads if name in chosen)
@@ -36,10 +38,10 @@ class Roster:
         # Exact, so that a weak team's life is not lost in the total.
         life = defaultdict[str, Fraction](Fraction)
         for squad in squads.values():
-            life[squad["team"]] += squad["count"] * Fraction(squad["health"])
+            life[squad["team"]] += (not squad["neutral"]) * squad["count"] * Fraction(squad["health"])
         total, teams = sum(life.values()), [life[squad["team"]] for squad in squads.values()]
         # For each learner, its team's and its enemies'. Without enemies no damage is dealt, so 1 will do.
-        sides = [(float(own), float(total - own or 1)) for own in teams]
+        sides = [(float(own or 1), float(total - own or 1)) for own in teams]
         self.life = np.repeat(sides, counts, axis=0)[self.ids]
         self.full_health = np.repeat([squad["health"] for squad in squads.values()], counts)
         self.top_speed = max(1e-3, *(squad["speed"] for squad in squads.values()))

@@ -13,7 +13,16 @@ from swarmai import _core
 from swarmai._base.checks import choice, flag, integer, show
 from swarmai._base.files import PathLike
 from swarmai._kernels.grid import Grid
-from swarmai._simulation.match import MAX_TICKS, Match, SquadView, Strategy, check_strategies, strategy
+from swarmai._simulation.match import (
+    MAX_TICKS,
+    Match,
+    Rules,
+    SquadView,
+    Strategy,
+    check_strategies,
+    strategy,
+    with_rules,
+)
 from swarmai._simulation.match.match import controllers_of, core_match, restart
 from swarmai._simulation.scenario import Scenario, as_scenario
 
@@ -81,13 +90,14 @@ class Task:
         tactics: bool,
         actions: str,
         traits: bool,
+        rules: Rules | None,
     ) -> None:
         scenario = as_scenario(scenario)
         squads = chosen_squads(scenario, squads)
         if reward is not None and not callable(reward):
             raise TypeError(f"reward must be a function that takes a Transition, not {show(reward)}")
         keys = [f"{squad}.strategy" for squad in squads]
-        opponents = check_strategies(scenario.replace(dict.fromkeys(keys)), strategies)
+        opponents = check_strategies(scenario.replace(dict.fromkeys(keys)), with_rules(strategies, rules))
         if LEARNER in opponents:
             raise ValueError(
                 f"the learning squads' strategy is called {show(LEARNER)}; give yours another name"
@@ -101,7 +111,8 @@ class Task:
         self.ticks = integer("ticks_per_step", ticks_per_step, 1)
         self.neighbors = integer("neighbors", neighbors, 0, _core.MAX_OBSERVED_NEIGHBORS)
         self.discrete, self.traits = is_discrete(actions), flag("traits", traits)
-        self.entries = _core.observation_size(self.neighbors, self.traits)
+        neutrals = any(scenario[f"{squad}.neutral"] for squad in scenario.squads)
+        self.entries = _core.observation_size(self.neighbors, self.traits, neutrals)
         self.record = flag("record", record)
         self.render_mode = None if render_mode is None else choice("render_mode", render_mode, ["rgb_array"])
         self._named = {} if maps is None else _on_maps(self.scenario, maps)

@@ -17,7 +17,7 @@ from swarmai import _core
 from swarmai._base.checks import integer, numeric_array
 from swarmai._base.files import PathLike
 from swarmai._base.threads import ThreadPool, worker_count
-from swarmai._simulation.match import Match, Strategy
+from swarmai._simulation.match import Match, Rules, Strategy
 from swarmai._simulation.scenario import Scenario
 
 from .actions import action_mask, decode
@@ -237,6 +237,7 @@ def vector_env(
     tactics: bool = False,
     actions: str = "continuous",
     traits: bool = False,
+    rules: Rules | None = None,
 ) -> VectorEnvironment:
     """A Gymnasium vector environment that plays many matches at once, with a row for each learner of each.
 
@@ -248,7 +249,7 @@ def vector_env(
     ----------
     scenario, squads, maps, reward, ticks_per_step, neighbors, strategies, render_mode, steering, tactics
         As for `parallel_env`.
-    actions, traits
+    actions, traits, rules
         The same. ``infos["action_mask"]`` has a row for each learner.
     matches : int
         How many are played side by side.
@@ -291,6 +292,7 @@ def vector_env(
         tactics,
         actions,
         traits,
+        rules,
     )
     if not (learners := len(task.roster.ids)):
         raise ValueError("the learning squads have no agents, so there would be no rows")

@@ -5,10 +5,13 @@ from .scenario import (
     Scenario,
     as_scenario,
     core_scenario,
+    layer_names,
+    rules_parameters,
     scenario_to_document,
     squad_values,
     squads_called,
     with_user_strategies,
+    zone_names,
     zone_tables,
 )
 
@@ -18,9 +21,12 @@ __all__ = [
     "core_scenario",
     "freeze",
     "label",
+    "layer_names",
+    "rules_parameters",
     "scenario_to_document",
     "squad_values",
     "squads_called",
     "with_user_strategies",
+    "zone_names",
     "zone_tables",
 ]

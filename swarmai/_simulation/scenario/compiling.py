@@ -35,7 +35,7 @@ def _squad(name: str, squad: Table, settings: Settings, numbers: Mapping[str, Nu
     strategy = settings.built_in(squad["strategy"])
     return (
         f"{name}.{settings.salt}",  # its random streams are named after this
-        numbers["teams"][squad["team"]],
+        numbers["teams"].get(squad["team"], len(numbers["teams"])),  # neutrals come last
         squad["count"],
         squad["strategy"] if strategy else settings.controls.get(squad["strategy"], schema.Control()),
         np.array([values[key] for key in schema.PARAMETERS], dtype=np.float64),
@@ -50,12 +50,22 @@ def _squad(name: str, squad: Table, settings: Settings, numbers: Mapping[str, Nu
         squad["vital"],
         squad["vision"],
         is_cell_list(squad["spawn"]),
+        squad["respawn"],
+        name,
+        squad["team"] or name,
     )
 
 
 def _zone(name: str, zone: Table, settings: Settings, numbers: Mapping[str, Numbers]) -> tuple[Any, ...]:
     team, squad = numbers["teams"].get(zone["team"], -1), numbers["squads"].get(zone["squad"], -1)
-    return objectives.zone_cells(settings, name), team, squad, zone["arrivals"], zone["hold"]
+    return objectives.zone_cells(settings, name), team, squad, zone["arrivals"], zone["hold"], name
+
+
+def _rules(settings: Settings) -> tuple[Any, ...] | None:
+    if (control := settings.rules_control) is None:
+        return None
+    layers = ((name, schema.LAYER_DEFAULTS | layer) for name, layer in settings.layers.items())
+    return control.every, control.state, tuple((name, one["rate"], one["decay"]) for name, one in layers)
 
 
 def core_arguments(settings: Settings, squads: dict[str, Table], teams: tuple[str, ...]) -> tuple[Any, ...]:
@@ -69,4 +79,5 @@ def core_arguments(settings: Settings, squads: dict[str, Table], teams: tuple[st
         tuple(_zone(*zone, settings, numbers) for zone in objectives.zone_values(settings).items()),
         numbers["teams"].get(settings.timeout_winner, -1),
         settings.fog,
+        _rules(settings),
     )

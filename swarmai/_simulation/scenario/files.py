@@ -81,8 +81,8 @@ def write(settings: Settings, path: PathLike) -> None:
 
     document = to_document(settings)
     for group in schema.SECTIONS:
-        if document[group]:
+        if document.get(group):
             document[group] = {name: _nested(table) for name, table in document[group].items()}
         else:
-            del document[group]
+            document.pop(group, None)
     write_text(path, tomli_w.dumps(document, multiline_strings=True))

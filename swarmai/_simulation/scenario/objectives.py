@@ -19,7 +19,14 @@ def zone_values(settings: Settings) -> dict[str, Table]:
 
 
 def zone_cells(settings: Settings, name: str) -> NDArray[np.int32]:
-    return spawn_cells(f"zones.{name}.area", settings.zones[name]["area"], settings.map.grid)
+    """Its floor. One that has none, and no rule, is a door that is shut: then all of its rectangle."""
+    zone, grid = zone_values(settings)[name], settings.map.grid
+    if not isinstance(zone["area"], str) and not zone["arrivals"] and not zone["hold"]:
+        x, y, width, height = zone["area"]
+        inside = grid.passable[y : y + height, x : x + width]
+        if inside.shape == (height, width) and not inside.any():
+            return (np.argwhere(~inside)[:, ::-1] + (x, y)).astype(np.int32, order="C")
+    return spawn_cells(f"zones.{name}.area", zone["area"], grid)
 
 
 def _check_reference(key: str, kind: str, name: str | None, names: Collection[str]) -> None:
@@ -35,10 +42,10 @@ def _check_zone(name: str, zone: Table, squads: Mapping[str, Table], teams: Coll
         )
     if "area" not in zone:
         raise ValueError(f'{key} needs an area, such as area = "center" or [x, y, width, height]')
-    if not zone["arrivals"] and not zone["hold"]:
-        raise ValueError(f"{key} has no rule; give it arrivals (agents) or hold (seconds), above 0")
     _check_reference(f"{key}.team", "team", zone["team"], teams)
     _check_reference(f"{key}.squad", "squad", zone["squad"], squads)
+    if zone["squad"] is not None and squads[zone["squad"]]["neutral"]:
+        raise ValueError(f"{key}.squad {show(zone['squad'])} is neutral, so nobody could score")
     if zone["squad"] is not None and zone["team"] not in (None, squads[zone["squad"]]["team"]):
         raise ValueError(
             f"{key}.squad {show(zone['squad'])} is not of the team {show(zone['team'])}, "
@@ -47,7 +54,11 @@ def _check_zone(name: str, zone: Table, squads: Mapping[str, Table], teams: Coll
 
 
 def check(settings: Settings, squads: Mapping[str, Table]) -> None:
-    teams = dict.fromkeys(squad["team"] for squad in squads.values())
+    teams = dict.fromkeys(squad["team"] for squad in squads.values() if not squad["neutral"])
+    if not teams:
+        raise ValueError("a scenario needs a squad that is not neutral")
+    if len(settings.layers) > _core.MAX_LAYERS:
+        raise ValueError(f"{len(settings.layers):,} layers are more than the limit of {_core.MAX_LAYERS}")
     _check_reference("timeout_winner", "team", settings.timeout_winner, teams)
     if settings.fog and len(teams) > _core.MAX_TEAMS_IN_FOG:
         raise ValueError(

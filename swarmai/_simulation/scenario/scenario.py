@@ -82,9 +82,10 @@ class Scenario:
         Parameters
         ----------
         changes : mapping
-            Keys are "map", "time_limit", "timeout_winner", "fog", "<squad>.<key>", "units.<unit>.<key>" or
-            "zones.<zone>.<key>". A team's name stands for all its squads. A table under "squads.<name>", "units.<name>" or "zones.<name>" adds or
-            replaces a whole one. None removes a whole one, or a stated value.
+            Keys are "map", "time_limit", "timeout_winner", "fog", "<squad>.<key>", "units.<unit>.<key>",
+            "zones.<zone>.<key>", "layers.<layer>.<key>" or "rules.<parameter>". A team's name stands for all
+            its squads. A table under a key such as "squads.<name>" adds or replaces a whole one.
+            None removes a whole one, or a stated value.
 
         Examples
         --------
@@ -103,6 +104,10 @@ class Scenario:
             raise TypeError(f'a scenario\'s keys are strings such as "swarm.count", not {show(key)}')
         if key == "map" or key in RULES:
             return self.grid if key == "map" else getattr(self._settings, key)
+        if settings.is_rules_key(self._settings, key):
+            if (name := key.partition(".")[2]) not in (stated := self._settings.rules or {}):
+                raise ValueError(f"{show(key)} is not stated, so the rules' own default is in force")
+            return stated[name]
         if keys := settings.team_keys(self._settings, key):
             if any(self[other] != self[keys[0]] for other in keys):
                 raise ValueError(
@@ -116,6 +121,8 @@ class Scenario:
             values = schema.with_derived(values)
         elif group == "zones":
             values = objectives.zone_values(self._settings).get(name, {})
+        elif group == "layers":
+            values = schema.LAYER_DEFAULTS | self._settings.layers.get(name, {})
         else:
             values = self._squads.get(name, {})
         if inner not in values and inner.startswith(schema.PARAMS):
@@ -139,21 +146,25 @@ class Scenario:
     @property
     def teams(self) -> tuple[str, ...]:
         """The teams' names, in the order of their first squads."""
-        return tuple(dict.fromkeys(squad["team"] for squad in self._squads.values()))
+        return tuple(dict.fromkeys(squad["team"] for squad in self._squads.values() if not squad["neutral"]))
 
     @cached_property
     def _core(self) -> "core.Scenario":
         return core.Scenario(*core_arguments(self._settings, self._squads, self.teams))
 
     @cached_property
-    def _by_controls(self) -> dict[frozenset[tuple[str, schema.Control]], Self]:
+    def _by_controls(self) -> dict[tuple[Any, ...], Self]:
         return {}
 
     def _identity(self) -> tuple[Any, ...]:
         squads = tuple((name, frozenset(squad.items())) for name, squad in self._squads.items())
         zones = objectives.zone_values(self._settings)
         rules = tuple((name, frozenset(zone.items())) for name, zone in zones.items())
-        return self.grid, squads, rules, *(self[key] for key in RULES)
+        layers = tuple(
+            (name, *(schema.LAYER_DEFAULTS | one).values()) for name, one in self._settings.layers.items()
+        )
+        own = None if (stated := rules_parameters(self)) is None else frozenset(stated.items())
+        return self.grid, squads, rules, layers, own, *(self[key] for key in RULES)
 
     def __eq__(self, other: object) -> bool:
         return self._identity() == other._identity() if isinstance(other, Scenario) else NotImplemented
@@ -163,6 +174,9 @@ class Scenario:
 
     def __reduce__(self) -> tuple[Callable[[settings.Settings], Self], tuple[settings.Settings]]:
         return self._from_settings, (self._settings,)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cannot set {name}: a Scenario never changes, so use replace")
@@ -221,6 +235,20 @@ def squads_called(scenario: Scenario, name: object) -> list[str]:
     return [name] if name in squads else [one for one in squads if squads[one]["team"] == name]
 
 
+def rules_parameters(scenario: Scenario) -> Table | None:
+    """Those that it states. None unless it is made for rules, as one with layers must be."""
+    stated = scenario._settings
+    return {} if stated.rules is None and stated.layers else stated.rules
+
+
+def layer_names(scenario: Scenario) -> tuple[str, ...]:
+    return tuple(scenario._settings.layers)
+
+
+def zone_names(scenario: Scenario) -> tuple[str, ...]:
+    return tuple(scenario._settings.zones)
+
+
 def zone_tables(scenario: Scenario) -> dict[str, dict[str, Any]]:
     """For each zone, the value in force for every key, and its "cells"."""
     zones = objectives.zone_values(scenario._settings)
@@ -234,12 +262,16 @@ def core_scenario(scenario: Scenario) -> core.Scenario:
     return scenario._core
 
 
-def with_user_strategies(scenario: Scenario, controls: Mapping[str, schema.Control]) -> Scenario:
-    """The scenario in which these names mean the user's strategies, whatever is built in."""
-    if controls == scenario._settings.controls:
+def with_user_strategies(
+    scenario: Scenario, controls: Mapping[str, schema.Control], rules: schema.Control | None = None
+) -> Scenario:
+    """The scenario in which these names mean the user's strategies, whatever is built in, and that has rules."""
+    stated = scenario._settings
+    if (controls, rules) == (stated.controls, stated.rules_control):
         return scenario
-    key = frozenset(controls.items())
+    key = frozenset(controls.items()), rules
     if key not in scenario._by_controls:
-        stated = dataclasses.replace(scenario._settings, controls=dict(controls))
+        parameters = stated.rules if rules is None else stated.rules or {}
+        stated = dataclasses.replace(stated, controls=dict(controls), rules=parameters, rules_control=rules)
         scenario._by_controls[key] = scenario._from_settings(stated)
     return scenario._by_controls[key]

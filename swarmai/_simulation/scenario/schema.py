@@ -83,9 +83,11 @@ UNIT_DEFAULTS: dict[str, Any] = {
 }
 UNIT_DEFAULTS |= {key: choices[0] for key, choices in DECISIONS.items()}
 SQUAD_DEFAULTS = {"unit": "swarmer", "count": 1, "strategy": "hold", "spawn": "anywhere"}
-ROLE_DEFAULTS = {"goal": None, "enter": 0.0, "vital": False}
+ROLE_DEFAULTS = {"goal": None, "enter": 0.0, "vital": False, "neutral": False, "respawn": 0.0}
 """The keys of a squad that are objectives."""
 ZONE_DEFAULTS = {"team": None, "squad": None, "arrivals": 0, "hold": 0.0}
+
+LAYER_DEFAULTS = {"rate": 0.0, "decay": 0.0}
 
 PARAMS = "params."
 """What a squad's keys begin with, if they are parameters of a user's strategy."""
@@ -142,7 +144,7 @@ class Section:
     def _complaint(self, prefix: str, problem: Mapping[str, Any]) -> str:
         key = str(problem["loc"][0]) if problem["loc"] else ""
         if key not in self.keys:
-            if key in TOP.keys and key not in SECTIONS:
+            if key in TOP.keys and key not in (*SECTIONS, "rules"):
                 return (
                     f"unknown key {show(prefix + key)}; {key} belongs to the whole scenario, so in a file it "
                     "goes above the first [table]"
@@ -179,18 +181,21 @@ TOP = Section(
         "zones": Any,
         "squads": Any,
         "units": Any,
+        "layers": Any,
+        "rules": Any,
     }
 )
 UNIT = Section({"base": _Name} | _UNIT_TYPES)
 SQUAD = Section(
     {"unit": _Name, "count": _whole(0, _core.MAX_AGENTS), "strategy": _Name, "team": _Name, "spawn": Any}
-    | {"goal": _Name, "enter": _Seconds, "vital": bool}
+    | {"goal": _Name, "enter": _Seconds, "vital": bool, "neutral": bool, "respawn": _Seconds}
     | _UNIT_TYPES
 )
 ZONE = Section(
     {"area": Any, "team": _Name, "squad": _Name, "arrivals": _whole(0, _core.MAX_AGENTS), "hold": _Seconds}
 )
-SECTIONS = {"units": UNIT, "squads": SQUAD, "zones": ZONE}
+LAYER = Section({"rate": _real(0, 0.25), "decay": _real(0, 1)})
+SECTIONS = {"units": UNIT, "squads": SQUAD, "zones": ZONE, "layers": LAYER}
 """For each group of named tables, what its tables hold."""
 
 
@@ -201,9 +206,9 @@ def params_hint(squad_prefix: str, key: str) -> str:
 
 
 def check_param(key: str, value: Any) -> Any:
-    """The value as plain data. Only the strategy can tell whether it has such a parameter."""
-    if not key.rpartition(".")[2].isidentifier() or key.count(".") != 2:
-        raise ValueError(f"{show(key)} ends in no name for an argument of a strategy")
+    """The value as plain data. Only the function can tell whether it has such a parameter."""
+    if not key.partition(f".{PARAMS}" if f".{PARAMS}" in key else ".")[2].isidentifier():
+        raise ValueError(f"{show(key)} ends in no name for an argument of a function")
     value = plain(value)
     if not isinstance(value, bool):
         number(key, value)

@@ -26,6 +26,9 @@ class Settings:
     units: dict[str, Table]
     squads: dict[str, Table]
     zones: dict[str, Table]
+    layers: dict[str, Table]
+    rules: Table | None
+    """The parameters of the user's rules. None unless it is made for some."""
     time_limit: float
     timeout_winner: str | None
     fog: bool
@@ -33,6 +36,8 @@ class Settings:
     defaults: Defaults
     controls: Mapping[str, schema.Control] = field(default_factory=dict)
     """The user's own strategies by name, which go before the built-in ones. This is never stored."""
+    rules_control: schema.Control | None = None
+    """How the user's rules are called. Nor is this."""
 
     def built_in(self, strategy: str) -> schema.BuiltInStrategy | None:
         return None if strategy in self.controls else schema.STRATEGIES.get(strategy)
@@ -54,7 +59,21 @@ def from_document(document: object, folder: Path) -> Settings:
     }
     defaults = read_defaults(stored_defaults, groups["units"], folder)
     rules: Table = {key: top.get(key, defaults.scenario[key]) for key in RULES}
-    return Settings(read_map(top["map"], folder), **groups, **rules, defaults=defaults)
+    own = _read_rules(top["rules"]) if "rules" in top else None
+    return Settings(read_map(top["map"], folder), **groups, **rules, rules=own, defaults=defaults)
+
+
+def _read_rules(table: object) -> Table:
+    return {
+        key: schema.check_param(f"rules.{key}", value)
+        for key, value in schema.entries("rules", table).items()
+    }
+
+
+def is_rules_key(settings: Settings, key: str) -> bool:
+    """A squad may be called rules, and then keeps its own keys."""
+    head, _, rest = key.partition(".")
+    return head == "rules" and not (head in settings.squads and (rest in schema.SQUAD.keys or "." in rest))
 
 
 def to_document(settings: Settings) -> Table:
@@ -67,18 +86,20 @@ def to_document(settings: Settings) -> Table:
         **{
             group: {name: table_to_document(table) for name, table in getattr(settings, group).items()}
             for group in schema.SECTIONS
+            if group != "layers" or settings.layers
         },
+        **({} if settings.rules is None else {"rules": dict(settings.rules)}),
         "map": settings.map.to_document(),
         "defaults": defaults_to_document(settings.defaults),
     }
 
 
 def locate(settings: Settings, key: str) -> tuple[str, str, str]:
-    """A dotted key as its group (units, squads or zones), the name in that group, and the rest, if any."""
+    """A dotted key as its group (units, squads, zones or layers), the name in that group, and the rest, if any."""
     head, _, rest = key.partition(".")
-    # A squad may be called zones, and then has the keys that no zone claims.
-    means_zones = head == "zones" and (
-        head not in settings.squads or rest.partition(".")[0] in settings.zones
+    # A squad may be called zones or layers, and then has the keys that none of those claims.
+    means_zones = head in ("zones", "layers") and (
+        head not in settings.squads or rest.partition(".")[0] in getattr(settings, head)
     )
     if (head in ("units", "squads") or means_zones) and rest:
         name, _, rest = rest.partition(".")
@@ -98,8 +119,8 @@ def locate(settings: Settings, key: str) -> tuple[str, str, str]:
         hint = schema.params_hint(owned[0].removesuffix(key), key)
         raise ValueError(f'unknown key "{key}"; name the squad too, as in "{owned[0]}"{hint}')
     if means_zones and rest:
-        problem = unknown("zone", name, settings.zones)
-        raise ValueError(f'{problem} (To add a zone, give "zones.{name}" a table.)')
+        problem = unknown(kind := head.removesuffix("s"), name, getattr(settings, head))
+        raise ValueError(f'{problem} (To add a {kind}, give "{head}.{name}" a table.)')
     if rest in schema.SQUAD.keys:
         problem = unknown("key", key, [f"{squad}.{rest}" for squad in settings.squads])
         raise ValueError(f'{problem} (To add a squad, give "squads.{head}" a table.)')
@@ -122,6 +143,11 @@ def changed(settings: Settings, key: str, value: Any) -> Settings:
         if value is None and key != "time_limit":
             return replace(settings, **{key: settings.defaults.scenario[key]})
         return replace(settings, **schema.TOP.check("", {key: value}))
+    if is_rules_key(settings, key):
+        if not (name := key.partition(".")[2]):
+            return replace(settings, rules=None if value is None else _read_rules(value))
+        others = {other: kept for other, kept in (settings.rules or {}).items() if other != name}
+        return replace(settings, rules=others | ({} if value is None else _read_rules({name: value})))
     if keys := team_keys(settings, key):
         return functools.reduce(lambda so_far, one: changed(so_far, one, value), keys, settings)
     group, name, inner = locate(settings, key)
@@ -176,6 +202,10 @@ def resolve(settings: Settings) -> dict[str, Table]:
     squads = {}
     for name, stated in settings.squads.items():
         squad: Table = defaults.squad | {"team": name} | stated
+        if squad["neutral"]:
+            for key in stated.keys() & {"team", "vital"}:
+                raise ValueError(f"{name} is neutral, and has no part in who wins; leave out {name}.{key}")
+            squad["team"] = None
         strategy = defaults.strategies[squad["strategy"]] if settings.built_in(squad["strategy"]) else {}
         squads[name] = schema.with_derived(defaults.parameters | strategy | unit(squad["unit"]) | squad)
     agents = sum(squad["count"] for squad in squads.values())
@@ -196,8 +226,8 @@ def _check_hunter(settings: Settings, squads: Mapping[str, Table], name: str) ->
     is_stated = any(key in table for table in tables for key in _DAMAGE_KEYS)
     if is_stated or chain[-1] in settings.defaults.units or any(squad[key] for key in _DAMAGE_KEYS):
         return
-    enemies = [other for other in squads if squads[other]["team"] != squad["team"]]
-    if enemies and squad["goal"] in (None, *enemies):
+    enemies = [other for other in squads if squads[other]["team"] not in (None, squad["team"])]
+    if enemies and not squad["neutral"] and squad["goal"] in (None, *enemies):
         raise ValueError(
             f"the squad {show(name)} hunts, but its unit {show(squad['unit'])} has no attack; give "
             f'units.{chain[-1]} a base, such as base = "swarmer", or state melee.damage or shot.damage '

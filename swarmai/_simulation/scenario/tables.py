@@ -1,4 +1,4 @@
-"""Reads and writes one table of a scenario: a unit, a squad or a zone."""
+"""Reads and writes one table of a scenario: a unit, a squad, a zone or a layer."""
 
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ def read_table(section: schema.Section, name: str, table: object, folder: Path) 
 
 
 def read_entry(group: str, name: str, table: object, folder: Path) -> Table:
-    """The table with this name among the units, squads or zones."""
+    """The table with this name among the units, squads, zones or layers."""
     schema.check_name(group.removesuffix("s"), name)
     return read_table(schema.SECTIONS[group], name if group == "squads" else f"{group}.{name}", table, folder)
 

@@ -41,6 +41,23 @@ async function unpackTable(table) {
   return Object.fromEntries(await Promise.all(entries));
 }
 
+/** The map at one frame. `made` counts the changes that are in it. */
+class Terrain {
+  constructor(match) {
+    Object.assign(this, { match, cells: match.map.terrain.slice(), made: 0 });
+  }
+
+  /** Returns whether anything changed. */
+  seek(frame) {
+    const { changes, map, width } = this.match;
+    const due = lowerBound(changes.tick, frame + 1);
+    if (due === this.made) return false;
+    if (due < this.made) [this.cells, this.made] = [map.terrain.slice(), 0];
+    for (; this.made < due; this.made++) this.cells[changes.y[this.made] * width + changes.x[this.made]] = changes.kind[this.made];
+    return true;
+  }
+}
+
 class Match {
   static async unpack({ tables, ...facts }) {
     for (const [name, table] of Object.entries(tables)) facts[name] = await unpackTable(table);
@@ -69,7 +86,10 @@ class Match {
       start = end;
     }
     this.aimsOf = this.squadOf.map(() => ({ tick: [], target: [] }));
+    this.spawnsOf = this.squadOf.map(() => []);
+    this.terrain = new Terrain(this);
     this.events.kind.forEach((kind, row) => {
+      if (kind === KIND.spawn) this.spawnsOf[this.actor(row)]?.push(this.events.tick[row]);
       if (kind !== KIND.aim) return;
       this.aimsOf[this.actor(row)]?.tick.push(this.events.tick[row]);
       this.aimsOf[this.actor(row)]?.target.push(this.target(row));
@@ -77,7 +97,24 @@ class Match {
   }
 
   alive(agent, frame) {
-    return frame >= this.agents.entry[agent] && frame < this.agents.death[agent];
+    return !Number.isNaN(this.tracks.health[agent * this.frames + frame]);
+  }
+
+  fallen(agent, frame) {
+    return frame >= this.squadOf[agent].enter && !this.alive(agent, frame);
+  }
+
+  /** The frame in which its latest life began. */
+  birth(agent, frame) {
+    return this.spawnsOf[agent][lowerBound(this.spawnsOf[agent], frame + 1) - 1] ?? this.squadOf[agent].enter;
+  }
+
+  /** Each team's points, or "" if the match has none. */
+  score(frame) {
+    const { tick, team, points } = this.points;
+    const last = lowerBound(tick, frame + 1) - 1;
+    const of = (index) => (last < 0 ? 0 : (points[team.lastIndexOf(index, last)] ?? 0));
+    return tick.length ? this.teams.map((name, index) => `${name} ${+of(index).toPrecision(6)}`).join(" : ") : "";
   }
 
   /** A coordinate at a time that may fall between frames. An agent waits at its start, and stays where it died. */
@@ -97,7 +134,7 @@ class Match {
   }
 
   health(agent, frame) {
-    return this.tracks.health[agent * this.frames + frame];
+    return this.tracks.health[agent * this.frames + frame] || 0;
   }
 
   state(agent, frame) {
@@ -158,7 +195,7 @@ class Match {
       case KIND.hit:
         return `${actor} hits ${target} for ${+value.toPrecision(3)}`;
       case KIND.kill:
-        return `${actor} kills ${target}`;
+        return this.actor(row) < 0 ? `${target} dies` : `${actor} kills ${target}`;
       case KIND.message:
         return `${actor} to ${this.target(row) < 0 ? "its squad" : target}: ${DATA.messages[Math.floor(value)]}`;
       case KIND.end:

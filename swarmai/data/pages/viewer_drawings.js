@@ -1,4 +1,4 @@
-// The lines and fields that strategies drew, from the tables of viewer_drawings.py.
+// The lines and fields that strategies and rules drew, from the tables of viewer_drawings.py.
 
 const shortNumber = (value, digits) => {
   const rounded = +value.toPrecision(digits);
@@ -6,12 +6,10 @@ const shortNumber = (value, digits) => {
   return (plain ? `${rounded}` : rounded.toExponential()).replaceAll("-", "−");
 };
 
-/** All that one squad drew, and the part of it that is on show. */
-class SquadDrawings {
-  constructor(match, squad) {
-    const index = match.squads.indexOf(squad);
-    this.match = match;
-    this.squad = squad;
+/** All that one author drew, and the part of it that is on show. */
+class Drawings {
+  constructor(match, index) {
+    Object.assign(this, { match, index }, match.authors[index]);
     this.rows = [lowerBound(match.drawings.squad, index), lowerBound(match.drawings.squad, index + 1)];
     this.hasFields = match.drawings.cells.subarray(...this.rows).some(Boolean);
     this.shown = null;
@@ -51,7 +49,7 @@ class SquadDrawings {
     this.canvas ??= makeCanvas(match.width, match.height);
     this.image ??= new ImageData(match.width, match.height);
     const pixels = new Uint32Array(this.image.data.buffer).fill(0);
-    const palette = packColors(this.squad.fieldColors);
+    const palette = packColors(this.fieldColors);
     const last = palette.length - 1;
     for (let row = shown.firstCell; row < shown.firstCell + shown.cells; row++) {
       const share = shown.high > shown.low ? (this.value(row) - shown.low) / (shown.high - shown.low) : 0.5;
@@ -77,15 +75,15 @@ class SquadDrawings {
   }
 }
 
-/** The key to one squad's field, in the legend. */
+/** The key to one author's field, in the legend. */
 class FieldKey {
   constructor(drawings) {
-    const { name, fieldColors } = drawings.squad;
+    const { label, fieldColors } = drawings;
     const [bands, stops] = [element("span"), fieldColors.map(([red, green, blue, alpha]) => `rgb(${red} ${green} ${blue} / ${alpha / 255})`)];
     bands.className = "bands";
     bands.style.background = `linear-gradient(to right, ${stops}), ${THEME.floor}`;
     Object.assign(this, { drawings, low: element("output"), high: element("output") });
-    this.root = element("li", element("span", `${name} drew`), this.low, bands, this.high);
+    this.root = element("li", element("span", label), this.low, bands, this.high);
     this.root.className = "field-key";
   }
 

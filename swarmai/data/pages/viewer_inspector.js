@@ -36,14 +36,14 @@ class Inspector {
     const squad = match.squadOf[agent];
     const [x, y] = [match.x(agent, frame), match.y(agent, frame)];
     const facts = [["Unit", squad.unit], ["Strategy", squad.strategy]];
-    if (squad.team !== squad.name) facts.push(["Team", squad.team]);
+    if (squad.neutral || squad.team !== squad.name) facts.push(["Team", squad.neutral ? "neutral" : squad.team]);
     if (squad.vital) facts.push(["Vital", "its team is out without this squad"]);
     if (!visibility.watched[agent]) {
       return [...facts, ["Last seen", visibility.lost.has(agent) ? `at ${seconds(visibility.since[agent] - 1)} s` : "never"]];
     }
     if (match.alive(agent, frame)) {
       // Positions are rounded, so a speed over a single tick would flicker.
-      const before = Math.max(frame - 3, squad.enter);
+      const before = Math.max(frame - 3, match.birth(agent, frame));
       const step = Math.hypot(x - match.x(agent, before), y - match.y(agent, before)) / Math.max(frame - before, 1);
       facts.push(
         ["State", THEME.states[match.state(agent, frame)].name + (match.leads(agent, frame) ? ", leader" : "")],
@@ -55,7 +55,9 @@ class Inspector {
     } else if (frame < squad.enter) {
       return [...facts, ["State", `enters at ${seconds(squad.enter)} s`]];
     } else {
-      facts.push(["State", `died at ${seconds(match.agents.death[agent])} s`]);
+      let death = frame;
+      while (match.fallen(agent, death - 1)) death--;
+      facts.push(["State", `died at ${seconds(death)} s`]);
     }
     const done = (kind) => this.ownEvents.filter((row) => match.events.kind[row] === kind && match.events.tick[row] <= frame);
     const damage = done(KIND.hit).reduce((sum, row) => sum + match.events.value[row], 0);

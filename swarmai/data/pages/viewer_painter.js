@@ -8,7 +8,6 @@ class Painter {
     this.drawings = drawings;
     this.match = match;
     this.camera = camera;
-    this.terrain = terrainPicture(match);
     this.spriteScale = null;
   }
 
@@ -19,6 +18,8 @@ class Painter {
     this.frame = Math.floor(time);
     this.line = clamp(this.camera.scale / 9, 1, 3);
     this.crowded = this.match.count > THEME.crowd;
+    if (this.terrainShown !== this.match.terrain.made) this.terrain = terrainPicture(this.match);
+    this.terrainShown = this.match.terrain.made;
     this.makeSprites();
     this.locateAgents();
 
@@ -111,7 +112,7 @@ class Painter {
     for (const squad of match.squads) {
       stroke(context, squad.color, this.thinLine(1), 0.6, () => {
         for (let agent = squad.first; agent < squad.end; agent++) {
-          if (frame < match.agents.death[agent] || !this.visibility.watched[agent]) continue;
+          if (!match.fallen(agent, frame) || !this.visibility.watched[agent]) continue;
           traceCross(context, camera.x(match.x(agent, frame)), camera.y(match.y(agent, frame)), this.radius(squad) * 0.8);
         }
       });
@@ -155,7 +156,7 @@ class Painter {
   traceTrail(agent, from, to, spacing) {
     const { context, camera, match } = this;
     const visit = (time) => context.lineTo(camera.x(match.x(agent, time)), camera.y(match.y(agent, time)));
-    from = Math.max(from, this.visibility.since[agent]);
+    from = Math.max(from, this.visibility.since[agent], match.birth(agent, this.frame));
     if (to <= from) return;
     context.moveTo(camera.x(match.x(agent, from)), camera.y(match.y(agent, from)));
     // Corners stay on whole multiples of the spacing, or the trail would wriggle as time passes.
@@ -180,7 +181,7 @@ class Painter {
     const { context, camera } = this;
     context.lineCap = "round";
     for (const drawn of this.drawings) {
-      stroke(context, drawn.squad.color, this.thinLine(1.2), 1, () => drawn.traceLines(context, camera));
+      stroke(context, drawn.color, this.thinLine(1.2), 1, () => drawn.traceLines(context, camera));
     }
     context.lineCap = "butt";
   }

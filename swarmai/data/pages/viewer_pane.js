@@ -12,8 +12,9 @@ class Pane {
     this.scale = find(".scale");
     this.camera = new Camera(this.canvas, match, focus);
     this.probe = find(".probe");
+    this.score = find(".score");
     this.pointer = null;
-    this.drawings = match.squads.map((squad) => new SquadDrawings(match, squad));
+    this.drawings = match.authors.map((_, index) => new Drawings(match, index));
     this.painter = new Painter(match, this.camera, this.drawings);
     this.inspector = new Inspector(find(".inspector"), match, redraw);
     find(".stage").style.aspectRatio = match.width / match.height;
@@ -44,7 +45,7 @@ class Pane {
     const count = element("span");
     count.style.minWidth = `${Math.max(2 * `${squad.count}`.length + 0.7, squad.enter ? this.countOf(squad, 0).length - 1 : 0)}ch`;
     const item = element("li", markerSprite(squad, 5), element("b", squad.name), element("span", squad.strategy), count);
-    item.title = `${squad.count} × ${squad.unit}, team ${squad.team}${squad.vital ? ", vital" : ""}`;
+    item.title = `${squad.count} × ${squad.unit}, ${squad.neutral ? "neutral" : `team ${squad.team}`}${squad.vital ? ", vital" : ""}`;
     this.scale.before(item);
     return count;
   }
@@ -107,7 +108,7 @@ class Pane {
   /** The name and the value of each field that is drawn at a position. */
   valuesAt(x, y) {
     const values = this.drawings.map((drawn) => [drawn, drawn.textAt(x, y)]).filter(([, text]) => text !== null);
-    return values.map(([{ squad, shown }, text]) => [`${squad.name} drew`, `${text} at tick ${shown.drawn}`]);
+    return values.map(([{ label, shown }, text]) => [label, `${text} at tick ${shown.drawn}`]);
   }
 
   /** Gives the values under the pointer, on the side of it that has more room. */
@@ -129,13 +130,15 @@ class Pane {
     const time = Math.min(clockTime, match.ticks);
     const frame = Math.floor(time);
     const { agent } = inspector;
+    match.terrain.seek(frame);
     visibility.seek(frame);
+    setText(this.score, match.score(frame));
     if (inspector.follow.checked && visibility.watched[agent]) Object.assign(camera.focus, { x: match.x(agent, time), y: match.y(agent, time) });
     camera.update();
     const scented = layers.has("scent") && Boolean(this.scentSquad) && visibility.owns(this.scentSquad);
     const picture = scented ? this.scentAt(frame) : null;
     const complete = !scented || this.scentPicture.scent.frame === frame;
-    for (const drawn of this.drawings) drawn.seek(layers.has("drawings") && visibility.owns(drawn.squad) ? frame : -1);
+    for (const drawn of this.drawings) drawn.seek(layers.has("drawings") && visibility.shows(drawn.index) ? frame : -1);
     this.painter.paint(time, layers, visibility, picture, agent);
 
     for (const key of this.fieldKeys) key.update();

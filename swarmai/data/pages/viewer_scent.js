@@ -23,13 +23,21 @@ class Scent {
     this.values = new Float64Array(size);
     this.spare = new Float64Array(size);
     this.open = new Uint8Array(size);
-    match.map.terrain.forEach((kind, cell) => {
-      this.open[this.index(cell % match.width, cell / match.width)] = kind >= THEME.firstPassable;
-    });
-    this.floor = Int32Array.from(this.open.keys()).filter((cell) => this.open[cell]);
+    this.terrain = new Terrain(match);
+    this.findFloor();
     this.frame = 0;
     this.checkpoints = [this.values.slice()];
     this.spacing = Math.max(15, Math.ceil((match.frames * size * 8) / CHECKPOINT_BYTES));
+  }
+
+  findFloor() {
+    const { width } = this.match;
+    this.terrain.cells.forEach((kind, cell) => {
+      const at = this.index(cell % width, cell / width);
+      this.open[at] = kind >= THEME.firstPassable;
+      if (!this.open[at]) this.values[at] = this.spare[at] = 0;
+    });
+    this.floor = Int32Array.from(this.open.keys()).filter((cell) => this.open[cell]);
   }
 
   index(x, y) {
@@ -64,7 +72,8 @@ class Scent {
 
   tick() {
     for (const row of this.match.rows(this.squad.scent.steps, this.frame + 1, this.frame + 1)) this.spread(row);
-    if (++this.frame === this.checkpoints.length * this.spacing) this.checkpoints.push(this.values.slice());
+    if (this.terrain.seek(++this.frame)) this.findFloor();
+    if (this.frame === this.checkpoints.length * this.spacing) this.checkpoints.push(this.values.slice());
   }
 
   /** Moves towards `frame` for about `milliseconds`, and says whether it got there. */
@@ -74,6 +83,7 @@ class Scent {
     if (frame < this.frame || nearest * this.spacing > this.frame) {
       this.values.set(this.checkpoints[nearest]);
       this.frame = nearest * this.spacing;
+      if (this.terrain.seek(this.frame)) this.findFloor();
     }
     while (this.frame < frame && performance.now() < deadline) this.tick();
     return this.frame === frame;

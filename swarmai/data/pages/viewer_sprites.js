@@ -86,7 +86,7 @@ function terrainPicture(match) {
   const image = new ImageData(match.width, match.height);
   const pixels = new Uint32Array(image.data.buffer);
   const palette = packColors(THEME.terrain);
-  match.map.terrain.forEach((kind, cell) => (pixels[cell] = palette[kind]));
+  match.terrain.cells.forEach((kind, cell) => (pixels[cell] = palette[kind]));
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;
 }

@@ -69,7 +69,7 @@ class Timeline {
       context.fillStyle = THEME.quiet;
       context.fillText(this.matches.length > 1 ? match.title : "health and events", LANE_MARGIN + 4, LANE_HEIGHT - 13);
       this.drawEvents(context, match);
-      for (const squad of match.squads) this.drawSquad(context, match, squad);
+      for (const squad of match.squads.filter((one) => !one.neutral)) this.drawSquad(context, match, squad);
       for (const meter of match.zones.flatMap((zone) => zone.meters)) this.drawMeter(context, match, meter);
       context.translate(0, LANE_HEIGHT + LANE_GAP);
     }
@@ -112,10 +112,13 @@ class Timeline {
       return 5 + offset + (1 - clamp(health / (squad.count * squad.health) || 0, 0, 1)) * (LANE_HEIGHT - 19);
     };
     this.drawCurve(context, match, squad.color, squad.enter, y);
-    const deaths = [...new Set(match.agents.death.subarray(squad.first, squad.end))].filter((frame) => frame <= match.ticks);
+    const deaths = [];
+    for (let frame = squad.enter + 1; frame <= match.ticks; frame++) {
+      if (match.survivors(squad, frame) < match.survivors(squad, frame - 1)) deaths.push(frame);
+    }
     stroke(context, squad.color, 1.5, 1, () => {
       let last = -Infinity;
-      for (const frame of deaths.sort((a, b) => a - b)) {
+      for (const frame of deaths) {
         if (this.x(frame) - last < 6) continue;
         last = this.x(frame);
         traceCross(context, last, y(frame), 3);

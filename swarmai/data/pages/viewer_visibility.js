@@ -1,5 +1,7 @@
 // What a pane shows of its match: all of it, or what one team knows. So does visibility.py.
 
+const [LOST, SEEN] = [0, 1]; // a sighting is one of these, or else the agent is forgotten
+
 class Visibility {
   /** With a team of null, everything is in sight. */
   constructor(match, team) {
@@ -10,7 +12,13 @@ class Visibility {
 
   /** Whether it knows the squad's plans. */
   owns(squad) {
-    return this.team === null || squad.team === this.team;
+    return this.team === null || (squad.team === this.team && !squad.neutral);
+  }
+
+  /** Whether it sees an author's drawings. Layers are open to all, and what the rules draw to no team. */
+  shows(author) {
+    const { squads } = this.match;
+    return author < squads.length ? this.owns(squads[author]) : author > squads.length || this.team === null;
   }
 
   seek(frame) {
@@ -18,7 +26,7 @@ class Visibility {
     if (frame < this.frame) {
       this.frame = -1;
       this.watched = Uint8Array.from(match.squadOf, (squad) => this.owns(squad)); // in sight now, or when it died
-      this.since = match.agents.entry.slice(); // the frame in which that last changed
+      this.since = Uint32Array.from(match.squadOf, (squad) => squad.enter); // the frame in which that last changed
       this.lost = new Set();
     }
     if (this.team !== null && frame !== this.frame) {
@@ -26,8 +34,8 @@ class Visibility {
       const own = match.teams.indexOf(this.team);
       for (const row of match.rows(match.sightings, this.frame + 1, frame)) {
         if (team[row] !== own) continue;
-        [this.watched[agent[row]], this.since[agent[row]]] = [seen[row], tick[row]];
-        if (seen[row]) this.lost.delete(agent[row]);
+        [this.watched[agent[row]], this.since[agent[row]]] = [seen[row] === SEEN, tick[row]];
+        if (seen[row] !== LOST) this.lost.delete(agent[row]);
         else this.lost.add(agent[row]);
       }
       this.light(frame);
@@ -41,7 +49,8 @@ class Visibility {
 
   /** The living enemies that are out of sight, each with the frame in which it was last seen. */
   remembered() {
-    return [...this.lost].filter((agent) => this.match.alive(agent, this.frame)).map((agent) => [agent, this.since[agent] - 1]);
+    const lives = (agent) => this.match.squadOf[agent].neutral || this.match.alive(agent, this.frame);
+    return [...this.lost].filter(lives).map((agent) => [agent, this.since[agent] - 1]);
   }
 
   seesCell(x, y) {
@@ -57,7 +66,7 @@ class Visibility {
       const cell = Math.floor(match.y(agent, frame)) * match.width + Math.floor(match.x(agent, frame));
       eyes.set(cell, Math.max(eyes.get(cell) ?? 0, squad.vision));
     });
-    const key = `${[...eyes]}`;
+    const key = `${match.terrain.made} ${[...eyes]}`;
     if (key === this.litFrom) return;
     this.litFrom = key;
     this.canvas ??= makeCanvas(match.width, match.height);
@@ -81,7 +90,7 @@ class Visibility {
 
   /** Whether no wall lies between the centres of a cell and of another at an offset, as in the core's sight.c. */
   isClear(cell, right, down) {
-    const { terrain } = this.match.map;
+    const terrain = this.match.terrain.cells;
     const [across, along] = [Math.abs(right), Math.abs(down)];
     const [stepX, stepY] = [right < 0 ? -1 : 1, (down < 0 ? -1 : 1) * this.match.width];
     const end = cell + right + down * this.match.width;

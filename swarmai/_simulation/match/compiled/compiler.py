@@ -20,7 +20,7 @@ class Compiled(NamedTuple):
 
 
 # Numba never frees machine code, so there is nothing to gain from dropping an entry.
-_compiled: dict[Function, Compiled | None] = {}
+_compiled: dict[tuple[Function, bool], Compiled | None] = {}
 _lock = threading.Lock()
 
 
@@ -29,14 +29,14 @@ def compile_strategy(strategy: Strategy) -> Compiled | None:
     function, options = undecorated(strategy)
     if not options.compiled:
         return None
-    source = source_of(cast(FunctionType, function))
+    key = source_of(cast(FunctionType, function)), options.is_rules
     with _lock:
-        if source not in _compiled:
-            _compiled[source] = _compile(source)
-        return _compiled[source]
+        if key not in _compiled:
+            _compiled[key] = _compile(*key)
+        return _compiled[key]
 
 
-def _compile(source: Function) -> Compiled | None:
+def _compile(source: Function, is_rules: bool) -> Compiled | None:
     try:
         import numba
     except ImportError as error:
@@ -49,5 +49,5 @@ def _compile(source: Function) -> Compiled | None:
 
     plain = source.build(for_python)
     defaults = strategy_parameters(plain)
-    code = compile_entry(source, defaults)
+    code = compile_entry(source, defaults, is_rules)
     return Compiled(code.address, defaults, plain, code)

@@ -12,8 +12,9 @@ from ..parameters import Parameters
 from .failures import describe_line
 from .pipeline import Pipeline
 from .source import Function, Jitted
-from .tables import as_view
+from .tables import as_view, as_world
 from .view import submit
+from .world import commit
 
 _PLAY = "lambda table: submit(as_view(table), function(as_view(table), {arguments}))"
 _TABLE = numba.types.voidptr
@@ -56,14 +57,20 @@ def _without_exceptions(compiled: Any) -> Any:
     return numba.cfunc(numba.void(_TABLE))(lambda view: attempt(view))
 
 
-def compile_entry(source: Function, defaults: Parameters) -> Any:
+def compile_entry(source: Function, defaults: Parameters, is_rules: bool) -> Any:
     """A cfunc that takes the view, and reads the parameters in the order of `defaults`."""
     arguments = ", ".join(
         f"{name}={type(default).__name__}(as_view(table)._parameters[{index}])"
         for index, (name, default) in enumerate(defaults.items())
     )
     try:
-        names = {"__name__": __name__, "function": source.build(_jit), "submit": submit, "as_view": as_view}
+        names = {
+            "__name__": __name__,
+            "function": source.build(_jit),
+        }
+        names |= (
+            {"submit": commit, "as_view": as_world} if is_rules else {"submit": submit, "as_view": as_view}
+        )
         play = _jit(eval(_PLAY.format(arguments=arguments), names))
         play.compile((_TABLE,))
         entry = _without_exceptions(play.overloads[_TABLE,])
@@ -76,7 +83,7 @@ def compile_entry(source: Function, defaults: Parameters) -> Any:
     if re.search("numba_get_(np|py)_random_state", code):
         raise TypeError(
             f"{source.code.co_name} uses np.random or random. They ignore the match's seed, so it would not "
-            "repeat; draw from view.random() instead"
+            "repeat; draw from view.random() or world.random() instead"
         )
     return entry
 

@@ -1,4 +1,4 @@
-"""Numba's types for the tables of arrays in csrc/match/perception/view.h, and the call that makes a request."""
+"""Numba's types for the table of arrays in csrc/match/perception/view.h, and the call that makes a request."""
 
 from typing import Any
 
@@ -17,6 +17,8 @@ _DTYPES = {"q": types.int64, "d": types.float64, "?": types.boolean}
 _WORD = ir.IntType(64)
 _BLOCK = types.float64[::1]
 _ONE_AXIS = -1
+_SHARED = ("tick", "grid", "_layers", "_parameters")  # a world has these as a view does
+_READ_ONLY = ("grid.", "world.velocities", "world.radii", "world.squads", "world.actions")
 
 for _name, _address in ADDRESSES.items():
     llvmlite.binding.add_symbol(_name, _address)
@@ -31,18 +33,27 @@ class Part(types.Type):  # type: ignore[misc]
 
     def __init__(self, prefix: str, held: Any = types.voidptr) -> None:
         self.prefix, self.held = prefix, held
-        super().__init__(f"{'view' if held == types.voidptr else 'fork'}.{prefix}".rstrip("."))
+        owner = "" if prefix.startswith("world.") else "view." if held == types.voidptr else "fork."
+        super().__init__(f"{owner}{prefix}".rstrip("."))
 
 
-class View(Part):
-    """The whole, which alone has methods."""
+class Asker(Part):
+    """A whole view or world, which alone has methods."""
+
+
+class View(Asker):
+    pass
+
+
+class World(Asker):
+    pass
 
 
 class Fork(View):
     """It holds a list of one block, which each step replaces."""
 
 
-VIEW, FORK = View(""), Fork("", types.List(_BLOCK))
+VIEW, WORLD, FORK = View(""), World("world."), Fork("", types.List(_BLOCK))
 
 
 class _Model(extending.models.StructModel):  # type: ignore[misc]
@@ -50,7 +61,7 @@ class _Model(extending.models.StructModel):  # type: ignore[misc]
         super().__init__(manager, part, [("held", part.held)])
 
 
-for _kind in (Part, View, Fork):
+for _kind in (Part, View, World, Fork):
     extending.register_model(_kind)(_Model)
 
 
@@ -65,16 +76,24 @@ def _wrapper(part: Part) -> Any:
     return extending.intrinsic(lambda typing_context, held: (part(part.held), generate))
 
 
-as_view, as_fork = _wrapper(VIEW), _wrapper(FORK)
-extending.make_attribute_wrapper(Fork, "held", "_blocks")
+as_view, as_world, as_fork = map(_wrapper, (VIEW, WORLD, FORK))
+extending.make_attribute_wrapper(Fork, "held", "blocks_")
+
+
+def _name_of(part: Part, attribute: str) -> str:
+    return attribute if part == WORLD and attribute in _SHARED else part.prefix + attribute
 
 
 def _type_of(part: Part, attribute: str) -> Any:
-    name = part.prefix + attribute
+    name = _name_of(part, attribute)
+    if name == "world":
+        return None
     if name in _INDEX:
         _, code, dimensions = ARRAYS[_INDEX[name]]
         dtype = _DTYPES[code]
-        return types.Array(dtype, dimensions, "C", readonly=name.startswith("grid.")) if dimensions else dtype
+        return (
+            types.Array(dtype, dimensions, "C", readonly=name.startswith(_READ_ONLY)) if dimensions else dtype
+        )
     if name in ("grid.height", "grid.width"):
         return types.int64
     is_part = any(known.startswith(f"{name}.") for known in _INDEX)
@@ -117,7 +136,7 @@ class _Table:
 @extending.lower_getattr_generic(Part)  # type: ignore[untyped-decorator]
 def _attribute(context: Any, builder: Any, part: Part, value: Any, attribute: str) -> Any:
     name, kind, table = (
-        part.prefix + attribute,
+        _name_of(part, attribute),
         _type_of(part, attribute),
         _Table(context, builder, part, value),
     )
@@ -128,7 +147,7 @@ def _attribute(context: Any, builder: Any, part: Part, value: Any, attribute: st
     address, rows, columns = table.entry(name)
     if not isinstance(kind, types.Array):
         return rows
-    if name != "state" and part.prefix != "grid.":
+    if attribute not in ("state", "_layers") and part.prefix != "grid.":
         columns = _WORD(2)
     array = context.make_array(kind)(context, builder)
     size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))

@@ -18,7 +18,20 @@ from swarmai._kernels.grid.terrain import MAX_SIDE
 
 from .header import read_header, read_version, write_header
 from .migration import ADDED_ARRAYS, FORMAT_VERSION, with_implied_scents
-from .recording import DRAWING, EVENT, FIELD_CELL, ROUTE, SCENT, SCORE, SHOT, SIGHTING, ZONE_CELL, Recording
+from .recording import (
+    CHANGE,
+    DRAWING,
+    EVENT,
+    FIELD_CELL,
+    POINTS,
+    ROUTE,
+    SCENT,
+    SCORE,
+    SHOT,
+    SIGHTING,
+    ZONE_CELL,
+    Recording,
+)
 from .validation import check_values
 
 # Each array's type and shape. A length that has a name is the same wherever that name stands.
@@ -45,6 +58,8 @@ _MATCH: _Layout = {
     "zone_cells": (ZONE_CELL, ("zone_cells",)),
     "scores": (SCORE, ("scores",)),
     "sightings": (SIGHTING, ("sightings",)),
+    "changes": (CHANGE, ("changes",)),
+    "points": (POINTS, ("points",)),
 }
 _MAX_HEADER_BYTES = 64 << 20
 _BEST_DEFLATION = 1032  # no deflate stream expands by more

@@ -1,4 +1,4 @@
-"""The lines and fields that strategies draw."""
+"""The lines and fields that strategies and rules draw."""
 
 from __future__ import annotations
 
@@ -62,7 +62,8 @@ def with_drawings(
     for squad in np.unique(table["squad"]):
         own = table["squad"] == squad
         alive = np.flatnonzero(~np.isnan(recording.health[:, squads == squad]).all(axis=1))
-        table["until"][own] = np.append(table["tick"][own][1:] - 1, alive.max(initial=-1))
+        last = alive.max(initial=-1) if squad < len(recording.squads) else recording.ticks
+        table["until"][own] = np.append(table["tick"][own][1:] - 1, last)
     shown = table["until"] >= table["tick"]
     if not shown.all():  # a tick that failed was played again
         points, cells = points[shown.repeat(table["points"])], cells[shown.repeat(table["cells"])]

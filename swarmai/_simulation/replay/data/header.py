@@ -10,7 +10,7 @@ import pydantic
 from pydantic import Field
 
 from swarmai._base import checks
-from swarmai._core import MAX_AGENTS, MAX_ZONES
+from swarmai._core import MAX_AGENTS, MAX_LAYERS, MAX_ZONES
 
 from .migration import FORMAT_VERSION
 from .recording import KINDS, Recording, SquadInfo, ZoneInfo
@@ -31,6 +31,7 @@ class _Header(_Version):
     metrics: dict[str, bool | int | float | str | None]
     event_kinds: tuple[str, ...] = ()
     zones: Annotated[tuple[ZoneInfo, ...], Field(max_length=MAX_ZONES)] = ()
+    layers: Annotated[tuple[str, ...], Field(max_length=MAX_LAYERS)] = ()
 
 
 _Model = TypeVar("_Model", bound=_Version)
@@ -66,6 +67,7 @@ def read_header(text: bytes) -> dict[str, Any]:
         },
         "event_kinds": (*KINDS, *header.event_kinds[len(KINDS) :]),
         "zones": header.zones,
+        "layers": header.layers,
     }
 
 
@@ -79,5 +81,6 @@ def write_header(recording: Recording) -> bytes:
         "metrics": {name: value if value == value else None for name, value in recording.metrics.items()},
         "event_kinds": recording.event_kinds,
         "zones": [asdict(zone) for zone in recording.zones],
+        "layers": recording.layers,
     }
     return json.dumps(header, default=np.generic.item).encode()

@@ -1,6 +1,6 @@
-"""Turns what earlier releases stored into today's recording. Nothing else knows the earlier format.
+"""Turns what earlier releases stored into today's recording. Nothing else knows the earlier formats.
 
-Format 2 only added to format 1. The header's new keys have defaults, and its new arrays are empty in an
+Each format only added to the one before. The header's new keys have defaults, and its new arrays are empty in an
 older file, except for those of the scent.
 """
 
@@ -12,13 +12,14 @@ from swarmai._core import BLOCKER_BIT, SOURCE_BIT
 
 from .recording import SCENT, Recording
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 ADDED_ARRAYS = (
     ("scents", "scent_agents", "scent_cells"),
     ("drawings", "line_points", "field_cells"),
     ("zone_cells", "scores"),
     ("sightings",),
+    ("changes", "points"),
 )
 """A file has all of a group, or none."""
 
@@ -32,7 +33,9 @@ def with_implied_scents(recording: Recording) -> Recording:
     squads = recording.squad_indices()
     scented = np.flatnonzero([squad.scent is not None for squad in recording.squads])
     members = squads == scented[:, None]
-    numbers = {team: number for number, team in enumerate(recording.teams)}
+    numbers = {
+        team: number for number, team in enumerate(dict.fromkeys(one.team for one in recording.squads))
+    }
     teams = np.array([numbers[squad.team] for squad in recording.squads])
     roles = ((teams[squads] != teams[scented, None]) * SOURCE_BIT + members * BLOCKER_BIT).astype(np.uint8)
 

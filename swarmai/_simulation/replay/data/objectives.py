@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from swarmai._base import checks
 from swarmai._base.checks import frozen
 
-from .recording import TICKS_PER_SECOND, Recording
+from .recording import LOST, SEEN, TICKS_PER_SECOND, Recording
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,15 +98,24 @@ def latest_sightings(sightings: NDArray[np.void], team: int, frame: int) -> NDAr
     return latest
 
 
+def remembered(recording: Recording, latest: NDArray[np.void], frame: int) -> dict[int, int]:
+    """The frame in which each was last in sight. Every team learns of a death, but not of a neutral's."""
+    neutral = np.array([squad.neutral for squad in recording.squads])[recording.squad_indices()]
+    lost = latest[(latest["seen"] == LOST) & (neutral | ~np.isnan(recording.health[frame]))[latest["agent"]]]
+    return dict(zip(lost["agent"].tolist(), (lost["tick"] - 1).tolist(), strict=True))
+
+
 def knowledge_at(recording: Recording, team: object, frame: int) -> Knowledge:
     number = recording.teams.index(checks.choice("team", team, recording.teams))
     seen = np.full(recording.positions.shape[1], frame)  # when each agent was last in sight, or -1
     if recording.fog:
-        enemies = np.array([squad.team != team for squad in recording.squads])
-        seen[enemies[recording.squad_indices()]] = -1
+        others = np.array([squad.team != team or squad.neutral for squad in recording.squads])
+        seen[others[recording.squad_indices()]] = -1
         latest = latest_sightings(recording.sightings, number, frame)
-        seen[latest["agent"]] = np.where(latest["seen"], frame, latest["tick"] - 1)
+        seen[latest["agent"][latest["seen"] == SEEN]] = frame
     seen[np.isnan(recording.health[frame])] = -1
+    for agent, last in remembered(recording, latest, frame).items() if recording.fog else ():
+        seen[agent] = last
     positions = recording.positions[seen, np.arange(len(seen))]
     positions[seen < 0] = np.nan
     return Knowledge(frozen(positions), frozen(np.where(seen < 0, np.nan, (frame - seen) / TICKS_PER_SECOND)))

@@ -31,7 +31,8 @@ EVENT, SHOT, ROUTE, SCENT = (_core.LOGS[name] for name in ("events", "shots", "r
 DRAWING = np.dtype([(name, "<i4") for name in ("tick", "until", "squad", "points", "cells")])
 FIELD_CELL = _core.LOGS["field_cells"]
 ZONE_CELL = np.dtype([(name, "<i2") for name in ("zone", "x", "y")])
-SCORE, SIGHTING = _core.LOGS["scores"], _core.LOGS["sightings"]
+SCORE, SIGHTING, CHANGE, POINTS = (_core.LOGS[name] for name in ("scores", "sightings", "changes", "points"))
+LOST, SEEN, FORGOTTEN = range(3)  # a sighting's `seen`
 
 _MAX_SHOTS_COMPARED = 32
 _POSITIONS_AT_ONCE = 1 << 18
@@ -66,6 +67,7 @@ class SquadInfo:
     enter: _Count = 0  # the first frame that has it, which may be past the last
     vital: bool = False
     vision: _Length | None = None  # None without fog
+    neutral: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,9 @@ class Recording:
     zone_cells: NDArray[np.void] = field(default_factory=_empty(ZONE_CELL))
     scores: NDArray[np.void] = field(default_factory=_empty(SCORE))
     sightings: NDArray[np.void] = field(default_factory=_empty(SIGHTING))
+    layers: tuple[str, ...] = ()
+    changes: NDArray[np.void] = field(default_factory=_empty(CHANGE))
+    points: NDArray[np.void] = field(default_factory=_empty(POINTS))
 
     @property
     def ticks(self) -> int:
@@ -120,7 +125,12 @@ class Recording:
 
     @property
     def teams(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(squad.team for squad in self.squads))
+        return tuple(dict.fromkeys(squad.team for squad in self.squads if not squad.neutral))
+
+    @property
+    def authors(self) -> tuple[str, ...]:
+        """What a drawing's `squad` indexes: the squads, the rules, and then the layers."""
+        return *(squad.name for squad in self.squads), "the rules", *self.layers
 
     @property
     def fog(self) -> bool:
@@ -133,11 +143,13 @@ class Recording:
         return (slice(start, start + step) for start in range(0, agents, step))
 
     def on_floor(self, agents: slice) -> NDArray[np.bool_]:
-        """(agents, frames) flags: whether each is alive and not in mid-jump over a chasm."""
+        """(agents, frames) flags: whether each is alive and on what is floor at any time."""
+        floor, laid = self.grid.passable.copy(), self.changes[self.changes["cost"] > 0]
+        floor[laid["y"], laid["x"]] = True
         x, y = self.positions[:, agents].T
         with np.errstate(invalid="ignore"):  # the cell of a NaN is arbitrary, and is not used
             cells = y.astype(np.int32) * self.grid.width + x.astype(np.int32)
-        return np.asarray(self.grid.passable.take(cells, mode="clip") & ~np.isnan(x))
+        return np.asarray(floor.take(cells, mode="clip") & ~np.isnan(x))
 
     def frame(self, name: str, tick: object) -> int:
         """The frame that a user's argument means. A negative one counts from the end."""
@@ -158,9 +170,28 @@ class Recording:
         """The first frame that has each agent, or the number of frames if it never enters."""
         return np.array([min(squad.enter, self.ticks + 1) for squad in self.squads])[self.squad_indices()]
 
-    def deaths(self) -> NDArray[np.intp]:
-        """The first frame in which each agent is dead, or the number of frames if it survives."""
-        return np.asarray(self.entries() + np.count_nonzero(~np.isnan(self.health), axis=0))
+    def births(self, frame: int) -> NDArray[np.intp]:
+        """The frame in which each agent's latest life began, or else in which it will enter."""
+        spawns, births = self._spawns[self._spawns["tick"] <= frame], self.entries()
+        np.maximum.at(births, spawns["agent"], spawns["tick"])
+        return births
+
+    def last_alive(self, frame: int) -> NDArray[np.intp]:
+        """The latest frame up to this one in which each agent lives, or -1."""
+        ends, agents = self._ends_of_lives
+        last = np.where(np.isnan(self.health[frame]), -1, frame)
+        np.maximum.at(last, agents[ends < frame], ends[ends < frame])
+        return last
+
+    @functools.cached_property
+    def _spawns(self) -> NDArray[np.void]:
+        spawns = self.events_of("spawn")
+        return spawns.compress(spawns["agent"] >= 0)
+
+    @functools.cached_property
+    def _ends_of_lives(self) -> tuple[NDArray[np.intp], ...]:
+        dead = np.isnan(self.health)
+        return np.nonzero(dead[:-1] < dead[1:])
 
     def shot_velocities(self) -> NDArray[np.float32]:
         """(shots, 2) cells a tick, for drawing; zero for a shot in its first frame.

@@ -13,6 +13,7 @@ from swarmai._base import checks
 from swarmai._core import BLOCKER_BIT, SCENT_STRENGTH, SOURCE_BIT
 
 from .recording import Recording
+from .rules import grid_at
 
 if TYPE_CHECKING:
     from swarmai._kernels.diffusion import DiffusionField
@@ -47,13 +48,13 @@ def _sources_and_blockers(recording: Recording, row: int, first: int) -> Iterato
 
 def fields_by_frame(recording: Recording, index: int) -> Iterator[DiffusionField]:
     """One field, which holds the scent of squad `index` at each frame in turn."""
-    from swarmai._kernels.diffusion import DiffusionField
+    from swarmai._kernels.diffusion import DiffusionField, move_field
 
     scent = recording.squads[index].scent
     assert scent is not None
     own = np.flatnonzero(recording.scents["squad"] == index)
     rows = dict(zip(recording.scents["tick"][own].tolist(), own.tolist(), strict=True))
-    firsts = first_cells(recording)
+    firsts, changed = first_cells(recording), set(recording.changes["tick"].tolist())
 
     field = DiffusionField(recording.grid, rate=scent.rate, decay=scent.decay)
     for tick in range(recording.ticks + 1):
@@ -62,6 +63,8 @@ def fields_by_frame(recording: Recording, index: int) -> Iterator[DiffusionField
             field.set_sources(sources, strength=SCENT_STRENGTH)
             field.set_blockers(blockers, transmit=scent.transmit)
             field.step(scent.iterations)
+        if tick in changed:
+            move_field(field, grid_at(recording, tick))
         yield field
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from swarmai._base import checks
 from swarmai._kernels.grid.terrain import MAX_SIDE
 
-from .recording import DETAILS, LEADER_BIT, STATES, Recording
+from .recording import DETAILS, FORGOTTEN, LEADER_BIT, STATES, Recording
 
 _MAX_FLOAT = float(np.finfo(np.float32).max)
 
@@ -43,11 +43,21 @@ def _check_agents(recording: Recording, agents: slice) -> None:
 def _check_lives(recording: Recording) -> None:
     dead, entries = np.isnan(recording.health), recording.entries()
     entering = np.flatnonzero(entries <= recording.ticks)
-    appearances = np.count_nonzero(dead[:-1] > dead[1:]) + np.count_nonzero(~dead[0])
+    frames, agents = np.nonzero(dead[:-1] > dead[1:])
+    spawns, count = recording.events_of("spawn"), dead.shape[1]
+    spawned = np.isin(
+        (frames + 1) * count + agents, spawns["tick"].astype(np.int64) * count + spawns["agent"]
+    )
+    unexplained = ~spawned & (frames + 1 != entries[agents])
     early = dead.argmin(axis=0)[entering] != entries[entering]
-    if appearances != len(entering) or early.any() or dead[entries[entering], entering].any():
+    if (
+        unexplained.any()
+        or not dead[:, entries > recording.ticks].all()
+        or early.any()
+        or dead[entries[entering], entering].any()
+    ):
         raise ValueError(
-            "an agent is dead in the first frame of its squad, is there before it, or comes back to life"
+            "an agent is dead in the first frame of its squad, is there before it, or comes back to life without a spawn event"
         )
 
 
@@ -62,8 +72,9 @@ def _check_references(recording: Recording) -> None:
         "zone": len(recording.zones),
         "kind": len(recording.event_kinds),
     }
-    for name in ("event", "shot", "route", "scent", "drawing", "score", "sighting"):
+    for name in ("event", "shot", "route", "scent", "score", "sighting", "change", "point", "drawing"):
         table = getattr(recording, f"{name}s")
+        counts["squad"] = len(recording.authors if name == "drawing" else recording.squads)
         for column in filter(counts.__contains__, table.dtype.names):
             may_be_nobody = name == "event" and column in ("agent", "other")
             _within(f"each {name}'s {column}", table[column], -1 if may_be_nobody else 0, counts[column] - 1)
@@ -97,10 +108,18 @@ def _check_zones(recording: Recording) -> None:
 
 def _check_sightings(recording: Recording) -> None:
     rows = recording.sightings
-    _within("a sighting's seen", rows["seen"], 0, 1)
+    _within("a sighting's seen", rows["seen"], 0, FORGOTTEN)
+    rows = rows[rows["seen"] != FORGOTTEN]
     frames = rows["tick"] - 1 + rows["seen"]
     if (frames < 0).any() or np.isnan(recording.health[frames, rows["agent"]]).any():
         raise ValueError("a team sees an agent that is not on the map")
+
+
+def _check_rules(recording: Recording) -> None:
+    changes = recording.changes
+    _on_map(recording, "a change", changes["x"], changes["y"])
+    _within("a change's cost", changes["cost"][changes["cost"] != 0], 9e-7, 1e6)
+    _within("a team's points", recording.points["points"], -_MAX_FLOAT, _MAX_FLOAT)
 
 
 def _check_scents(recording: Recording) -> None:
@@ -110,7 +129,7 @@ def _check_scents(recording: Recording) -> None:
         raise ValueError("the scents must have at most one row a tick for a squad")
     _add_up("the scents' cells", np.concatenate([scents["sources"], scents["blockers"]]), cells)
     _on_map(recording, "a scent", *cells.T)
-    if not recording.grid.passable[cells[:, 1], cells[:, 0]].all():
+    if not len(recording.changes) and not recording.grid.passable[cells[:, 1], cells[:, 0]].all():
         raise ValueError("a scent's cell is off the floor")
     for agents in recording.agent_batches() if len(scents) else ():
         on_floor = recording.on_floor(agents).take(scents["tick"] - 1, axis=1)
@@ -144,6 +163,7 @@ def check_values(recording: Recording) -> None:
         _check_references(recording)
         _check_events(recording)
         _check_routes(recording)
+        _check_rules(recording)
         _check_scents(recording)
         _check_drawings(recording)
         _check_zones(recording)

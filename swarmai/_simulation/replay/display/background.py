@@ -14,6 +14,7 @@ from swarmai._base.colors import rgb
 from swarmai._core import SCENT_STRENGTH
 from swarmai._kernels.grid import palette
 from swarmai._simulation.replay.data.recording import Recording
+from swarmai._simulation.replay.data.rules import changes_up_to
 from swarmai._simulation.replay.data.scent import fields_by_frame
 
 from . import theme
@@ -24,12 +25,9 @@ class Background:
 
     def __init__(self, recording: Recording, size: tuple[int, int], scented: int | None) -> None:
         self.size = size
-        grid = recording.grid
-        cells = palette.indices(grid.passable, grid.transparent, grid.cost)
-        terrain = Image.fromarray(np.array(palette.OVERLAY, np.uint8)[cells])
-        enlarged = size[0] >= terrain.width
+        self.recording, self.kinds, self.changes_made = recording, theme.terrain_kinds(recording), -1
+        enlarged = size[0] >= recording.grid.width
         self.resampling = Image.Resampling.NEAREST if enlarged else Image.Resampling.BOX
-        self.terrain = terrain.resize(size, self.resampling)
         self.colors = [rgb(colors.FLOOR)]
         self.fields = None
         if scented is not None:
@@ -37,7 +35,15 @@ class Background:
             self.decades = theme.scent_decades(recording, scented)
             self.fields = enumerate(fields_by_frame(recording, scented))
             self.frame, self.field = next(self.fields)
-            self.weights = np.maximum(self._resized(recording.grid.passable), 1e-6)
+
+    def _take_terrain(self, frame: int) -> None:
+        changes = changes_up_to(self.recording, frame)
+        if len(changes) != self.changes_made:
+            cells, self.changes_made = self.kinds[0].copy(), len(changes)
+            cells[changes["y"], changes["x"]] = self.kinds[1][: len(changes)]
+            terrain = Image.fromarray(np.array(palette.OVERLAY, np.uint8)[cells])
+            self.terrain = terrain.resize(self.size, self.resampling)
+            self.weights = np.maximum(self._resized(cells >= palette.FIRST_FLOOR), 1e-6)
 
     def _resized(self, values: NDArray[Any]) -> NDArray[np.float32]:
         return np.asarray(
@@ -70,6 +76,7 @@ class Background:
         fields: Iterable[tuple[NDArray[np.float32], theme.SquadStyle]],
         lit: NDArray[np.bool_] | None,
     ) -> Image.Image:
+        self._take_terrain(frame)
         bands = Image.fromarray(self._bands(frame))
         bands.putpalette([channel for color in self.colors for channel in color])
         image = bands.convert("RGB")

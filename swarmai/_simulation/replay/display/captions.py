@@ -2,14 +2,32 @@
 
 from swarmai._simulation.replay.data.recording import TICKS_PER_SECOND, Recording
 
-_HOW = {"vital": " by a vital kill", "arrivals": " by arriving", "hold": " by holding", "time": " on time"}
+_HOW = {
+    "vital": " by a vital kill",
+    "arrivals": " by arriving",
+    "hold": " by holding",
+    "time": " on time",
+    "score": " on points",
+}
 
 
 def title(recording: Recording) -> str:
     teams: dict[str, list[str]] = {}
-    for squad in recording.squads:
+    for squad in (one for one in recording.squads if not one.neutral):
         teams.setdefault(squad.team, []).append(f"{squad.name} ({squad.strategy})")
     return " against ".join(squads[0] if len(squads) == 1 else team for team, squads in teams.items())
+
+
+def score_text(recording: Recording, frame: int) -> str:
+    """Empty if the match has no points at all."""
+    rows = recording.points[recording.points["tick"] <= frame]
+    points = dict(zip(rows["team"].tolist(), rows["points"].tolist(), strict=True))
+    scores = (f"{team} {points.get(number, 0):.6g}" for number, team in enumerate(recording.teams))
+    return " : ".join(scores) if len(recording.points) else ""
+
+
+def drawing_label(recording: Recording, author: int) -> str:
+    return recording.authors[author] + (" drew" if author <= len(recording.squads) else "")
 
 
 def outcome(recording: Recording) -> str:

@@ -43,7 +43,9 @@ class _Pane:
         self.text = max(11, round(room / 38))
         self.row = round(self.text * 1.6)
         title = title if self.picture.visibility.owns.all() else f"Known to {team}: {title}"
-        self.title = fitted(title, font(self.text, bold=True), self.width)
+        score = captions.score_text(recording, recording.ticks)
+        self.score_width = min(font(self.text, bold=True).getlength(score and f"{score}000"), self.width / 2)
+        self.title = fitted(title, font(self.text, bold=True), self.width - self.score_width)
         self.entries = list(self._legend_entries())
         self.legend_rows = self.entries[-1][2] + 1 + len(self.picture.squads_with_fields)
         self.height = self.picture.size[1] + (self.legend_rows + 1) * self.row + self.text // 4
@@ -81,7 +83,9 @@ class _Pane:
     def _field_key(self, draw: ImageDraw.ImageDraw, squad: int, y: float, text: int) -> None:
         """The bar stands still while the numbers at its ends change."""
         face, field = font(text), self.picture.fields[squad]
-        label = f"{self.entries[squad][0]} drew"
+        label = fitted(
+            captions.drawing_label(self.recording, squad), face, self.width * text / self.text / 2.5
+        )
         draw.text((0, y), label, theme.QUIET, face, anchor="lm")
         left, step = face.getlength(label) + _NUMBER_WIDTH * text, text // 3
         for band, color in enumerate(self.picture.styles[squad].field_colors_on_floor()):
@@ -119,6 +123,10 @@ class _Pane:
         image.paste(self._legend(time, speed), (0, self.row + height + self.text // 4))
         draw = ImageDraw.Draw(image)
         draw.text((0, self.row * 0.4), self.title, theme.INK, font(self.text, bold=True), anchor="lm")
+        if self.score_width:
+            face = font(self.text, bold=True)
+            score = fitted(captions.score_text(self.recording, int(time)), face, self.score_width)
+            draw.text((self.width, self.row * 0.4), score, theme.INK, face, anchor="rm")
         if time == self.recording.ticks:
             self._announce(draw)
         return image
@@ -127,7 +135,7 @@ class _Pane:
 def _palette(panes: Sequence[_Pane]) -> Image.Image:
     """One small palette for all frames, so that what stands still is stored once and does not flicker."""
     floor = rgb(FLOOR)
-    squads = [rgb(style.color) for pane in panes for style in pane.picture.styles]
+    squads = [rgb(style.color) for pane in panes for style in pane.picture.styles if style.marker]
     accents = [rgb(color) for color in (theme.RED, theme.GREEN, theme.GOLD, theme.LOST_HEALTH)]
     colors = [_WHITE, *squads, *accents, *(rgb(color) for _, color in theme.BADGES.values())]
     colors += COLORS

@@ -67,7 +67,7 @@ class Picture:
         self.recording = recording
         self.layers = layers
         self.size = (max(round(grid.width * scale), 1), max(round(grid.height * scale), 1))
-        self.styles = theme.squad_styles(recording)
+        self.styles = theme.author_styles(recording)
         self.visibility = Visibility(recording, team)
         own = np.flatnonzero(self.visibility.owns).tolist()
         scented = (squad for squad in own if recording.squads[squad].scent and "scent" in layers)
@@ -81,13 +81,14 @@ class Picture:
         self._trail_ticks = theme.TRAIL_TICKS // (3 if crowded else 1)
         smallest = (1.5 if crowded else theme.MIN_RADIUS) * self.OVERSAMPLING
         self._radii = [max(squad.radius * self._scale, smallest) for squad in recording.squads]
-        self._deaths = recording.deaths()
         self._aim_events = recording.events_of("aim")
         self._velocities = recording.shot_velocities()
         self._route_ends = np.cumsum(recording.routes["length"])
         self._drawings = Drawings(recording)
         self.squads_with_fields = [
-            squad for squad in self._drawings.squads_with_fields() if squad in own and "drawings" in layers
+            squad
+            for squad in self._drawings.squads_with_fields()
+            if self.visibility.shows[squad] and "drawings" in layers
         ]
         self.fields: dict[int, NDArray[np.float32]] = {}  # of each squad that has one in the last image
 
@@ -99,7 +100,7 @@ class Picture:
         self._living = self.visibility.living
         large = (self.size[0] * self.OVERSAMPLING, self.size[1] * self.OVERSAMPLING)
         drawn = self._drawings.at(self._frame) if "drawings" in self.layers else []
-        self._shown = [drawing for drawing in drawn if self.visibility.owns[drawing.squad]]
+        self._shown = [drawing for drawing in drawn if self.visibility.shows[drawing.squad]]
         shape = self.recording.grid.passable.shape
         self.fields = {one.squad: field_array(one.cells, shape) for one in self._shown if len(one.cells)}
         fields = [(field, self.styles[squad]) for squad, field in self.fields.items()]
@@ -127,9 +128,10 @@ class Picture:
 
     def _places_at(self, time: float) -> list[list[float]]:
         """Pixels for every agent. The dead stay where they were last seen."""
-        agents = np.arange(len(self._deaths))
-        frames = (np.minimum(frame, self._deaths - 1) for frame in (int(time), int(time) + 1))
-        now, then = (self.recording.positions[frame, agents] for frame in frames)
+        recording, ahead = self.recording, min(int(time) + 1, self.recording.ticks)
+        now = recording.positions[recording.last_alive(int(time)), np.arange(len(self._squads))]
+        goes_on = (recording.last_alive(ahead) == ahead) & (recording.births(ahead) < ahead)
+        then = np.where(goes_on[:, None], recording.positions[ahead], now)
         places: list[list[float]] = ((now + (then - now) * (time % 1)) * self._scale).tolist()
         return places
 
@@ -214,9 +216,10 @@ class Picture:
         planned = np.flatnonzero(
             (routes["tick"] <= self._frame) & self.visibility.owns[self._squads[routes["agent"]]]
         )
+        living = set(self._living)
         for agent, row in dict(zip(routes["agent"][planned].tolist(), planned, strict=True)).items():
             route, end = routes[row], self._route_ends[row]
-            if self._frame > route["until"] or self._frame >= self._deaths[agent] or not route["length"]:
+            if self._frame > route["until"] or agent not in living or not route["length"]:
                 continue
             cells = (self.recording.route_cells[end - route["length"] : end] + 0.5) * self._scale
             ahead = cells[np.hypot(*(cells - self._places[agent]).T).argmin() :]

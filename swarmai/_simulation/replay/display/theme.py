@@ -5,9 +5,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarmai._base.colors import FLOOR, Color, blend, rgb, squad_colors
 from swarmai._core import SCENT_STRENGTH
+from swarmai._kernels.grid import palette
 from swarmai._simulation.replay.data.recording import Recording
 from swarmai._simulation.replay.data.scent import field_at
 
@@ -43,6 +45,7 @@ BADGES = {
 
 SCENT_BANDS = 12
 FIELD_BANDS = 12
+_LAYER_COLORS = ("#b35900", "#117733", "#332288", "#aa4499")
 _MIN_DECADES = 6
 _MAX_DECADES = 290  # the viewer works in doubles, which end 300 decades below a source
 
@@ -90,6 +93,20 @@ class SquadStyle:
 def squad_styles(recording: Recording) -> list[SquadStyle]:
     colors = squad_colors([squad.strategy for squad in recording.squads])
     return list(map(SquadStyle, colors, itertools.cycle(_MARKERS)))
+
+
+def author_styles(recording: Recording) -> list[SquadStyle]:
+    """Those of the squads, and then of the rules and each layer."""
+    colors = [INK, *itertools.islice(itertools.cycle(_LAYER_COLORS), len(recording.layers))]
+    return [*squad_styles(recording), *(SquadStyle(color, []) for color in colors)]
+
+
+def terrain_kinds(recording: Recording) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """The index into the palette of each cell at the start, and of each change, on one scale of costs."""
+    grid, costs = recording.grid, recording.changes["cost"]
+    parts = (grid.passable, costs > 0), (grid.transparent, costs > 0), (grid.cost, costs)
+    kinds = palette.indices(*(np.append(cells, changed) for cells, changed in parts))
+    return kinds[: grid.passable.size].reshape(grid.passable.shape), kinds[grid.passable.size :]
 
 
 def team_colors(recording: Recording) -> dict[str, str]:

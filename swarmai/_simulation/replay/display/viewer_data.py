@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmai._kernels.grid import palette
 from swarmai._simulation.replay.data.recording import LEADER_BIT, STATES, Recording
 from swarmai._simulation.replay.data.scent import first_cells
 
@@ -38,23 +37,24 @@ def _steps(coordinates: NDArray[np.float32], steps_per_cell: int) -> NDArray[np.
 
 
 def _tracks(recording: Recording, steps_per_cell: int) -> dict[str, NDArray[Any]]:
+    """An agent waits at its start, and stays where it died."""
     x, y = (_steps(recording.positions[..., axis].T, steps_per_cell) for axis in (0, 1))
-    for agent, (entry, death) in enumerate(zip(recording.entries(), recording.deaths(), strict=True)):
+    for agents in recording.agent_batches():
+        alive = ~np.isnan(recording.health[:, agents].T)
+        frames = np.where(alive, np.arange(alive.shape[1]), alive.argmax(axis=1)[:, None])
         for track in (x, y):
-            track[agent, :entry] = track[agent, min(entry, recording.ticks)]
-            track[agent, death:] = track[agent, death - 1]
-    return {"x": x, "y": y, "health": np.nan_to_num(recording.health.T), "state": recording.states.T}
+            track[agents] = np.take_along_axis(track[agents], np.maximum.accumulate(frames, axis=1), axis=1)
+    return {"x": x, "y": y, "health": recording.health.T, "state": recording.states.T}
 
 
 def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, NDArray[Any]]]:
-    grid, events, shots, routes = recording.grid, recording.events, recording.shots, recording.routes
+    events, shots, routes = recording.events, recording.shots, recording.routes
+    terrain, changed = theme.terrain_kinds(recording)
     velocities = np.round(recording.shot_velocities() * 64) / 64
     return {
-        "map": {"terrain": palette.indices(grid.passable, grid.transparent, grid.cost)},
-        "agents": {
-            "entry": recording.entries().astype(np.uint32),
-            "death": recording.deaths().astype(np.uint32),
-        },
+        "map": {"terrain": terrain},
+        "changes": {"kind": changed, **{name: recording.changes[name] for name in ("tick", "x", "y")}},
+        "points": {name: recording.points[name] for name in ("tick", "team", "points")},
         "tracks": _tracks(recording, steps_per_cell),
         "events": {
             **{name: events[name] for name in ("tick", "kind", "value")},
@@ -98,7 +98,7 @@ def _missing_layers(recording: Recording) -> dict[str, str]:
     if not len(recording.routes):
         missing["routes"] = "Nobody planned a route"
     if not len(recording.drawings):
-        missing["drawings"] = "No strategy drew anything"
+        missing["drawings"] = "Nothing was drawn"
     if not len(recording.events_of("aim")):
         missing["aims"] = "Nobody chose a target"
     if not recording.zones:
@@ -110,7 +110,6 @@ def _squads(recording: Recording, *, scent: bool) -> list[dict[str, Any]]:
     squads = []
     for index, style in enumerate(theme.squad_styles(recording)):
         squad = dataclasses.asdict(recording.squads[index]) | dataclasses.asdict(style)
-        squad["fieldColors"] = style.field_colors()
         if scent and squad["scent"]:
             squad["scent"]["colors"] = [(*color, 255) for color in style.scent_colors()]
             squad["scent"]["decades"] = theme.scent_decades(recording, index)
@@ -148,6 +147,14 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
         "kinds": recording.event_kinds,
         "states": [state for state in range(len(STATES)) if state in states],
         "squads": _squads(recording, scent="scent" not in missing),
+        "authors": [
+            {
+                "label": captions.drawing_label(recording, index),
+                "color": style.color,
+                "fieldColors": style.field_colors(),
+            }
+            for index, style in enumerate(theme.author_styles(recording))
+        ],
         "teams": recording.teams,
         "fog": recording.fog,
         "zones": [_zone(zone) for zone in zone_overlays(recording)],

@@ -49,7 +49,7 @@ def _rounded(values: NDArray[np.float32]) -> tuple[NDArray[np.uint8], tuple[floa
 def tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, NDArray[Any]]]:
     """A drawing that repeats the one before, or that there is no room for, shares that one's data."""
     grid, drawings = recording.grid, Drawings(recording)
-    squads = [drawings.of(squad) for squad in range(len(recording.squads))]
+    squads = [drawings.of(squad) for squad in range(len(recording.authors))]
     new_sizes = [_new_sizes(own) for own in squads]
     share = min(_MAX_SIZE / max(sum(map(sum, new_sizes)), 1), 1)
     counts, scales = [], []

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmai._simulation.replay.data.objectives import latest_sightings
-from swarmai._simulation.replay.data.recording import Recording
+from swarmai._simulation.replay.data.objectives import latest_sightings, remembered
+from swarmai._simulation.replay.data.recording import SEEN, Recording
+from swarmai._simulation.replay.data.rules import grid_at
 
 
 class Visibility:
@@ -14,6 +15,8 @@ class Visibility:
     ----------
     owns : (squads,) flags
         The squads whose plans it knows.
+    shows : (authors,) flags
+        Whose drawings it sees. Layers are open to all, and what the rules draw to no team.
     since : (agents,) frames
         From when each agent has been in sight without a break.
     living, fallen : lists of ids
@@ -28,33 +31,34 @@ class Visibility:
         self._recording = recording
         self._team = None if team is None or not recording.fog else recording.teams.index(team)
         self._squads = recording.squad_indices()
-        self._entries, self._deaths = recording.entries(), recording.deaths()
-        self.owns = np.array([self._team is None or squad.team == team for squad in recording.squads])
+        self.owns = np.array(
+            [self._team is None or (squad.team == team and not squad.neutral) for squad in recording.squads]
+        )
+        self.shows = np.append(self.owns, [self._team is None, *[True] * len(recording.layers)])
 
     def seek(self, frame: int) -> None:
         recording = self._recording
-        self.since = self._entries.copy()
+        self.since = recording.births(frame)
         self.lit: NDArray[np.bool_] | None = None
         self.remembered: dict[int, int] = {}
         watched = self.owns[self._squads]
         alive = ~np.isnan(recording.health[frame])
         if self._team is not None:
             latest = latest_sightings(recording.sightings, self._team, frame)
-            watched[latest["agent"]], self.since[latest["agent"]] = latest["seen"], latest["tick"]
-            lost = latest[(latest["seen"] == 0) & alive[latest["agent"]]]
-            self.remembered = {int(row["agent"]): int(row["tick"]) - 1 for row in lost}
+            watched[latest["agent"]], self.since[latest["agent"]] = latest["seen"] == SEEN, latest["tick"]
+            self.remembered = remembered(recording, latest, frame)
             self.lit = self._cells_in_view(frame)
         self.living: list[int] = np.flatnonzero(watched & alive).tolist()
-        self.fallen: list[int] = np.flatnonzero(watched & (self._deaths <= frame)).tolist()
+        self.fallen: list[int] = np.flatnonzero(watched & ~alive & (recording.entries() <= frame)).tolist()
 
     def _cells_in_view(self, frame: int) -> NDArray[np.bool_]:
-        recording = self._recording
-        lit = np.zeros(recording.grid.passable.shape, bool)
+        recording, grid = self._recording, grid_at(self._recording, frame)
+        lit = np.zeros(grid.passable.shape, bool)
         for squad in np.flatnonzero(self.owns).tolist():
             places = recording.positions[frame, self._squads == squad]
             for cell in np.unique(places[~np.isnan(places[:, 0])].astype(int), axis=0):
-                lit |= recording.grid.field_of_view(cell, radius=recording.squads[squad].vision)
-        return lit & recording.grid.transparent
+                lit |= grid.field_of_view(cell, radius=recording.squads[squad].vision)
+        return lit & grid.transparent
 
     def sees_shot(self, shot: np.void) -> bool:
         if self.lit is None or self.owns[self._squads[shot["agent"]]]:
