@@ -1,15 +1,16 @@
 """Repenning's Pac-Man: ghosts that absorb the runner's scent take different corridors and surround it.
 
-The runner is faster than the ghosts. Two controls tell the cause: the same ghosts letting the scent pass, and
-ghosts that all take the shortest route. Writes pacman.png and pacman.html.
+The runner is faster than the ghosts, and scores by eating pellets. Two controls tell the cause: the same ghosts
+letting the scent pass, and ghosts that all take the shortest route. Writes pacman.html.
 """
 
-import argparse
-
-import matplotlib.pyplot as plt
+import numpy as np
 
 import swarmai as sw
 
+MAZE = sw.Scenario.load("pacman").replace(
+    {"layers.pellets": {}, "runner.strategy": "eater", "time_limit": 120}
+)
 ARMS = {
     "absorb the scent": {"ghosts.strategy": "diffusion"},
     "let it pass": {"ghosts.strategy": "diffusion", "ghosts.diffusion.transmit": 1.0},
@@ -17,40 +18,41 @@ ARMS = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ghosts", type=int, default=4)
-    parser.add_argument("--repeats", type=int, default=60, help="matches for each kind of ghost")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
+@sw.rules(every=3, compiled=True)
+def pellets(world: sw.World) -> None:
+    left = world.layer("pellets")
+    if world.tick == 0:
+        left[:] = world.grid.passable
+    for runner in world.ids("runner"):
+        x, y = int(world.positions[runner, 0]), int(world.positions[runner, 1])
+        world.add_score("runner", left[y, x])
+        left[y, x] = 0
+    if not left.any():
+        world.end("runner")
 
-    scenario = sw.Scenario.load("pacman").replace({"ghosts.count": options.ghosts})
-    results = sw.sweep(scenario, {"arm": ARMS}, repeats=options.repeats, seed=options.seed, progress=False)
-    metrics = ["time_to_win", "ghosts.encirclement"]
-    summary = sw.stats.summarize(results, team="ghosts", metrics=metrics)
-    print(summary[["arm", "n", "win_rate", "win_low", "win_high", *metrics]].round(2).to_string(index=False))
 
-    differences = sw.stats.compare(
-        results, team="ghosts", factor="arm", baseline="absorb the scent", metrics=metrics
-    )
-    print("\nEach control minus the absorbing ghosts, with 95% intervals:")
-    print(differences[["arm", "metric", "difference", "low", "high"]].round(2).to_string(index=False))
-
-    # Show a typical match and not the best one: the seed whose hunt by absorbing ghosts is of median length.
-    table = results.table
-    seed = table[table["arm"] == "absorb the scent"].sort_values("ticks")["seed"].iloc[options.repeats // 2]
-    replays = {row["arm"]: results.replay(row) for _, row in table[table["seed"] == seed].iterrows()}
-    absorbing, passing = replays["absorb the scent"], replays["let it pass"]
-    absorbing.beside(passing, titles=["Ghosts absorb the scent", "Ghosts let it pass"]).save("pacman.html")
-
-    figure, axes = plt.subplots(1, 3, figsize=(16, 4.8), layout="constrained")
-    for ax, arm in zip(axes, ("absorb the scent", "let it pass"), strict=False):
-        ending = "caught after" if replays[arm].metrics["winner"] == "ghosts" else "still free after"
-        sw.plot.trajectories(replays[arm], ax=ax)
-        ax.set_title(f"Ghosts {arm}: {ending} {replays[arm].metrics['duration']:.0f} s", pad=26)
-    sw.plot.time_to_win(results, team="ghosts", by="arm", ax=axes[2])
-    figure.savefig("pacman.png", bbox_inches="tight")
+@sw.strategy(every=4, compiled=True)
+def eater(view: sw.SquadView, caution: float = 5.0) -> np.ndarray:
+    """It eats the nearest pellet, unless a ghost is within `caution` cells by the way."""
+    ways = view.distances(view.positions[0])
+    for x, y in view.enemies.positions:
+        if ways[int(y), int(x)] < caution:
+            return view.builtin("evade")
+    nearest = np.where(view.layer("pellets") > 0, ways, np.inf).argmin()
+    return view.toward((nearest % view.grid.width, nearest // view.grid.width))
 
 
 if __name__ == "__main__":
-    main()
+    results = sw.sweep(MAZE, {"arm": ARMS}, repeats=100, strategies={"eater": eater}, rules=pellets)
+    metrics = ["score.runner", "ghosts.encirclement"]
+    summary = sw.stats.summarize(results, team="ghosts", metrics=metrics)
+    print(summary[["arm", "win_rate", *metrics]].round(2).to_string(index=False))
+    differences = sw.stats.compare(results, factor="arm", baseline="absorb the scent", metrics=metrics)
+    print("\nEach control minus the absorbing ghosts, with 95% intervals:")
+    print(differences[["arm", "metric", "difference", "low", "high"]].round(2).to_string(index=False))
+
+    # A typical match, and not the best one: the seed of the median score against absorbing ghosts.
+    table = results.table
+    seed = table[table["arm"] == "absorb the scent"].sort_values("score.runner")["seed"].iloc[50]
+    absorbing, passing, _ = map(results.replay, table.index[table["seed"] == seed])
+    absorbing.beside(passing, titles=["Ghosts absorb the scent", "Ghosts let it pass"]).save("pacman.html")

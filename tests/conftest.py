@@ -24,6 +24,12 @@ if settings().derandomize:
     providers._get_local_constants = lambda: providers.Constants()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Compiled code is kept out of the user's cache."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def missing():
     """Call it with what a test lacks: it skips on a user's machine and fails in CI."""

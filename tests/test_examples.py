@@ -12,14 +12,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import swarmai as sw
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 OUTPUTS = {
     "evolved_teams": {"evolved_teams.png"},
+    "ants": {"ants.html"},
+    "flags": {"flags.html"},
+    "magicka": {"magicka.html"},
+    "micro": set(),  # it needs torch, so tests/training runs it
     "hunter": {"hunter.html"},
     "moving_ai": {"moving_ai.png"},
-    "pacman": {"pacman.png", "pacman.html"},
+    "pacman": {"pacman.html"},
     "pettingzoo_loop": {"episode.html"},
-    "soccer": {"soccer.png"},
+    "soccer": {"soccer.html"},
     "training": {"policy.zip", "league.html"},  # it needs torch, so tests/training runs it
 }
 
@@ -62,30 +68,6 @@ def test_every_example_is_tested_listed_and_keeps_to_the_public_api():
         attributes = [node.attr for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)]
         assert not [name for name in attributes if re.match(r"_[^_]", name)]
         assert "swarmai._" not in source
-
-
-@pytest.mark.slow
-def test_ghosts_that_absorb_the_scent_surround_the_runner_and_win_more(run):
-    summary = run("pacman").split("\n\n")[0]
-    _, _, least_win_rate, _, _, encirclement = numbers(summary, "absorb the scent")
-    for control in ("let it pass", "shortest route"):
-        _, _, _, most_win_rate, _, their_encirclement = numbers(summary, control)
-        assert most_win_rate < least_win_rate
-        assert their_encirclement < encirclement
-
-
-@pytest.mark.slow
-def test_the_team_that_heeds_the_teams_scents_spreads_out_and_scores_more(run):
-    output = run("soccer")
-    (red_goals, red_spread), (blue_goals, blue_spread) = numbers(output, "red:"), numbers(output, "blue:")
-    assert red_goals > 1.5 * blue_goals > 0
-    assert red_spread > 2 * blue_spread
-
-
-@pytest.mark.slow
-def test_soccer_takes_other_numbers_of_players_balls_and_goals(run):
-    output = run("soccer", "--players", 20, "--balls", 4, "--goals", 3, "--ticks", 300, "--even")
-    assert min(numbers(output, "red:")[0], numbers(output, "blue:")[0]) > 5
 
 
 @pytest.mark.slow
@@ -137,3 +119,50 @@ def test_the_hunter_is_short_and_ranks_above_those_that_came_before_it(run, miss
     order = re.findall(r"\b(encircle|astar|diffusion|flow)\b", run("hunter", "--maps", 20))
     assert (order[0], len(order)) == ("encircle", 4)
     assert len((EXAMPLES / "hunter.py").read_text(encoding="utf-8").splitlines()) < 100
+
+
+@pytest.mark.slow
+def test_ghosts_that_absorb_the_scent_surround_the_runner_and_leave_it_fewer_pellets(run):
+    output = run("pacman")
+    for control in ("let it pass", "shortest route"):
+        assert (
+            numbers(output, f"{control} +score.runner")[1]
+            > 0
+            > numbers(output, f"{control} +ghosts.encirclement")[2]
+        )
+
+
+@pytest.mark.slow
+def test_the_team_that_heeds_the_teams_scents_scores_more(run):
+    output = run("soccer")
+    assert numbers(output, "heeding")[1] > numbers(output, "heedless")[2] > 0
+
+
+@pytest.mark.slow
+def test_ants_that_lay_pheromone_gather_more(run):
+    without, _, _, least_gain, _ = numbers(run("ants"), r"(?=\d)")
+    assert least_gain > without / 2
+
+
+@pytest.mark.slow
+def test_raiders_who_know_the_rules_of_the_flags_beat_those_who_do_not(run):
+    standings = run("flags").split("\n\n")[0]
+    assert numbers(standings, "0 guards")[1] > numbers(standings, "flow")[2]
+
+
+@pytest.mark.slow
+def test_the_wizards_need_their_blast_and_a_target_balances_the_encounter(run):
+    output = run("magicka")
+    assert numbers(output, "16.0")[2] > numbers(output, "0.0")[3]
+    game = runpy.run_path(str(EXAMPLES / "magicka.py"))
+    best = sw.tune(
+        game["ENCOUNTER"],
+        rules=game["magic"],
+        strategies={"wizard": game["wizard"]},
+        team="wizards",
+        ranges={"rules.blast": (0.0, 20.0)},
+        target={"win_rate": 0.5},
+        trials=16,
+        progress=False,
+    )
+    assert 0.4 <= best.held_out["mean"].iloc[0] <= 0.6

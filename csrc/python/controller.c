@@ -18,6 +18,7 @@ typedef struct controller_object {
     bool told;                         /* or else that terrain is unknown */
     PyObject *attached;                /* keeps the constants alive */
     PyObject *arrays[SW_FILLED_COUNT]; /* those last given to an interpreted strategy, or NULL */
+    PyObject *flag;                    /* an array whose first byte is 1 during a call, or NULL */
     sw_view *view;                     /* during a call in Python */
     PyThreadState *caller;             /* the thread that may use the methods now, if any */
 } controller_object;
@@ -28,6 +29,7 @@ static void controller_dealloc(PyObject *object) {
         Py_XDECREF(self->arrays[i]);
     }
     Py_XDECREF(self->attached);
+    Py_XDECREF(self->flag);
     Py_TYPE(object)->tp_free(object);
 }
 
@@ -53,6 +55,14 @@ static PyObject *controller_attach(controller_object *self, PyObject *arguments)
     memcpy(self->constants, constants, sizeof constants);
     Py_XSETREF(self->attached, Py_NewRef(arguments));
     self->compiled = (void (*)(sw_view *))(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+    Py_RETURN_NONE;
+}
+
+static PyObject *controller_signal_by(controller_object *self, PyObject *flag) {
+    if (self->flag != NULL || sw_py_output_array(flag, NPY_UINT8, 1, (npy_intp[]){1}) == NULL) {
+        return sw_py_raise(SW_INVALID);
+    }
+    self->flag = Py_NewRef(flag);
     Py_RETURN_NONE;
 }
 
@@ -127,10 +137,7 @@ static sw_status tell_of_terrain(controller_object *self, const sw_match *match)
     return self->told ? SW_OK : SW_INVALID;
 }
 
-sw_status sw_py_decide(void *context, sw_view *view) {
-    const sw_py_controllers *controllers = context;
-    controller_object *self =
-        (controller_object *)PyTuple_GET_ITEM(controllers->by_squad, sw_author_of(view));
+static sw_status decide(const sw_py_controllers *controllers, controller_object *self, sw_view *view) {
     if (sw_has_rules(view->match) && (!self->told || self->revision != view->match->now->revision)) {
         PyEval_RestoreThread(controllers->call->thread);
         sw_status status = tell_of_terrain(self, view->match);
@@ -149,6 +156,20 @@ sw_status sw_py_decide(void *context, sw_view *view) {
     PyEval_RestoreThread(controllers->call->thread);
     sw_status status = call_python(self, view);
     controllers->call->thread = PyEval_SaveThread();
+    return status;
+}
+
+sw_status sw_py_decide(void *context, sw_view *view) {
+    const sw_py_controllers *controllers = context;
+    controller_object *self =
+        (controller_object *)PyTuple_GET_ITEM(controllers->by_squad, sw_author_of(view));
+    if (self->flag == NULL) {
+        return decide(controllers, self, view);
+    }
+    volatile uint8_t *flag = PyArray_DATA((PyArrayObject *)self->flag);
+    *flag = 1;
+    sw_status status = decide(controllers, self, view);
+    *flag = 0;
     return status;
 }
 
@@ -259,6 +280,7 @@ static PyObject *controller_arrays_of(controller_object *self, PyObject *argumen
 static PyMethodDef methods[] = {
     {"attach", SW_PY_METHOD(controller_attach), METH_VARARGS,
      "Call this compiled function, with these constants."},
+    {"signal_by", SW_PY_METHOD(controller_signal_by), METH_O, "Keep this byte at 1 during each call."},
     {"ask", SW_PY_METHOD(controller_ask), METH_FASTCALL, "Make a request of the view, or of a fork."},
     {"arrays_of", SW_PY_METHOD(controller_arrays_of), METH_VARARGS,
      "The tick, the winner and the arrays of a fork."},

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -175,7 +175,8 @@ def league(
         str, typer.Option(metavar="NAME", help="A built-in scenario, or a TOML file.")
     ] = "chase",
     squad: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The squad that entries take.  [default: the first]")
+        str | None,
+        typer.Option(metavar="NAME", help="The squad or team that entries take.  [default: the first]"),
     ] = None,
     out: Folder = Path("league"),
     settings: Annotated[
@@ -196,13 +197,50 @@ def league(
         int | None,
         typer.Option("--maps", min=1, metavar="N", help="How many generated maps to play on.  [default: 40]"),
     ] = None,
-    repeats: Repeats = 1,
+    rules: RulesFile = None,
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--opponent",
+            metavar="NAME",
+            help="Whom entries play: a built-in strategy, or FILE.py:NAME. Repeatable.",
+        ),
+    ] = None,
+    rivals: Annotated[
+        list[str] | None,
+        typer.Option("--rival", metavar="NAME", help="A built-in strategy to rank beside them. Repeatable."),
+    ] = None,
+    strategies: Strategies = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What to rank by, such as score.dogs.")
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long an entry may think in a match.  [default: 60]"),
+    ] = None,
+    repeats: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Matches in each condition.  [default: 1, or 40 on the scenario's own map]"
+        ),
+    ] = None,
     seed: Seed = 0,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Rank your strategies among the built-in ones, over many maps."""
-    functions, changes = load_strategies(entries or ()), parse_settings(settings or ())
+    from swarmai._simulation.match import RULES
+
+    files = [one for one in opponents or () if ":" in one]
+    loaded, changes = (
+        load_strategies([*(entries or ()), *files, *(strategies or ())], rules),
+        parse_settings(settings or ()),
+    )
+
+    def players(references: list[str]) -> dict[str, Any]:
+        return {(name := one.rpartition(":")[2]): loaded[name] if ":" in one else one for one in references}
+
+    functions = players(entries or [])
     if changes and not functions:
         raise ValueError("--set changes your own entries, and there are none; name one as FILE.py:NAME")
     if maps and suite:
@@ -213,6 +251,12 @@ def league(
             functions,
             scenario=scenario,
             squad=squad,
+            rules=loaded.pop(RULES, None),
+            opponents=players(opponents) if opponents else None,
+            rivals=rivals or None,
+            strategies=loaded,
+            metric=metric,
+            timeout=timeout,
             settings=dict.fromkeys(functions, changes),
             maps=sw.maps.suite(suite) if suite else maps or None,
             repeats=repeats,

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 class Controller:
+    def signal_by(self, flag: NDArray[np.uint8], /) -> None: ...
     def attach(
         self,
         address: int,

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from swarmai._base.checks import show
+from swarmai._formats.maps import BUILT_IN
 from swarmai._kernels.grid import Grid
+from swarmai._simulation.scenario import (
+    Scenario,
+    rules_parameters,
+    scenario_to_document,
+    squad_values,
+    zone_tables,
+)
 
 Maps = Mapping[str, Any] | Iterable[Any]
 
@@ -33,6 +41,18 @@ def map_levels(maps: Maps) -> dict[str, dict[str, Any]]:
     if not named:
         raise ValueError("maps is empty")
     return {name: {"map": one} for name, one in named.items()}
+
+
+def own_map(scenario: Scenario, *, has_rules: bool) -> dict[str, Grid] | None:
+    """Its map by name, unless it would be the same game on any: one without rules or cells, on a built-in map."""
+    places = [squad["spawn"] for squad in squad_values(scenario).values()]
+    places += [zone["area"] for zone in zone_tables(scenario).values()]
+    name = scenario_to_document(scenario)["map"].get("name")
+    is_tied = (
+        has_rules or rules_parameters(scenario) is not None or not all(isinstance(one, str) for one in places)
+    )
+    is_built_in = any(scenario.grid == Grid.load(one) for one in BUILT_IN)
+    return {name or "its own": scenario.grid} if is_tied or not is_built_in else None
 
 
 def map_kind(name: str) -> str:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from swarmai._base import checks
 from swarmai._base.checks import show
-from swarmai._simulation.match import check_strategies, strategy_parameters
-from swarmai._simulation.scenario import Scenario
+from swarmai._simulation.match import RULES, check_strategies, strategy_parameters
+from swarmai._simulation.scenario import Scenario, squads_called
 from swarmai._simulation.scenario.schema import PARAMETERS, PARAMS
 
 from .sweep.conditions import Strategies
@@ -49,6 +49,10 @@ class Space:
             if now[key] is not None and low <= now[key] <= high
         } | {key: values.index(now[key]) for key, values in self._choices.items() if now[key] in values}
 
+    def described(self) -> object:
+        """The same in every process."""
+        return self._ranges, {key: list(map(show, values)) for key, values in self._choices.items()}
+
     def suggest(self, trial: Any) -> dict[str, Any]:
         settings = {}
         for key, (low, high, whole) in self._ranges.items():
@@ -62,8 +66,14 @@ class Space:
     def _value(self, key: str) -> Any:
         """The value in force, or None. That of a user's parameter has the type of its default."""
         squad, marker, name = key.partition(f".{PARAMS}")
-        default = None
-        if marker and (function := (self._strategies or {}).get(self._scenario[f"{squad}.strategy"])):
+        default, owner = None, None
+        if marker:
+            owner = self._scenario[
+                f"{squads_called(self._scenario, squad.removeprefix('squads.'))[0]}.strategy"
+            ]
+        elif key.startswith("rules."):
+            owner, name = RULES, key.removeprefix("rules.")
+        if function := (self._strategies or {}).get(owner or ""):
             default = strategy_parameters(function).get(name)
         try:
             return self._scenario[key] if default is None else type(default)(self._scenario[key])
@@ -81,7 +91,7 @@ class Space:
         if low >= high:
             raise ValueError(f"the range of {show(key)} must rise, not go from {low:g} to {high:g}")
         self._check(key, ends)
-        declared = next((PARAMETERS[name] for name in PARAMETERS if key.partition(".")[2] == name), None)
+        declared = None if key.startswith("rules.") else PARAMETERS.get(key.partition(".")[2])
         whole = declared.kind == "WHOLE" if declared else isinstance(self._value(key), int)
         return Range(int(low), int(high), True) if whole else Range(low, high, False)
 

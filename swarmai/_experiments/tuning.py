@@ -1,12 +1,11 @@
 """`tune`: a search for settings on some maps and seeds, and a test of them on others."""
 
-import contextlib
 import dataclasses
+import hashlib
 import html
 import math
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,22 +14,28 @@ from swarmai import _core
 from swarmai import _statistics as stats
 from swarmai._base import checks
 from swarmai._base.checks import show
-from swarmai._base.files import PathLike
+from swarmai._base.files import PathLike, as_path
 from swarmai._base.progress import progress_bar
 from swarmai._kernels.maps import suite
 from swarmai._presentation.labels import level_name
-from swarmai._simulation.scenario import Scenario, as_scenario
+from swarmai._simulation.match import Rules, with_rules
+from swarmai._simulation.scenario import Scenario, as_scenario, scenario_to_document
 from swarmai._statistics.matches import TEAM_METRICS, TIME_SURVIVED, TIME_TO_WIN
 from swarmai._statistics.rank import direction
+from swarmai._version import MODEL_VERSION
 
-from .sample import Maps, map_levels, other_factors, unit_of_evidence
+from .sample import Maps, map_levels, other_factors, own_map, unit_of_evidence
+from .search import open_search
 from .space import Space
 from .sweep import Results, sweep
 from .sweep.conditions import Strategies
-from .sweep.measures import Measures
+from .sweep.factors import parse_design
+from .sweep.fingerprint import fingerprint
+from .sweep.measures import Measures, check_measures
 
 _SUITE_SIZE = 20
 _MIN_MATCHES = 20
+_MIN_MATCHES_FOR_TARGET = 200  # which fix a win rate to about seven points
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -77,12 +82,15 @@ def tune(
     ranges: Mapping[str, tuple[float, float]] | None = None,
     choices: Mapping[str, Sequence[Any]] | None = None,
     team: str | None = None,
-    metric: str = "win_rate",
+    metric: str | None = None,
     minimize: bool | None = None,
+    target: Mapping[str, float] | None = None,
     maps: Maps | None = None,
     trials: int = 50,
     seed: int = 0,
+    out: PathLike | None = None,
     strategies: Strategies | None = None,
+    rules: Rules | None = None,
     factors: Mapping[str, Any] | None = None,
     repeats: int | None = None,
     measures: Measures | None = None,
@@ -108,22 +116,29 @@ def tune(
     team
         Whose wins to count. A metric that is a column needs none.
     metric
-        "win_rate", "time_to_win", "time_survived", a column of the sweep, or one of `measures`.
+        "win_rate", which is the default, "time_to_win", "time_survived", a column of the sweep, or one of `measures`.
     minimize
         Whether less is better. The default is that of `stats.rank`: it is for "time_to_win".
+    target
+        In place of `metric`, a value for each of some metrics, such as ``{"win_rate": 0.5, "duration": 60}``.
+        A trial's score is the root mean square of its misses, each as a share of its target.
     maps
         A list or dict of maps. The trials play every other one, and the rest are held out. With one map only
         the seeds are held out. The default is 20 generated maps for each half, none of them the league's.
+        A scenario stays on its own map if that is not built in, or if it has rules or names cells.
     trials
         How many settings to try.
     seed
         Fixes the trials, the default maps and the matches' seeds.
-    strategies, measures, workers, executor, verify
+    out
+        A folder that keeps the trials. The same call resumes it, and one with more trials goes on.
+    strategies, rules, measures, workers, executor, verify
         As for `sweep`.
     factors
         More factors, as for `sweep`, such as several opponents. The score pools them.
     repeats
-        The matches on each map, in each condition. The default is 1, or enough for 20 matches over the maps.
+        The matches on each map, in each condition. The default is 1, or enough for 20 matches over the maps,
+        and 200 with `target`.
     progress
         Whether to show a progress bar.
 
@@ -144,18 +159,25 @@ def tune(
     >>> list(best.settings), len(best.trials)
     (['hunters.net.margin'], 3)
     """
-    base = as_scenario(scenario)
-    if team is not None or (metric in TEAM_METRICS and metric not in (measures or ())):
+    base, functions = as_scenario(scenario), with_rules(strategies, rules)
+    goal = _Goal.of(metric, minimize, target)
+    if team is not None or any(
+        name in TEAM_METRICS and name not in (measures or ()) for name in goal.metrics
+    ):
         checks.choice("team", team, base.teams)
     trials, seed = checks.integer("trials", trials, 1), checks.integer("seed", seed, 0, 2**64 - 1)
-    sign = direction(metric, minimize)
-    space = Space(base, ranges, choices, strategies)
+    space = Space(base, ranges, choices, functions)
     factors = other_factors(factors, ["map", "settings", *space.keys])
-    if metric in (TIME_TO_WIN, TIME_SURVIVED) and "time_limit" in (*space.keys, *factors):
-        raise ValueError(f"{show(metric)} stops at the time limit, so time_limit must be the same throughout")
+    for name in (
+        {TIME_TO_WIN, TIME_SURVIVED} & set(goal.metrics) if "time_limit" in (*space.keys, *factors) else ()
+    ):
+        raise ValueError(f"{show(name)} stops at the time limit, so time_limit must be the same throughout")
     words = _core.random_words(seed, "tune", 5).tolist()
-    searched, held_out = _halves(maps, words[0], words[1])
-    repeats = math.ceil(_MIN_MATCHES / len(searched)) if repeats is None else repeats
+    searched, held_out = _halves(
+        own_map(base, has_rules=rules is not None) if maps is None else maps, *words[:2]
+    )
+    if repeats is None:
+        repeats = math.ceil((_MIN_MATCHES if target is None else _MIN_MATCHES_FOR_TARGET) / len(searched))
 
     def play(named: dict[str, Any], settings: dict[str, Any], sweep_seed: int) -> Results:
         return sweep(
@@ -163,7 +185,7 @@ def tune(
             {"map": named, **factors, "settings": settings},
             repeats=repeats,
             seed=sweep_seed,
-            strategies=strategies,
+            strategies=functions,
             measures=measures,
             workers=workers,
             executor=executor,
@@ -171,40 +193,109 @@ def tune(
             verify=verify,
         )
 
-    done: list[dict[str, Any]] = []
-    scores: list[float] = []
+    def means_of(settings: dict[str, Any]) -> list[float]:
+        summary = stats.summarize(
+            play(searched, {"trial": settings}, words[3]), team=team, by=[], over=[], metrics=goal.metrics
+        )
+        return [float(summary[name].iloc[0]) for name in goal.metrics]
+
+    folder, facts = None if out is None else as_path(out), {}
+    if folder is not None:
+        design = parse_design(base, {"map": searched, **factors}, repeats)
+        code = {name: fingerprint(one) for name, one in (functions | check_measures(measures)).items()}
+        parts = {
+            "settings": scenario_to_document(base),
+            "ranges": space.described(),
+            "aims": (team, goal),
+            "functions": code,
+            "matches": (seed, repeats, design.levels),
+            "rules of the model": MODEL_VERSION,
+        }
+        facts = {name: hashlib.sha256(ascii(part).encode()).hexdigest() for name, part in parts.items()}
+    done: list[tuple[dict[str, Any], list[float]]] = []
     try:
-        with _study(words[2]) as study, progress_bar(progress, trials, " trials") as bar:
-            study.enqueue_trial(space.start)
-            for _ in range(trials):
-                trial = study.ask()
-                settings = space.suggest(trial)
-                scores.append(_score(play(searched, {"trial": settings}, words[3]), team, metric))
-                done.append(settings)
-                # A trial without a value must not look like an untried one.
-                study.tell(trial, -math.inf if math.isnan(scores[-1]) else sign * scores[-1])
-                bar.update()
-        if np.isnan(scores).all():
-            raise ValueError(f"no trial gave {show(metric)} a value in any match")
-        best = done[int(np.nanargmax(sign * np.array(scores)))]
+        with open_search(words[2], space.start, folder, facts) as search:
+            stored = [
+                (space.suggest(trial), means) for trial, means in map(search.again, search.finished[:trials])
+            ]
+            if stored and verify and not np.allclose(means_of(stored[-1][0]), stored[-1][1], equal_nan=True):
+                raise ValueError(
+                    f"the last trial in {folder} now comes out differently, so a function has changed; use another folder"
+                )
+            done += stored
+            with progress_bar(progress, trials, " trials", done=len(done)) as bar:
+                while len(done) < trials:
+                    settings = space.suggest(trial := search.ask())
+                    done.append((settings, means := means_of(settings)))
+                    # A trial without a value must not look like an untried one.
+                    search.tell(
+                        trial,
+                        -math.inf if math.isnan(score := goal.score(means)) else goal.sign * score,
+                        means,
+                    )
+                    bar.update()
+        table = goal.table(done)
+        if table["score"].isna().all():
+            raise ValueError(f"no trial gave {' and '.join(map(show, goal.metrics))} a value in any match")
+        best = done[int(np.nanargmax(goal.sign * table["score"]))][0]
         test = play(held_out, {"start": {}, "tuned": best}, words[4])
     except BaseException as error:
         if done:
-            error.trials = _table(done, scores)  # type: ignore[attr-defined]
+            error.trials = goal.table(done)  # type: ignore[attr-defined]
             error.add_note(
                 f"{len(done):,} trials finished. They are in the `trials` attribute of this exception."
             )
         raise
-    comparison = stats.compare(
-        test,
-        team=team,
-        factor="settings",
-        baseline="start",
-        by=[],
-        over=unit_of_evidence(held_out),
-        metrics=metric,
+    over = unit_of_evidence(held_out)
+    return Tuning(
+        best,
+        table,
+        stats.compare(
+            test, team=team, factor="settings", baseline="start", by=[], over=over, metrics=goal.metrics
+        ),
     )
-    return Tuning(best, _table(done, scores), comparison)
+
+
+class _Goal(NamedTuple):
+    """A metric to raise or to lower, or several with a value to come near."""
+
+    metrics: list[str]
+    sign: int
+    targets: list[float] | None
+
+    @classmethod
+    def of(cls, metric: str | None, minimize: bool | None, target: Mapping[str, float] | None) -> "_Goal":
+        if target is None:
+            metric = "win_rate" if metric is None else metric
+            return cls([metric], direction(metric, minimize), None)
+        if metric is not None or minimize is not None:
+            raise ValueError("target takes the place of metric and minimize; pass one or the other")
+        if not isinstance(target, Mapping) or not target:
+            raise TypeError(f'target must be a dict such as {{"win_rate": 0.5}}, not {show(target)}')
+        bounds = {"win_rate": (0, 1)}
+        return cls(
+            list(target),
+            -1,
+            [
+                checks.number(f"the target of {show(name)}", value, *bounds.get(name, ()))
+                for name, value in target.items()
+            ],
+        )
+
+    def score(self, means: list[float]) -> float:
+        if self.targets is None:
+            return means[0]
+        misses = [(mean - aim) / (abs(aim) or 1) for mean, aim in zip(means, self.targets, strict=True)]
+        return math.hypot(*misses) / math.sqrt(len(misses))
+
+    def table(self, done: list[tuple[dict[str, Any], list[float]]]) -> pd.DataFrame:
+        rows = [
+            settings
+            | (dict(zip(self.metrics, means, strict=True)) if self.targets else {})
+            | {"score": self.score(means)}
+            for settings, means in done
+        ]
+        return pd.DataFrame(rows).rename_axis("trial")
 
 
 def _halves(maps: Maps | None, seed: int, other_seed: int) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -214,30 +305,3 @@ def _halves(maps: Maps | None, seed: int, other_seed: int) -> tuple[dict[str, An
         return map_levels(searched), map_levels(held_out)
     named = list(map_levels(maps).items())
     return dict(named[::2]), dict(named[1::2] or named)
-
-
-def _score(results: Results, team: str | None, metric: str) -> float:
-    summary = stats.summarize(results, team=team, by=[], over=[], metrics=metric)
-    return float(summary[metric].iloc[0])
-
-
-def _table(done: list[dict[str, Any]], scores: list[float]) -> pd.DataFrame:
-    return pd.DataFrame(done).assign(score=scores[: len(done)]).rename_axis("trial")
-
-
-@contextlib.contextmanager
-def _study(seed: int) -> Iterator[Any]:
-    """An Optuna study that maximises, and logs nothing."""
-    try:
-        import optuna
-    except ImportError as error:
-        raise ImportError("tuning needs Optuna: pip install optuna") from error
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-            sampler = optuna.samplers.TPESampler(seed=seed % 2**32, multivariate=True)
-        yield optuna.create_study(direction="maximize", sampler=sampler)
-    finally:
-        optuna.logging.set_verbosity(verbosity)

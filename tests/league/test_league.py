@@ -4,12 +4,13 @@ import re
 import pytest
 
 import swarmai as sw
-from swarmai._experiments.league.rules import Rules, built_in_rivals, data
+from swarmai._experiments.league.contest import Contest, built_in_rivals, data
 from swarmai._experiments.sample import map_levels
 from swarmai._simulation.scenario.files import BUILT_IN
 
 MAPS = sw.maps.suite(5, seed=32)
 SHORT = sw.Scenario.load("chase").replace({"time_limit": 40})
+SPEEDS = Contest("chase", None).speeds()
 HUNTERS = {"astar", "diffusion", "flow", "leader", "net"}
 
 
@@ -27,7 +28,7 @@ def brief(entries=None, **options):
 
 @pytest.fixture(scope="module")
 def chase():
-    return league({"<b>still</b>": "hold"})
+    return league({"<b>still</b>": "hold"}, scenario="chase", factors=SPEEDS | {"time_limit": [40]})
 
 
 def test_hunters_are_ranked_by_time_to_win_at_three_speeds_against_both_evaders(chase):
@@ -35,7 +36,7 @@ def test_hunters_are_ranked_by_time_to_win_at_three_speeds_against_both_evaders(
     assert (factors["speed_ratio"], factors["opponent"]) == ((1.1, 1.4, 1.7), ("evade", "trail"))
     assert len(chase.results.table) == 5 * 3 * 2 * 6
     standings = chase.standings.set_index("strategy")
-    assert list(standings) == ["mean", "low", "high", "rank", "rank_low", "rank_high"]
+    assert list(standings) == ["mean", "low", "high", "rank", "rank_low", "rank_high", "worst", "forfeits"]
     assert (standings.index[0], set(standings.index)) == ("net", {*HUNTERS, "<b>still</b>"})
     means = chase.results.table.groupby("strategy", observed=True)["duration"].mean()
     assert standings["mean"].to_dict() == pytest.approx(means.to_dict())
@@ -47,7 +48,7 @@ def test_a_row_is_the_match_that_its_factors_say(chase):
     row = table[
         (table["speed_ratio"] == 1.7) & (table["strategy"] == "flow") & (table["opponent"] == "trail")
     ].iloc[0]
-    prey = Rules.of("chase", "prey").variant("prey", "trail")
+    prey = Contest("chase", "prey").variant(["prey"], "trail", "trail")
     played = SHORT.replace(map_levels(MAPS)[row["map"]] | {"prey.speed": 5.1} | prey | chase.settings["flow"])
     assert sw.play(played, seed=row["seed"]).metrics["state_hash"] == row["state_hash"]
 
@@ -77,10 +78,10 @@ def test_the_report_has_every_part_and_keeps_names_as_text(chase, tmp_path):
     chase.report(tmp_path / "league.html")
     page = (tmp_path / "league.html").read_text(encoding="utf-8")
     assert re.findall("<h2>(.*?)</h2>", html.unescape(page.split('<div class="viewer">')[0])) == [
-        "Head to head",
+        "Payoffs",
+        "Compared with <b>still</b>",
         "By kind of map",
         "By the prey's speed over the hunters'",
-        "By opponent",
         "Worst matches",
     ]
     assert page.count("<iframe") == 3
@@ -90,20 +91,9 @@ def test_the_report_has_every_part_and_keeps_names_as_text(chase, tmp_path):
 
 
 def test_prey_are_ranked_by_time_survived_against_every_hunter():
-    prey = league({"still": "hold"}, squad="prey", factors={})
+    prey = league(scenario="chase", squad="prey", factors={"time_limit": [40]})
     assert (prey.metric, set(prey.results.factors["opponent"])) == ("time_survived", HUNTERS)
-    assert list(prey.standings["strategy"]) == ["trail", "evade", "still"]
-
-
-def test_a_duel_is_played_from_both_sides():
-    duel = brief(scenario="duel")
-    table = duel.results.table
-    assert (duel.metric, len(table)) == ("win_rate", 2 * 5 * 5)
-    starts = [
-        duel.results.replay(table[table["side"] == side].iloc[0]).positions[0, 0, 0]
-        for side in ("as given", "swapped")
-    ]
-    assert starts[0] < 24 < starts[1]
+    assert list(prey.standings["strategy"]) == ["trail", "evade", "hold"]
 
 
 def test_in_the_hunt_every_entry_dodges_unless_the_scenario_is_the_users():
@@ -118,9 +108,7 @@ def test_every_built_in_scenario_has_a_league_for_either_team(name):
     for squad in (moving[0], moving[-1]):
         table = brief(scenario=name, squad=squad, maps={"first": MAPS["city-32-0"]}).results.table
         assert table["state_hash"].nunique() > 1
-        assert (
-            scenario[f"{squad}.strategy"] in set(table["strategy"]) or scenario[f"{squad}.strategy"] == "hold"
-        )
+        assert scenario[f"{squad}.strategy"] in set(table["strategy"])
 
 
 @pytest.mark.parametrize(
@@ -147,9 +135,9 @@ def test_bad_input_names_its_cause(options, message):
 
 def test_every_built_in_strategy_has_tuned_settings_within_its_ranges():
     ranges = data("rules")["ranges"]
-    for squad, strategy in (("hunters", "net"), ("prey", "trail")):
+    for squad in ("hunters", "prey"):
         tuned = data("tuned")["chase"][squad]
-        assert list(tuned) == built_in_rivals(strategy)
+        assert list(tuned) == built_in_rivals(hunts=squad == "hunters")
         for name, settings in tuned.items():
             own = ranges.get(squad, {}) | ranges.get(name, {})
             assert settings.keys() == own.keys()

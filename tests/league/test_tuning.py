@@ -1,4 +1,6 @@
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -140,3 +142,43 @@ def test_without_optuna_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     with pytest.raises(ImportError, match="pip install optuna"):
         tune(ranges={"hunters.speed": (2, 6)})
+
+
+def scoring(world, pay=1.0):
+    world.add_score("hunters", pay * world.random())
+
+
+def balance(rules=scoring, **options):
+    scenario = sw.Scenario.load("chase").replace({"time_limit": 1 / 3})
+    options = {"ranges": {"rules.pay": (0.0, 4.0)}, "target": {"score.hunters": 15}, "trials": 14} | options
+    return sw.tune(scenario, rules=rules, repeats=4, workers=1, progress=False, **options)
+
+
+def test_a_target_is_approached_by_a_parameter_of_the_rules():
+    best = balance()
+    assert best.settings["rules.pay"] == pytest.approx(3, abs=0.5)
+    assert list(best.trials) == ["rules.pay", "score.hunters", "score"]
+    with pytest.raises(ValueError, match="takes the place of metric"):
+        balance(metric="duration")
+
+
+@pytest.mark.slow
+def test_a_tuning_that_is_killed_ends_with_the_trials_of_an_unbroken_one(tmp_path):
+    program = f"""import os
+from swarmai._experiments import search
+from tests.league.test_tuning import balance
+tell = search.Search.tell
+search.Search.tell = lambda one, *rest: os.kill(os.getpid(), 9) if len(one.finished) == 11 else tell(one, *rest)
+balance(out={str(tmp_path / "a?b")!r})"""
+    assert (
+        subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=False).returncode
+        == -9
+    )
+    resumed, unbroken = balance(out=tmp_path / "a?b"), balance()
+    assert resumed.trials.equals(unbroken.trials)
+    assert resumed.held_out.equals(unbroken.held_out)
+    with pytest.raises(ValueError, match="other ranges"):
+        balance(out=tmp_path / "a?b", ranges={"rules.pay": (0.0, 5.0)})
+    (tmp_path / "a?b" / "tuning.db").write_text("my notes, which are long enough to be no database")
+    with pytest.raises(ValueError, match="damaged"):
+        balance(out=tmp_path / "a?b")

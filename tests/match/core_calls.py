@@ -10,6 +10,7 @@ import numpy as np
 
 import swarmai as sw
 from swarmai import _core
+from swarmai._kernels.grid import core_grid
 from swarmai._simulation.match.requests import Request
 from swarmai._simulation.rl.report import Report
 from swarmai._simulation.scenario import compiling, with_user_strategies
@@ -24,7 +25,7 @@ class Wanderer(_core.Controller):
 
     def __call__(self, tick, ids, positions, *others):
         costs, directions, state = np.empty((4, 5)), np.empty((1, 2)), others[-1]
-        rows = np.empty((1, _core.observation_size(2, True)), np.float32)
+        rows = np.empty((1, _core.observation_size(2, True, False)), np.float32)
         self.ask(0, Request.distances, positions, costs)
         self.ask(0, Request.draw_field, costs)
         self.ask(0, Request.draw_line, positions)
@@ -56,7 +57,10 @@ def valid_calls():
     controllers = (None, None, None, Wanderer())
     plain, recorded, target = (_core.Match(scenario._core, 0, limit) for limit in (0, RECORD_LIMIT, 0))
     learning = (plain, np.array([4], np.int32), np.ones((1, 2)), 2, False, False, controllers)
-    learners, report = _core.Learners(*learning), tuple(Report.empty(1, _core.observation_size(2, False), 2))
+    learners, report = (
+        _core.Learners(*learning),
+        tuple(Report.empty(1, _core.observation_size(2, False, False), 2)),
+    )
     return {
         "Scenario": (_core.Scenario, arguments),
         "diffusion": (scenario._core.diffusion, (0,)),
@@ -66,7 +70,9 @@ def valid_calls():
         "progress": (plain.progress, ()),
         "bodies": (plain.bodies, ()),
         "results": (plain.results, ()),
-        "field": (plain.field, (0,)),
+        "field": (plain.field, (0, core_grid(scenario.grid))),
+        "terrain": (plain.terrain, ()),
+        "layers": (plain.layers, ()),
         "logs": (recorded.logs, ()),
         "save": (recorded.save, ()),
         "load": (target.load, recorded.save()),
@@ -81,7 +87,7 @@ def valid_calls():
         ),
         "restart": (target.restart, (7,)),
         "copy_from": (target.copy_from, (plain,)),
-        "observation_size": (_core.observation_size, (4, True)),
+        "observation_size": (_core.observation_size, (4, True, True)),
     }
 
 

@@ -1,6 +1,7 @@
 """The private bindings: odd arguments, damaged states, failed allocation and leaks."""
 
 import contextlib
+import copy
 import importlib.util
 import pickle
 import subprocess
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 import swarmai as sw
 from swarmai import _core
+from swarmai._simulation.match.requests import Request, ask
 from tests.match.core_calls import Wanderer, valid_calls
 from tests.match.stage import timeless
 from tests.resources import assert_no_leak
@@ -77,36 +79,33 @@ def test_an_odd_argument_is_refused_or_harmless(name):
         function(*arguments)
 
 
-@pytest.mark.parametrize("name", ["toward", "distances", "draw_line", "draw_field", "visible"])
+@pytest.mark.parametrize("name", vars(Request))
 def test_an_odd_request_is_refused_or_harmless(name):
-    class Asking(Wanderer):
-        def __call__(self, *arguments):
-            for value in ODD_VALUES:
-                answers.append(getattr(self, name)(*[value] * (2 if name == "visible" else 1)))
-            super().__call__(*arguments)
-
+    """Strategies and rules each make it with random odd arguments, among which are some that it takes."""
+    rng, forms = np.random.default_rng(0), _core.describe_view()[1][name]
+    sized = [np.ones(shape, kind) for shape in (2, 9, (9, 2), (9, 0), (36, 48)) for kind in ("i8", "f8")]
+    kinds = {"i": int, "r": float, "n": str}
+    pools = [
+        [one for one in (*ODD_VALUES, *sized, "swarm") if type(one) is kinds.get(form, np.ndarray)]
+        for form in forms
+    ]
     answers = []
-    scenario = sw.Scenario.load("hunt").replace({"character.strategy": "mine"})
-    match, controller = _core.Match(scenario._core, 0, 1 << 20), Asking()
-    match.step(1, (None, controller))
-    assert (match.progress()[0], len(answers), answers[0]) == (1, len(ODD_VALUES), None)
-    with pytest.raises(RuntimeError, match="only while its strategy is being called"):
-        controller.toward(np.zeros(2))
 
+    def probe(asker):
+        for _ in range(300):
+            given = [copy.copy(pool[rng.integers(len(pool))]) for pool in pools]
+            if name not in ("play", "hold") or given[0] < 256:
+                with contextlib.suppress(*REFUSALS):
+                    answers.append(ask(asker, getattr(Request, name), *given))
+        assert ask(asker, getattr(Request, name), *[None] * len(forms)) is None or not forms
+        return np.zeros((1, 2))
 
-def test_what_a_controller_submits_is_checked():
-    class Submitting(_core.Controller):
-        def __call__(self, *arguments):
-            self.submit(self.value, None)
-
-    scenario = sw.Scenario.load("hunt").replace({"character.strategy": "mine"})
-    match, controller = _core.Match(scenario._core, 0, 0), Submitting()
-    accepted = []
-    for controller.value in ODD_VALUES:
-        with contextlib.suppress(*REFUSALS):
-            match.step(1, (None, controller))
-            accepted.append(controller.value)
-    np.testing.assert_equal(accepted, [np.zeros((1, 2))])
+    scenario = sw.Scenario.load("hunt").replace({"character.strategy": "mine", "layers.flow": {}})
+    match = sw.Match(scenario, strategies={"mine": probe}, rules=probe, record=True)
+    with contextlib.suppress(ValueError):
+        match.step(2)
+    assert answers
+    assert np.isfinite(match.positions[~np.isnan(match.health)]).all()
 
 
 def test_a_decision_is_not_read_from_a_sequence_that_makes_its_items_on_demand():

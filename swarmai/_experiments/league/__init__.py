@@ -1,4 +1,4 @@
-"""The league: `rules` turn a scenario and entries into a sweep, `run` plays it, and a `League` ranks it."""
+"""The league: a `contest` says who plays whom, `run` plays that sweep, and `standings` ranks its `games`."""
 
 from .run import league
 from .standings import League

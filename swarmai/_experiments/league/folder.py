@@ -1,29 +1,55 @@
-"""A league's folder, which is that of its sweep with a tag in it."""
+"""A league's folder, which is that of its sweep with the league's terms in it."""
 
+import dataclasses
+import json
 from pathlib import Path
 
+import pydantic
+
+from swarmai._base.files import read_text, write_text
 from swarmai._experiments.sweep import Results
 from swarmai._experiments.sweep.conditions import Strategies
 from swarmai._experiments.sweep.experiment import Experiment
 from swarmai._experiments.sweep.store import load_folder
 from swarmai._simulation.scenario.schema import STRATEGIES
+from swarmai._statistics.matches import TIME_TO_WIN
 
-from .rules import Rules
+from .contest import Contest
+from .games import Terms
 from .standings import League
 
-TAG = "league.tag"
+TERMS = "league.json"
 
 
-def _squad(folder: Path, stored: Experiment) -> str | None:
-    """The squad that the entries take, if it is a league."""
-    levels = stored.design.levels
-    factors = list(levels)
-    # Release 1.1 left no tag, so its leagues are known by their factors.
-    untagged = stored.model_version == 1 and factors[:1] + factors[-2:] == ["map", "opponent", "strategy"]
-    if (untagged or (folder / TAG).is_file()) and "strategy" in levels:
-        for squad in stored.squads:
-            if all(f"{squad}.strategy" in entry.settings for entry in levels["strategy"]):
-                return squad
+def save_terms(folder: Path, terms: Terms) -> None:
+    write_text(folder / TERMS, json.dumps(dataclasses.asdict(terms), indent=1) + "\n")
+
+
+def _implied_terms(stored: Experiment, results: Results) -> Terms | None:
+    """Release 1.1 kept no terms, so its leagues are known by their factors."""
+    levels = {name: list(labels) for name, labels in results.factors.items()}
+    if stored.model_version != 1 or list(levels)[:1] + list(levels)[-2:] != ["map", "opponent", "strategy"]:
+        return None
+    for squad in stored.squads:
+        if all(f"{squad}.strategy" in entry.settings for entry in stored.design.levels["strategy"]):
+            contest = Contest(results.scenario, squad)
+            entries, opponents = (list(map(str, levels.pop(name))) for name in ("strategy", "opponent"))
+            own = [name for name in entries if name in stored.strategies or name not in STRATEGIES]
+            metric, repeats = contest.metric(has_rules=False), int(stored.design.repeats.max())
+            return Terms(
+                squad,
+                [squad],
+                contest.team,
+                {},
+                metric,
+                metric == TIME_TO_WIN,
+                entries,
+                own,
+                opponents,
+                levels,
+                repeats,
+                [],
+            )
     return None
 
 
@@ -31,8 +57,20 @@ def load_league_or_sweep(folder: Path, strategies: Strategies) -> League | Resul
     """Whichever the folder holds. `strategies` are needed only to replay their matches."""
     stored, rows = load_folder(folder)
     results = Results(stored, rows, strategies)
-    if (squad := _squad(folder, stored)) is None:
+    if (folder / TERMS).is_file():
+        try:
+            terms: Terms | None = pydantic.TypeAdapter(Terms).validate_json(
+                read_text(folder / TERMS, max_bytes=256 << 20)
+            )
+        except pydantic.ValidationError as error:
+            raise ValueError(
+                f"{folder / TERMS} is damaged: {error.errors()[0]['msg']}; run the league again"
+            ) from None
+    else:
+        terms = _implied_terms(stored, results)
+    if terms is None:
         return results
-    settings = {str(entry.label): dict(entry.settings) for entry in stored.design.levels["strategy"]}
-    own = [name for name in settings if name in stored.strategies or name not in STRATEGIES]
-    return League(results, Rules(results.scenario, squad, None), settings, own)
+    settings = {str(entry.label): dict(entry.settings) for entry in stored.design.levels.get("strategy", ())}
+    if not settings.keys() >= set(terms.entries):
+        raise ValueError(f"{folder / TERMS} belongs to another league; run the league again")
+    return League(results, terms, {name: settings[name] for name in terms.entries})

@@ -14,7 +14,7 @@ from swarmai._experiments.sample import map_kind, unit_of_evidence
 from swarmai._experiments.sweep import Results
 from swarmai._statistics.matches import WIN_RATE, Matches
 
-from .rules import Rules
+from .games import Terms, games_of, paired
 
 
 class League:
@@ -23,12 +23,14 @@ class League:
     Attributes
     ----------
     results : Results
-        The sweep. Its factors are `map`, `strategy`, `opponent`, and `speed_ratio` or `side` where
-        those vary.
+        The sweep, without the forfeits. Its factor `strategy` is who played the entries' side, and `opponent`
+        who played the other.
     team : str
-        The team that the entries play for.
+        The team of that side.
     metric : str
-        What they are ranked by: "time_to_win", "time_survived" or "win_rate".
+        What the entries are ranked by.
+    minimize : bool
+        Whether less of it is better.
     settings : dict
         For each entry, the keys that it played with.
     """
@@ -36,105 +38,134 @@ class League:
     results: Results
     team: str
     metric: str
+    minimize: bool
     settings: dict[str, dict[str, Any]]
 
-    def __init__(
-        self, results: Results, rules: Rules, settings: Mapping[str, dict[str, Any]], own: list[str]
-    ) -> None:
-        self.results = results
-        self.team = rules.team
-        self.metric = rules.metric
-        self.settings = dict(settings)
-        self._squad = rules.squad
-        self._own = own
-        self._minimize = rules.minimize
-        self._over = unit_of_evidence(results.factors["map"])
+    def __init__(self, results: Results, terms: Terms, settings: Mapping[str, dict[str, Any]]) -> None:
+        self.results, self.settings, self._terms = results, dict(settings), terms
+        self.team, self.metric, self.minimize = terms.team, terms.metric, terms.minimize
+        self._over = unit_of_evidence(terms.levels["map"])
 
-    def _rank(self, table: pd.DataFrame, by: list[str], over: list[str]) -> pd.DataFrame:
+    @functools.cached_property
+    def _games(self) -> pd.DataFrame:
+        games = games_of(self.results, self._terms)
+        kinds = {name: map_kind(str(name)) for name in self._terms.levels["map"]}
+        return games.assign(kind=pd.Categorical(games["map"].map(kinds), list(dict.fromkeys(kinds.values()))))
+
+    @functools.cached_property
+    def _values(self) -> "pd.Series[float]":
+        return pd.Series(Matches(self._games, self._over).measure(self.metric, self.team))
+
+    def _rank(self, by: list[str]) -> pd.DataFrame:
+        table = self._games if by == ["opponent"] else paired(self._games, self._terms)
+        over = [] if by == ["map"] else self._over
         return stats.rank(
             table,
             team=self.team,
             factor="strategy",
             metric=self.metric,
-            minimize=self._minimize,
+            minimize=self.minimize,
             by=by,
             over=over,
         )
 
     @functools.cached_property
     def standings(self) -> pd.DataFrame:
-        """The table of `stats.rank`, best first, with the maps as a sample."""
-        return self._rank(self.results.table, [], self._over)
+        """The table of `stats.rank`, best first, with the maps as a sample.
+
+        `worst` is the entry's mean against its worst opponent, and `forfeits` counts the matches that it failed in.
+        """
+        standings = self._rank([])
+        worst = self._payoffs.max(axis=1) if self.minimize else self._payoffs.min(axis=1)
+        forfeits = self._games.groupby("strategy")["forfeit"].sum().astype(int)
+        return standings.assign(
+            worst=standings["strategy"].map(worst), forfeits=standings["strategy"].map(forfeits)
+        )
+
+    @functools.cached_property
+    def _payoffs(self) -> pd.DataFrame:
+        return self._values.groupby([self._games["strategy"], self._games["opponent"]]).mean().unstack()
+
+    @property
+    def payoffs(self) -> pd.DataFrame:
+        """The mean of each entry, in the order of the standings, against each opponent. None meets itself."""
+        order = list(self.standings["strategy"])
+        return self._payoffs.reindex(index=order, columns=self._terms.opponents or order)
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """A row for each forfeit: its factors, `repeat` and `seed`, and the `entry`, `error` and `traceback`."""
+        columns = [*self.results.factors, "repeat", "seed", "entry", "error", "traceback"]
+        return pd.DataFrame(self._terms.errors, columns=columns)
+
+    def _compare(self, baseline: str | None) -> pd.DataFrame:
+        table = paired(self._games, self._terms)
+        return stats.compare(
+            table,
+            team=self.team,
+            factor="strategy",
+            baseline=baseline,
+            by=[],
+            over=self._over,
+            metrics=self.metric,
+        )
 
     @functools.cached_property
     def head_to_head(self) -> pd.DataFrame:
-        """The table of `stats.compare` for every pair of entries, over the matches that both played."""
-        return stats.compare(
-            self.results, team=self.team, factor="strategy", by=[], over=self._over, metrics=self.metric
-        )
+        """The table of `stats.compare` for every pair of entries, over the same maps and seeds."""
+        return self._compare(None)
 
     def standings_by(self, column: str) -> pd.DataFrame:
-        """The standings for each level of a factor such as "opponent", or for each "kind" of map.
+        """The standings for each level of a factor such as "opponent", each "side", or each "kind" of map.
 
         A map's kind is its name up to the first digit, so "city-0-3" is a "city".
         """
-        factors = [name for name in self.results.factors if name != "strategy"]
-        column = checks.choice("column", column, ["kind", *factors])
-        table = self.results.table
-        if column == "kind":
-            kinds = {name: map_kind(str(name)) for name in self.results.factors["map"]}
-            table = table.assign(
-                kind=pd.Categorical(table["map"].map(kinds), list(dict.fromkeys(kinds.values())))
-            )
-        return self._rank(table, [column], [] if column == "map" else self._over)
+        factors = [name for name in Matches(self._games).factors if name != "strategy"]
+        return self._rank([checks.choice("column", column, ["kind", *factors])])
 
     @functools.cached_property
     def costs(self) -> "pd.Series[float]":
         """The microseconds that each entry's strategy took in a tick, on the machine that played it."""
-        sums = self.results.table.groupby("strategy", observed=True)[
-            [f"{self._squad}.planner_seconds", "ticks"]
-        ].sum()
-        return (1e6 * sums.iloc[:, 0] / sums["ticks"]).rename("microseconds")
+        sums = self._games.groupby("strategy")[["planner_seconds", "ticks"]].sum()
+        return (1e6 * sums["planner_seconds"] / sums["ticks"]).rename("microseconds")
 
     def worst_matches(self, entry: str, *, count: int = 3) -> pd.DataFrame:
-        """An entry's rows of the table, for `Results.replay`. Its losses come first.
+        """Rows of the table that an entry played on either side, for `Results.replay`. Its losses come first.
 
         They are in order of `regret`: how far its score fell short of the best entry's in the same match. Of
         equals, the one in which the most entries did better comes first.
         """
-        entry = checks.choice("entry", entry, self.settings)
-        table = self.results.table
-        matches = Matches(table, self._over)
-        sign = -1 if self._minimize else 1
-        scores = pd.Series(sign * matches.measure(self.metric, self.team), table.index)
-        alike = scores.groupby(
-            [table[name] for name in (*self.results.factors, "repeat") if name != "strategy"], observed=True
-        )
+        entry, games = checks.choice("entry", entry, self.settings), self._games
+        matches, scores = Matches(games), -self._values if self.minimize else self._values
+        alike = scores.groupby([games[name] for name in (*matches.factors, "repeat") if name != "strategy"])
         order = pd.DataFrame(
             {
                 "lost": 1 - matches.measure(WIN_RATE, self.team),
                 "regret": alike.transform("max") - scores,
                 "behind": alike.transform("mean") - scores,
+                "row": games["row"],
             }
-        )[table["strategy"] == entry]
-        worst = order.sort_values(["lost", "regret", "behind"], ascending=False, kind="stable").head(
-            checks.integer("count", count, 1)
-        )
-        return table.loc[worst.index].assign(regret=worst["regret"])
+        )[(games["strategy"] == entry) & (games["row"] >= 0)]
+        worst = order.sort_values(["lost", "regret", "behind"], ascending=False, kind="stable")
+        worst = worst.head(checks.integer("count", count, 1))
+        return self.results.table.loc[worst["row"]].assign(regret=worst["regret"].to_numpy())
 
     def report(self, path: PathLike) -> None:
-        """Writes one HTML file with the standings, the pairs, the costs and replays of your worst matches."""
-        from swarmai._presentation.report import write_league_report
+        """Writes one HTML file: a verdict on your entries, the standings, the payoffs and your worst matches."""
+        from swarmai._presentation.report import LeagueFacts, write_league_report
 
-        write_league_report(self, self._squad, self._own, self._over, path)
+        facts = LeagueFacts(
+            self._terms.name, self._terms.own, Matches(self._games, self._over), self._compare
+        )
+        write_league_report(self, facts, path)
 
     def __repr__(self) -> str:
-        return f"<League of {self._squad} by {self.metric}: {', '.join(self.standings['strategy'])}>"
+        return f"<League of {self._terms.name} by {self.metric}: {', '.join(self.standings['strategy'])}>"
 
     def _repr_html_(self) -> str:
-        maps = len(self.results.factors["map"])
+        maps = len(self._terms.levels["map"])
         return (
-            f"<div><p><b>League</b> of {html.escape(self._squad)} by {self.metric.replace('_', ' ')}: "
+            f"<div><p><b>League</b> of {html.escape(self._terms.name)} by {html.escape(self.metric.replace('_', ' '))}: "
             f"{len(self.results.table):,} matches on {maps:,} map{'s' * (maps > 1)}</p>"
             f"{self.standings.to_html(index=False, border=0, float_format='{:.3g}'.format)}</div>"
         )

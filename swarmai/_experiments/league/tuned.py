@@ -7,7 +7,7 @@ import tomli_w
 
 from swarmai._experiments.tuning import tune
 
-from .rules import Rules, built_in_rivals, data
+from .contest import Contest, built_in_rivals, data
 
 TRIALS = 25
 HEADER = f"""\
@@ -23,20 +23,19 @@ def tuned_settings() -> dict[str, dict[str, dict[str, Any]]]:
     found: dict[str, dict[str, dict[str, Any]]] = {}
     data("tuned")["chase"] = found
     ranges = data("rules")["ranges"]
-    for squad in data("rules")["scenarios"]["chase"]["squads"]:
-        rules = Rules.of("chase", squad)
-        for name in built_in_rivals(rules.scenario[f"{squad}.strategy"]):
+    for squad in ("hunters", "prey"):
+        contest = Contest("chase", squad)
+        for name in built_in_rivals(hunts=squad == "hunters"):
             best = tune(
-                rules.scenario.replace(rules.variant(squad, name)),
+                contest.scenario.replace(contest.variant([squad], name, name)),
                 ranges={
                     f"{squad}.{key}": ends
                     for key, ends in (ranges.get(squad, {}) | ranges.get(name, {})).items()
                 },
-                team=rules.team,
-                metric=rules.metric,
-                minimize=rules.minimize,
+                team=contest.team,
+                metric=contest.metric(has_rules=False),
                 trials=TRIALS,
-                factors=rules.speeds() | {"opponent": rules.opponents({})},
+                factors=contest.speeds() | {"opponent": contest.opponents(None, ())},
                 progress=False,
             )
             print(name, best, file=sys.stderr)

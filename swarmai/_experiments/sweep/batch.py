@@ -3,7 +3,6 @@
 import pickle
 import platform
 import time
-import traceback
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,6 +15,8 @@ from swarmai._simulation.match import OUTCOMES, REASONS, is_compiled, play, run_
 
 from .conditions import Condition, Strategies
 from .measures import Measures, measure
+from .referee import Referee
+from .workers import portable
 
 Columns = dict[str, NDArray[Any]]
 
@@ -28,6 +29,12 @@ class UserCode(NamedTuple):
 
     strategies: Strategies
     measures: Measures
+    referee: Referee | None = None
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether the referee has each match played in another process."""
+        return self.referee is not None and self.referee.timeout is not None
 
     def strategies_of(self, condition: Condition) -> Strategies:
         return {name: function for name, function in self.strategies.items() if name in condition.lineup}
@@ -62,7 +69,7 @@ class Played:
 def play_batch(parts: list[Part], code: UserCode, time_limit: float) -> Played:
     """Plays at least one match. Errors are returned, not raised, so that the matches before them count."""
     start = time.perf_counter()
-    played = Played()
+    played = Played(host=platform.node() if code.is_isolated else None)
     for part in parts:
         try:
             _play_part(part, code, start + time_limit)
@@ -79,11 +86,14 @@ def _play_part(part: Part, code: UserCode, deadline: float) -> None:
     # The user's code may raise, which would take the other matches of its call with it. Compiled matches are
     # as quick to play again as those that an interrupt loses, and calls of their own would hold the GIL.
     strategies = code.strategies_of(part.condition)
-    singly = bool(code.measures) or not all(map(is_compiled, strategies.values()))
+    refereed = code.referee is not None and bool(strategies or code.measures)
+    singly = refereed or bool(code.measures) or not all(map(is_compiled, strategies.values()))
     start = time.perf_counter()
     done, count = 0, 1
     while done < len(part.seeds):
-        if code.measures:
+        if refereed:
+            part.chunks.append(play_refereed(part.condition, int(part.seeds[done]), code))
+        elif code.measures:
             part.chunks.append(play_one(part.condition, int(part.seeds[done]), code))
         else:
             part.chunks.append(
@@ -95,6 +105,13 @@ def _play_part(part: Part, code: UserCode, deadline: float) -> None:
             return
         if not singly:
             count = max(1, int(_CALL_SECONDS * done / max(now - start, 1e-6)))
+
+
+def play_refereed(condition: Condition, seed: int, code: UserCode) -> Columns:
+    if code.referee is None:
+        return play_one(condition, seed, code)
+    columns: Columns = code.referee.play(play_one, code, condition, seed)
+    return columns
 
 
 def play_one(condition: Condition, seed: int, code: UserCode) -> Columns:
@@ -133,20 +150,11 @@ def play_packed(sweep_versions: str, parts: bytes, code: bytes, time_limit: floa
             f"a worker has model version {versions()}, but the sweep has model version {sweep_versions}; "
             "install the same swarmai on every worker"
         )
-    played = play_batch(pickle.loads(parts), pickle.loads(code), time_limit)
+    functions = pickle.loads(code)
+    played = play_batch(pickle.loads(parts), functions, time_limit)
+    if functions.referee is not None:
+        functions.referee.close()
     played.host = platform.node()
     if played.error is not None:
-        played.error = _portable(played.error)
+        played.error = portable(played.error)
     return bytes(cloudpickle.dumps(played))
-
-
-def _portable(error: BaseException) -> BaseException:
-    """The error with its traceback as a note, or a stand-in if it would not survive the journey."""
-    where = "In the worker:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip()
-    notes = [*getattr(error, "__notes__", ()), where]
-    try:
-        copy: BaseException = pickle.loads(cloudpickle.dumps(error))
-    except Exception:
-        copy = RuntimeError(f"{type(error).__name__}: {error}")
-    copy.__notes__ = notes
-    return copy

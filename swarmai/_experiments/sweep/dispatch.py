@@ -6,7 +6,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ import numpy as np
 
 from .batch import Columns, Part, Played, joined
 from .conditions import Conditions
+from .forfeits import Forfeits
 from .pools import Pool
+from .referee import Forfeit
 from .rows import Rows
 from .seeds import match_seeds
 from .verify import Verifier
@@ -34,7 +36,11 @@ class _Batch(NamedTuple):
     """The time after which it counts as stuck."""
 
 
-def _missing_parts(rows: Rows, conditions: Conditions) -> Iterator[Part]:
+def _missing_parts(rows: Rows, conditions: Conditions, firsts: Iterable[int]) -> Iterator[Part]:
+    early = np.array([row for row in dict.fromkeys(firsts) if not rows.done[row]], np.intp)
+    for row, index, repeat in zip(early, *rows.design.locate(early), strict=True):
+        condition = conditions.make(rows.design.levels_of(index))
+        yield Part(condition, np.array([row]), match_seeds(rows.seed, [repeat]))
     for index in conditions.in_order_of_play():
         start, end = rows.design.starts[index : index + 2].tolist()
         if rows.done[start:end].all():
@@ -42,7 +48,7 @@ def _missing_parts(rows: Rows, conditions: Conditions) -> Iterator[Part]:
         condition = conditions.take(index)
         for first in range(start, end, _MAX_BATCH_MATCHES):
             missing = first + np.flatnonzero(~rows.done[first : min(first + _MAX_BATCH_MATCHES, end)])
-            if len(missing):
+            if len(missing := missing[~np.isin(missing, early)] if len(early) else missing):
                 yield Part(condition, missing, match_seeds(rows.seed, missing - start))
 
 
@@ -73,10 +79,14 @@ class Dispatcher:
     so a worker also has a time limit, and what it does not reach is handed out again.
     """
 
-    def __init__(self, rows: Rows, conditions: Conditions, verifier: Verifier) -> None:
+    def __init__(
+        self, rows: Rows, conditions: Conditions, verifier: Verifier, forfeits: Forfeits | None
+    ) -> None:
         self._rows = rows
         self._verifier = verifier
-        self._fresh = _missing_parts(rows, conditions)
+        self._forfeits = forfeits
+        firsts = [row for own in forfeits.first.values() for row in own] if forfeits else []
+        self._fresh = _missing_parts(rows, conditions, firsts)
         self._returned: deque[Part] = deque()
         self._unassigned = rows.design.size - rows.count
         self._matches_per_second = 0.0
@@ -179,7 +189,10 @@ class Dispatcher:
             # Only now, so that Ctrl-C in the lines above leaves the batch for `salvage`.
             del self._in_flight[future]
         unplayed = [part[count:] for part, count in zip(parts, counts, strict=True) if count < len(part.rows)]
-        if played.error is not None:
+        if isinstance(played.error, Forfeit) and self._forfeits is not None:
+            self._forfeits.add(int(unplayed[0].rows[0]), unplayed[0].condition, played.error)
+            unplayed = [part for part in (unplayed[0][1:], *unplayed[1:]) if len(part.rows)]
+        elif played.error is not None:
             if isinstance(played.error, Exception) and self._rows.design.levels:
                 played.error.add_note(f"In the condition {unplayed[0].condition.description}.")
             raise played.error

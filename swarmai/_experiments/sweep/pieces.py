@@ -55,7 +55,7 @@ def _mark(measure: str, stored: Experiment) -> tuple[bytes, bytes]:
 
 def write_piece(
     folder: Path, stored: Experiment, rows: Rows, keys: ConditionKeys, which: NDArray[np.intp]
-) -> None:
+) -> Path:
     columns = rows.columns(which)
     for name in rows.design.levels:
         # One type for all numbers, so that the pieces still agree after a level such as 2.5 joins 2 and 3.
@@ -63,11 +63,13 @@ def write_piece(
             columns[name] = values.astype(str if values.dtype == object else np.float64)
     columns[CONDITION_COLUMN] = keys.keys[rows.design.locate(which)[0]]
     sink = pa.BufferOutputStream()
-    table = pa.table(columns, metadata=dict(_mark(name, stored) for name in rows.measured.done) or None)
+    marks = dict(_mark(name, stored) for name, seen in rows.measured.done.items() if seen[which].all())
+    table = pa.table(columns, metadata=marks or None)
     pq.write_table(table, sink, use_dictionary=False, write_statistics=False, compression="zstd")
     data = sink.getvalue()
-    with replacing(folder / f"{hashlib.sha256(data).hexdigest()[:_NAME_DIGITS]}.parquet") as file:
+    with replacing(path := folder / f"{hashlib.sha256(data).hexdigest()[:_NAME_DIGITS]}.parquet") as file:
         file.write(data)
+    return path
 
 
 def read_piece(path: Path, stored: Experiment, rows: Rows, keys: ConditionKeys) -> None:

@@ -6,26 +6,24 @@ import math
 import multiprocessing
 import os
 import pickle
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-import cloudpickle
-
 from swarmai._base.checks import show
 from swarmai._base.threads import ThreadPool, worker_count
-from swarmai._simulation.match import RULES, compile_strategy, is_compiled
+from swarmai._simulation.match import compile_strategy, is_compiled
 
 from .batch import Part, Played, UserCode, play_batch, play_packed, versions
+from .workers import one_thread_each, pack_code, start_worker
 
 # How long a batch should take: long beside the cost of handing it over, short beside the user's patience.
 # A large cluster gets longer batches, so that its scheduler keeps up.
 THREAD_SECONDS = 0.2
 PROCESS_SECONDS = 0.5
 LARGE_CLUSTER_SECONDS = 2.0
+ISOLATED_SECONDS = 5.0  # each such batch starts a process
 _BATCHES_A_SECOND = 64
 
 _RECOUNT_SECONDS = 1.0
@@ -64,11 +62,15 @@ def open_pool(executor: Any, workers: int | None, code: UserCode) -> Iterator[Po
     count = worker_count(workers)
     if executor is not None:
         yield _borrowed(executor, workers, code)
-    elif not code.measures and all(map(is_compiled, code.strategies.values())):
+    elif code.is_isolated or (not code.measures and all(map(is_compiled, code.strategies.values()))):
         for strategy in code.strategies.values():
             compile_strategy(strategy)  # here, where Ctrl-C reaches it and a fault stops every match
         with ThreadPool(count) as threads:
-            yield _in_process(threads, count, code)
+            try:
+                yield _in_process(threads, count, code)
+            finally:
+                if code.referee is not None:
+                    code.referee.close()  # or the threads would be waited for
     elif count == 1 or multiprocessing.current_process().daemon:
         # A worker of a multiprocessing.Pool or of Dask is a daemon, and may not start processes.
         yield _inline(code)
@@ -110,24 +112,13 @@ def _inline(code: UserCode) -> Pool:
 
 def _packed(executor: Executor, workers: Callable[[], int], code: UserCode) -> Pool:
     """Everything goes by value, as bytes, so workers need no shared disk and no pickler of their own."""
-    try:
-        functions = cloudpickle.dumps(code)
-    except (TypeError, pickle.PicklingError) as error:
-        present = {
-            "strategies": code.strategies.keys() - {RULES},
-            "rules": RULES in code.strategies,
-            "measures": code.measures,
-        }
-        kinds = " and ".join(kind for kind in present if present[kind])
-        raise TypeError(
-            f"the {kinds} cannot be sent to other processes ({error}); "
-            "use workers=1 and no executor to run them in this one"
-        ) from error
+    functions = pack_code(code)
 
     def submit(parts: list[Part], time_limit: float) -> Future[bytes]:
         return executor.submit(play_packed, versions(), pickle.dumps(parts), functions, time_limit)
 
-    return Pool(submit, workers, (PROCESS_SECONDS, LARGE_CLUSTER_SECONDS))
+    seconds = (ISOLATED_SECONDS,) * 2 if code.is_isolated else (PROCESS_SECONDS, LARGE_CLUSTER_SECONDS)
+    return Pool(submit, workers, seconds)
 
 
 class _Cluster:
@@ -159,23 +150,10 @@ class _Cluster:
 def _process_pool(count: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
-    # Each process has one core's worth of work, and NumPy's own threads would only compete with the others.
-    limits = {name: os.environ.get(name, "1") for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")}
-    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=limits)
+    pool = ProcessPoolExecutor(
+        count, initializer=start_worker, initargs=(os.getpid(),), env=one_thread_each()
+    )
     try:
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
-
-
-def _start_worker(parent: int) -> None:
-    """Leaves Ctrl-C to the parent, and ends this process if the parent is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()

@@ -46,6 +46,7 @@ def check_functions(
     wanted: Experiment,
     conditions: Conditions,
     verifier: Verifier,
+    checked: Set[str],
 ) -> Experiment:
     """Refuses a strategy or a measure that is not the one that gave the stored rows.
 
@@ -61,7 +62,7 @@ def check_functions(
     _refuse(folder, _function_changes(stored, wanted, played & conditions.strategy_names))
     check_measure_names(stored.measures | wanted.measures, stored.columns)
     absent = stored.strategies.keys() - wanted.strategies.keys()
-    playable = {names: indices for names, indices in lineups.items() if not names & absent}
+    playable = {names: indices for names, indices in lineups.items() if not names & (absent | checked)}
     if change := verifier.stored_change(rows, playable):
         _refuse(folder, [change])
     return stored

@@ -20,7 +20,6 @@ from .seeds import match_seeds
 HASH_DIGITS = 16
 TEXT_COLUMNS = ("outcome", "winner", "state_hash")
 """Those that every folder has. Some from before format 3 lack `reason`."""
-"""The text columns that every match has."""
 CONDITION_COLUMN = "_cell"  # the manual gives this name, for reading a folder without swarmai
 PLACE_COLUMNS = (CONDITION_COLUMN, "repeat", "seed")
 """The columns of a piece that are neither factors nor measured."""
@@ -133,6 +132,13 @@ class Rows:
         self.done[rows] = True
         for seen in self.measured.done.values():
             self.done &= seen
+        self.count = int(np.count_nonzero(self.done))
+
+    def forget(self, conditions: list[int]) -> None:
+        lost = np.repeat(np.isin(np.arange(len(self.design.repeats)), conditions), self.design.repeats)
+        for done in (self.done, *self.measured.done.values()):
+            done[lost] = False
+        self._columns["state_hash"][lost] = b""
         self.count = int(np.count_nonzero(self.done))
 
     def by_lineup(self, conditions: Conditions) -> dict[Lineup, list[int]]:

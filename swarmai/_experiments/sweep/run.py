@@ -1,6 +1,7 @@
 """`sweep`: check every condition, play what is missing, and keep what finishes."""
 
 import contextlib
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ from swarmai._simulation.scenario import Scenario, as_scenario, rules_parameters
 
 from .batch import UserCode
 from .conditions import Conditions, Strategies
-from .design import Design, check_size
+from .design import Design, Level, check_size
 from .dispatch import Dispatcher
 from .experiment import Experiment
 from .factors import Factors, parse_design
 from .fingerprint import fingerprint
+from .forfeits import Forfeits
 from .measures import Measures, check_measure_names, check_measures
 from .pools import check_executor, open_pool
 from .results import Results
@@ -96,6 +98,39 @@ def sweep(
     >>> results.table[["swarm.count", "repeat"]].values.tolist()
     [[4, 0], [4, 1], [8, 0], [8, 1]]
     """
+    strategies = with_rules(strategies, rules)
+    return run_sweep(
+        scenario,
+        factors,
+        strategies,
+        repeats=repeats,
+        seed=seed,
+        out=out,
+        workers=workers,
+        executor=executor,
+        measures=measures,
+        verify=verify,
+        progress=progress,
+    )
+
+
+def run_sweep(
+    scenario: Scenario | PathLike,
+    factors: Factors,
+    strategies: Strategies,
+    *,
+    repeats: int,
+    seed: int,
+    out: PathLike | None,
+    workers: int | None,
+    executor: Any,
+    measures: Measures | None,
+    verify: bool,
+    progress: bool | str,
+    keeps: Callable[[Mapping[str, Level]], bool] | None = None,
+    forfeits: Forfeits | None = None,
+) -> Results:
+    """A league also says which conditions it `keeps`, and takes `forfeits`. Its players may then be edited."""
     repeats = checks.integer("repeats", repeats, 1)
     check_size(repeats)
     seed = checks.integer("seed", seed, 0, 2**64 - 1)
@@ -106,19 +141,29 @@ def sweep(
     measures = check_measures(measures)
     verify = checks.flag("verify", verify)
     stored_design = None if folder is None else resumable_design(folder)
-    base, strategies = as_scenario(scenario), with_rules(strategies, rules)
+    base = as_scenario(scenario)
     if RULES in strategies and rules_parameters(base) is None:
         base = base.replace({"rules": {}})  # so that the folder says what it is made for
-    conditions = Conditions(base, _design(base, factors, repeats, stored_design), strategies)
+    design = _design(base, factors, repeats, stored_design)
+    if keeps is not None:
+        kept = np.array(list(map(keeps, design)))
+        design = Design(design.levels, design.conditions[kept], design.repeats[kept])
+    conditions = Conditions(base, design, strategies)
     check_any_is_used(strategies, conditions.strategies)
-    code = UserCode(conditions.strategies, measures)
+    code = UserCode(conditions.strategies, measures, forfeits.referee if forfeits else None)
     experiment = _experiment(base, conditions, code, seed)
     rows = Rows(conditions.design, seed, experiment.columns, measures)
     results = Results(experiment, rows, conditions.strategies)
     verifier = Verifier(conditions, code, enabled=verify, remote=executor is not None)
     with contextlib.nullcontext() if folder is None else locked(folder):
-        store = None if folder is None else open_store(folder, experiment, rows, conditions, verifier)
-        dispatcher = Dispatcher(rows, conditions, verifier)
+        store = (
+            None
+            if folder is None
+            else open_store(folder, experiment, rows, conditions, verifier, renews=forfeits is not None)
+        )
+        if forfeits:
+            forfeits.begin(rows, conditions)
+        dispatcher = Dispatcher(rows, conditions, verifier, forfeits)
         try:
             if rows.count < rows.design.size:
                 with (

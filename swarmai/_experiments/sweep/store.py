@@ -17,6 +17,7 @@ from .design import Design
 from .experiment import Experiment
 from .manifest import read_manifest, write_manifest
 from .pieces import MAX_PIECE_ROWS, ConditionKeys, read_piece, write_piece
+from .renewal import forget_changed, with_new_settings
 from .resume import check_functions, check_model, check_settings
 from .rows import Rows
 from .verify import Verifier
@@ -143,18 +144,25 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def open_store(
-    folder: Path, wanted: Experiment, rows: Rows, conditions: Conditions, verifier: Verifier
+    folder: Path, wanted: Experiment, rows: Rows, conditions: Conditions, verifier: Verifier, *, renews: bool
 ) -> Store:
     """Fills `rows` with what a locked folder has of them, or refuses the folder and changes nothing."""
     paths = _piece_paths(folder)
     if (folder / MANIFEST).exists():
         identity, stored = read_manifest(folder / MANIFEST)
+        stored, stale = with_new_settings(stored, wanted) if renews else (stored, [])
         check_settings(folder, stored, wanted)
         keys, stored_keys = ConditionKeys(identity, wanted.design), ConditionKeys(identity, stored.design)
         stored_rows, damaged = _read_rows(paths, stored, stored_keys)
+        count, checked = stored_rows.count, set[str]()
+        if renews:
+            stored_rows.forget(stale)
+            checked = forget_changed(stored, stored_rows, wanted, conditions, verifier)
         combined = wanted.including(
-            check_functions(folder, stored, stored_rows, wanted, conditions, verifier)
+            check_functions(folder, stored, stored_rows, wanted, conditions, verifier, checked)
         )
+        if stored_rows.count < count:
+            _rewrite(folder, stored, stored_rows, stored_keys, set(paths) - damaged.keys())
         rows.take_over(stored_rows, keys.conditions(stored_keys.keys))
     elif paths:
         raise ValueError(f"{folder} has pieces but no {MANIFEST}; restore it, or use another folder")
@@ -164,6 +172,19 @@ def open_store(
     write_manifest(folder / MANIFEST, identity, combined)
     _tidy(folder, damaged)
     return Store(folder, combined, rows, keys)
+
+
+def _rewrite(folder: Path, stored: Experiment, rows: Rows, keys: ConditionKeys, old: set[Path]) -> None:
+    """Until the old pieces are gone the old manifest stands, so after a kill this is simply done again."""
+    seen = np.column_stack([rows.done, *rows.measured.done.values()])
+    for kind in np.unique(seen[rows.done], axis=0):
+        kept = np.flatnonzero((seen == kind).all(axis=1))
+        for first in range(0, len(kept), MAX_PIECE_ROWS):
+            old.discard(
+                write_piece(folder / PIECES, stored, rows, keys, kept[first : first + MAX_PIECE_ROWS])
+            )
+    for path in old:
+        path.unlink()
 
 
 def _tidy(folder: Path, damaged: dict[Path, str]) -> None:

@@ -17,9 +17,10 @@ from swarmai._base.warn import warn
 from swarmai._simulation.match import title_of
 from swarmai._simulation.scenario import squad_values
 
-from .batch import Columns, Part, UserCode, play_one
+from .batch import Columns, Part, UserCode, play_one, play_refereed
 from .conditions import Condition, Conditions, Lineup
 from .measures import owns
+from .referee import Forfeit
 from .rows import Rows
 from .seeds import match_seeds
 
@@ -90,7 +91,7 @@ class Verifier:
         chosen = _choose(rows, lineups, self._own, _STORED_MATCHES)
         chosen |= _choose(rows, built_in, _strategies(frozenset().union(*built_in)), 1)
         for claim in self._claims(rows, chosen):
-            if changed := self._changed(claim):
+            if changed := self._changed(claim, refereed=True):
                 return f"{_listed(changed)} has changed: {claim} now comes out differently"
         return None
 
@@ -144,16 +145,18 @@ class Verifier:
         agents = sum(squad["count"] for squad in squad_values(claim.condition.scenario).values())
         return players if agents * claim.ticks <= _BRIEF_AGENT_TICKS else set()
 
-    def _changed(self, claim: _Claim) -> set[Function]:
+    def _changed(self, claim: _Claim, *, refereed: bool = False) -> set[Function]:
         """Who is to blame, if the match comes out otherwise here, and the same way twice."""
         if not (subjects := self._subjects(claim)):
             return set()
         self._checked |= subjects
         measures = [name for kind, name in sorted(subjects) if kind == "measure"]
         try:
-            first = self._play(claim, measures)
+            first = self._play(claim, measures, refereed)
             changed = self._differing(first, claim)
-            erratic = self._differing(first, self._play(claim, measures)) if changed else set()
+            erratic = self._differing(first, self._play(claim, measures, refereed)) if changed else set()
+        except Forfeit as forfeit:
+            return _strategies(forfeit.args[:1])
         except Exception as error:
             if not self._remote:
                 error.add_note(f"While playing {claim} again in this process, to check its row.")
@@ -164,7 +167,10 @@ class Verifier:
         self._refuse_chance(erratic)
         return changed
 
-    def _play(self, claim: _Claim, measures: list[str]) -> _Claim:
+    def _play(self, claim: _Claim, measures: list[str], refereed: bool) -> _Claim:
+        if refereed and self._code.referee is not None:  # an entry may have been edited so that it hangs
+            columns = play_refereed(claim.condition, claim.seed, self._code)
+            return _Claim.of(claim.condition, claim.seed, columns, measures)
         code = UserCode(self._code.strategies, {name: self._code.measures[name] for name in measures})
         return _Claim.of(claim.condition, claim.seed, play_one(claim.condition, claim.seed, code), measures)
 
@@ -227,11 +233,11 @@ def _choose(
         for names, indices in lineups.items():
             usable[indices] = kind == "measure" or name in names
         done = rows.measured.done.get(name, False) if kind == "measure" else rows.done
-        chosen.update(_spread(np.flatnonzero(np.repeat(usable, rows.design.repeats) & done), count))
+        chosen.update(spread(np.flatnonzero(np.repeat(usable, rows.design.repeats) & done), count))
     return chosen
 
 
-def _spread(rows: NDArray[np.intp], count: int) -> list[int]:
+def spread(rows: NDArray[np.intp], count: int) -> list[int]:
     """Rows that lie far apart. Even steps could fall on the same level of a factor each time."""
     return [int(rows[int(len(rows) * (step * _GOLDEN_RATIO % 1))]) for step in range(min(count, len(rows)))]
 

@@ -3,6 +3,7 @@
 from .charts import metric, time_to_win
 from .heatmap import heatmap
 from .maps import field, grid, path
+from .payoffs import payoffs
 from .replays import occupancy, snapshot, trajectories
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "metric",
     "occupancy",
     "path",
+    "payoffs",
     "snapshot",
     "time_to_win",
     "trajectories",

@@ -6,23 +6,26 @@ from typing import Any, NamedTuple, Protocol
 import pandas as pd
 from matplotlib.axes import Axes
 
-from swarmai import _statistics as stats
 from swarmai._base.colors import strategy_color
 from swarmai._base.files import PathLike, as_path, write_text
 from swarmai._base.html import render
+from swarmai._presentation import plot
 from swarmai._presentation.labels import level_name
 from swarmai._presentation.plot.style import GRID, plain
 from swarmai._simulation.replay import viewer_frame
-from swarmai._statistics.matches import TIME_TO_WIN, WIN_RATE, Matches
+from swarmai._statistics.matches import TIME_SURVIVED, TIME_TO_WIN, WIN_RATE, Matches
+from swarmai._statistics.summarize import estimate
 
 from .methods import methods
 from .pictures import picture
 from .sweep import Sweep
 from .tables import TextTable
-from .wording import fixed, percent, plural, points, with_interval
+from .verdict import verdict
+from .wording import fixed, p_value, percent, plural, points, with_interval
 
 _MAX_COLUMNS = 12
-_MAX_REPLAYS = 3
+_MAX_FEATURED = 3  # entries with a verdict, and replays
+_MAPS_FOR_INTERVALS = 8
 _TITLES = {"kind": "kind of map", "speed_ratio": "the prey's speed over the hunters'"}
 
 
@@ -31,6 +34,7 @@ class League(Protocol):
 
     team: str
     metric: str
+    minimize: bool
     settings: dict[str, dict[str, Any]]
 
     @property
@@ -38,10 +42,11 @@ class League(Protocol):
     @property
     def standings(self) -> pd.DataFrame: ...
     @property
-    def head_to_head(self) -> pd.DataFrame: ...
+    def payoffs(self) -> pd.DataFrame: ...
+    @property
+    def errors(self) -> pd.DataFrame: ...
     @property
     def costs(self) -> "pd.Series[float]": ...
-    def standings_by(self, column: str) -> pd.DataFrame: ...
     def worst_matches(self, entry: str, *, count: int = ...) -> pd.DataFrame: ...
 
 
@@ -50,41 +55,61 @@ class Shown(NamedTuple):
     viewer: str
 
 
-def write_league_report(
-    league: League, squad: str, own: Sequence[str], over: list[str], path: PathLike
-) -> None:
-    """`own` are the user's entries. Without any, the replays are of the winner's worst matches."""
-    results, path = league.results, as_path(path)
-    matches = Matches(results.table, over)
+class LeagueFacts(NamedTuple):
+    """What else it needs."""
+
+    name: str
+    own: Sequence[str]
+    """The user's entries. Without any, it speaks of the winner."""
+    games: Matches
+    compare: Callable[[str], pd.DataFrame]
+
+
+def write_league_report(league: League, facts: LeagueFacts, path: PathLike) -> None:
+    results, games, path = league.results, facts.games, as_path(path)
     order = list(league.standings["strategy"])
-    varied = [name for name, levels in results.factors.items() if len(levels) > 1]
-    splits = [name if name != "map" else "kind" for name in varied if name != "strategy"]
+    featured = [name for name in order if name in facts.own][:_MAX_FEATURED] or order[:1]
+    against = {name: facts.compare(name) for name in featured if len(order) > 1}
+    varied = [name for name in games.factors if games.table[name].nunique() > 1]
+    splits = [
+        *(["kind"] if games.over else []),
+        *(name for name in varied if name not in ("strategy", "opponent")),
+    ]
+    maps, form = games.table["map"].nunique(), _form(league)
+    about: dict[str, Any] = {"minimize": league.minimize, "measure": _measure(league), "form": form}
+    about |= {"units": int(games.units.max()) + 1, "unit": "map" if games.over else "repeat"}
+    payoffs, errors = league.payoffs, league.errors
     page = render(
         "league.html",
-        squad=squad,
+        squad=facts.name,
         metric=league.metric,
         measure=_measure(league),
-        extent=f"{plural(len(results.table), 'match')} on {plural(len(results.factors['map']), 'map')}",
-        limit=f"{matches.limit:g}",
-        chart=picture(lambda ax: _draw(league, own, ax), "Standings", "Bars are 95% intervals."),
+        extent=f"{plural(len(results.table), 'match')} on {plural(maps, 'map')}",
+        limit=f"{games.limit:g}",
+        verdicts=[verdict(name, league.standings, payoffs, against.get(name), **about) for name in featured],
+        charts=[
+            picture(lambda ax: _draw(league, facts.own, ax), "Standings", "Bars are 95% intervals."),
+            picture(
+                lambda ax: plot.payoffs(league, ax=ax), "Payoffs", "Each row's mean against each column."
+            ),
+        ],
         standings=standings_table(league),
-        pairs=_pairs(league, order),
-        splits={_TITLES.get(name, name): _split(league, name, order) for name in splits},
-        settings=_settings(league.settings, squad, order),
-        replays=_replays(league, own or order[:1]),
+        payoffs=_payoffs(payoffs, form),
+        pairs={name: _pairs(league, table) for name, table in against.items()},
+        splits={_TITLES.get(name, name): _split(league, games, name, order) for name in splits},
+        errors=errors.drop_duplicates(["entry", "error"]).head(_MAX_COLUMNS).to_dict("records"),
+        forfeits=plural(len(errors), "match"),
+        settings=_settings(league.settings, facts.name, order),
+        replays=_replays(league, featured),
         methods=methods(
-            matches,
-            seed=results.seed,
-            model_version=results.model_version,
-            metrics=[league.metric],
-            ranks=True,
+            games, seed=results.seed, model_version=results.model_version, metrics=[league.metric], ranks=True
         ),
     )
     write_text(path, page)
 
 
 def _measure(league: League) -> str:
-    return league.metric.replace("_", " ") + ("" if league.metric == WIN_RATE else " (s)")
+    return league.metric.replace("_", " ") + (" (s)" if league.metric in (TIME_TO_WIN, TIME_SURVIVED) else "")
 
 
 def _form(league: League) -> Callable[[float], str]:
@@ -92,28 +117,21 @@ def _form(league: League) -> Callable[[float], str]:
 
 
 def standings_table(league: League) -> TextTable:
-    """The standings, with each entry's cost, and its win rate if it is ranked by time."""
-    summary = stats.summarize(league.results.table, team=league.team, by="strategy", over=[])
-    rates, timed = summary.set_index("strategy")["win_rate"], league.metric != WIN_RATE
+    """The standings, with each entry's cost."""
+    form = _form(league)
     rows = [
         [
             str(row["rank"]),
             row["strategy"],
-            with_interval(row["mean"], row["low"], row["high"], _form(league)),
+            with_interval(row["mean"], row["low"], row["high"], form),
             " to ".join(dict.fromkeys([str(row["rank_low"]), str(row["rank_high"])])),
-            *([percent(rates[row["strategy"]])] if timed else []),
+            form(row["worst"]),
+            f"{row['forfeits']:,}",
             fixed(league.costs[row["strategy"]]),
         ]
         for row in league.standings.to_dict("records")
     ]
-    headers = [
-        "rank",
-        "strategy",
-        _measure(league),
-        "possible ranks",
-        *(["won"] if timed else []),
-        "µs a tick",
-    ]
+    headers = ["rank", "strategy", _measure(league), "possible ranks", "at worst", "forfeits", "µs a tick"]
     return TextTable(headers, rows, 2)
 
 
@@ -126,47 +144,66 @@ def _draw(league: League, own: Sequence[str], ax: Axes) -> None:
     ax.set_yticks(range(len(league.standings)), [plain(name, 24) for name in league.standings["strategy"]])
     for label, name in zip(ax.get_yticklabels(), league.standings["strategy"], strict=True):
         label.set_fontweight("bold" if name in own else "normal")
-    better = "less" if league.metric == TIME_TO_WIN else "more"
+    better = "less" if league.minimize else "more"
     unit = " (%)" if league.metric == WIN_RATE else ""
     ax.set(
-        xlabel=f"{_measure(league).capitalize()}{unit}; {better} is better",
-        xlim=(0, None),
+        xlabel=f"{plain(_measure(league).capitalize(), 40)}{unit}; {better} is better",
+        xlim=(min(0, scale * league.standings["low"].min()), None),
         ylim=(len(league.standings) - 0.5, -0.5),
     )
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="x", color=GRID, linewidth=0.8)
 
 
-def _pairs(league: League, order: Sequence[str]) -> TextTable:
-    """Each row's entry minus each column's, with a star where that is clear after Holm's correction."""
+def _payoffs(payoffs: pd.DataFrame, form: Callable[[float], str]) -> TextTable:
+    """Of very many opponents, the first."""
+    shown = payoffs.iloc[:, :_MAX_COLUMNS]
+    rows = [
+        [str(name), *("" if pd.isna(value) else form(value) for value in row)]
+        for name, row in shown.iterrows()
+    ]
+    return TextTable(["", *shown.columns], rows)
+
+
+def _pairs(league: League, against: pd.DataFrame) -> TextTable:
     form = points if league.metric == WIN_RATE else lambda value: fixed(value, signed=True)
-    texts = {}
-    for row in league.head_to_head.to_dict("records"):
-        star = "*" if row["p_adjusted"] < 0.05 else ""
-        texts[row["strategy"], row["baseline"]] = form(row["difference"]) + star
-        texts[row["baseline"], row["strategy"]] = form(-row["difference"]) + star
-    return TextTable(
-        ["", *order], [[one, *(texts.get((one, other), "") for other in order)] for one in order]
+    rows = [
+        [
+            row["strategy"],
+            with_interval(row["difference"], row["low"], row["high"], form),
+            p_value(row["p_adjusted"]),
+        ]
+        for row in against.sort_values("difference", ascending=league.minimize).to_dict("records")
+    ]
+    return TextTable(["strategy", "difference", "adjusted p"], rows)
+
+
+def _split(league: League, games: Matches, column: str, order: Sequence[str]) -> tuple[TextTable, str]:
+    """A row for each entry and a column for each level, or the reverse if the levels are many; and a remark."""
+    form, values, texts = _form(league), games.measure(league.metric, league.team), {}
+    fewest, count = (
+        int(games.table.groupby(column, observed=True)["map"].nunique().min()),
+        games.table[column].nunique(),
     )
-
-
-def _split(league: League, column: str, order: Sequence[str]) -> TextTable:
-    """A row for each entry and a column for each level, or the other way round if the levels are many."""
-    ranked = league.standings_by(column).to_dict("records")
-    texts = {
-        (row["strategy"], level_name(row[column])): with_interval(
-            row["mean"], row["low"], row["high"], _form(league)
+    too_few = games.over is not None and fewest < _MAPS_FOR_INTERVALS
+    for rows in games.groups([column, "strategy"]):
+        found, first = estimate(games, league.metric, values, rows, 0.95), games.table.iloc[rows[0]]
+        texts[first["strategy"], level_name(first[column])] = (
+            form(found[0]) if too_few else with_interval(*found, form)
         )
-        for row in ranked
-    }
+    needed = _MAPS_FOR_INTERVALS * (count if column == "kind" else 1)
+    remark = (
+        f"These are means alone, since some rest on {plural(fewest, 'map')}. Intervals take about {needed} maps."
+        * too_few
+    )
     levels = list(dict.fromkeys(level for _, level in texts))
     if len(levels) > _MAX_COLUMNS:
         return TextTable(
-            [column, *order], [[level, *(texts[one, level] for one in order)] for level in levels]
-        )
+            [column, *order], [[level, *(texts.get((one, level), "") for one in order)] for level in levels]
+        ), remark
     return TextTable(
-        ["strategy", *levels], [[one, *(texts[one, level] for level in levels)] for one in order]
-    )
+        ["strategy", *levels], [[one, *(texts.get((one, level), "") for level in levels)] for one in order]
+    ), remark
 
 
 def _settings(settings: Mapping[str, Mapping[str, Any]], squad: str, order: Sequence[str]) -> TextTable:
@@ -185,12 +222,10 @@ def _settings(settings: Mapping[str, Mapping[str, Any]], squad: str, order: Sequ
 def _replays(league: League, entries: Sequence[str]) -> list[Shown]:
     shown = []
     for entry in entries:
-        for _, row in league.worst_matches(entry, count=max(1, _MAX_REPLAYS // len(entries))).iterrows():
-            where = ", ".join(
-                f"{name} {level_name(row[name])}" for name in league.results.factors if name != "strategy"
-            )
-            ending = "won" if row["winner"] == league.team else "did not win"
-            title = f"{entry} {ending} in {row['duration']:.0f} s: {where}."
+        for _, row in league.worst_matches(entry, count=max(1, _MAX_FEATURED // len(entries))).iterrows():
+            where = ", ".join(f"{name} {level_name(row[name])}" for name in league.results.factors)
+            ending = f"{row['winner']} won" if row["outcome"] == "win" else f"a {row['outcome']}"
+            title = f"{entry}, where {where}: {ending} after {row['duration']:.0f} s."
             try:
                 shown.append(Shown(title, viewer_frame([league.results.replay(row)], [entry])))
             except ValueError as error:

@@ -4,6 +4,7 @@ from swarmai._core import OUTCOMES, REASONS
 
 from .batch import run_batch
 from .compiled import compile_strategy
+from .controller import FLAGS
 from .decorator import MAX_TICKS, DecoratedStrategy, Rules, Strategy, is_compiled, rules, strategy
 from .match import Match, MatchResult, play
 from .parameters import strategy_parameters
@@ -12,6 +13,7 @@ from .view import Fork, SquadView
 from .world import World
 
 __all__ = [
+    "FLAGS",
     "MAX_TICKS",
     "OUTCOMES",
     "REASONS",

@@ -23,6 +23,9 @@ from .world import World, commit
 
 Terrain = tuple[NDArray[np.uint8], NDArray[np.float64] | None] | None
 
+FLAGS: dict[str, NDArray[np.uint8]] = {}
+"""In a process that a referee watches, the byte that each function sets while it is being called."""
+
 
 def grid_of(scenario: Scenario, terrain: Terrain) -> Grid:
     """From what the core gives of a terrain that rules may have changed."""
@@ -38,11 +41,16 @@ class Controller(_core.Controller):
     The match holds all that lasts from call to call, but for the Python objects `rng` and `memory`.
     """
 
-    def __init__(self, strategy: Strategy, parameters: Parameters, scenario: Scenario, title: str) -> None:
+    def __init__(
+        self, strategy: Strategy, parameters: Parameters, scenario: Scenario, name: str, title: str
+    ) -> None:
         self.strategy, self.parameters, self.scenario, self.title = strategy, parameters, scenario, title
         (self.function, options), self.compiled = undecorated(strategy), compile_strategy(strategy)
         self.play = Controller._play_rules if options.is_rules else Controller._play_strategy
+        self.name = name
         self.take_terrain(None)
+        if name in FLAGS:
+            self.signal_by(FLAGS[name])
 
     def take_terrain(self, terrain: Terrain) -> None:
         """The core calls this whenever rules have changed the map."""
@@ -68,6 +76,7 @@ class Controller(_core.Controller):
                     self.play(self, function, caller, tick, arrays)
         except Exception as error:
             error.add_note(f"in {self.title}, with seed {self.seed}, at tick {tick}")
+            vars(error)["raised_in"] = self.name
             raise
         finally:
             caller.controller = None
@@ -96,7 +105,7 @@ class Controller(_core.Controller):
 
     def __reduce__(self) -> tuple[Any, ...]:
         kept = {"seed": self.seed, "rng": self.rng, "memory": self.memory}
-        return Controller, (self.strategy, self.parameters, self.scenario, self.title), kept
+        return Controller, (self.strategy, self.parameters, self.scenario, self.name, self.title), kept
 
 
 Controllers = tuple[Controller | None, ...]
@@ -109,12 +118,14 @@ def make_controllers(scenario: Scenario, functions: Mapping[str, Strategy]) -> C
         if (function := functions.get(values["strategy"])) is None:
             return None
         title = f"strategy {show(values['strategy'])} of squad {show(squad)}"
-        return Controller(function, squad_parameters(function, squad, values), scenario, title)
+        return Controller(
+            function, squad_parameters(function, squad, values), scenario, values["strategy"], title
+        )
 
     squads = tuple(controller(*entry) for entry in squad_values(scenario).items())
     if (rules := functions.get(RULES)) is None:
         return squads
-    return *squads, Controller(rules, parameters_of_rules(scenario, rules), scenario, "the rules")
+    return *squads, Controller(rules, parameters_of_rules(scenario, rules), scenario, RULES, "the rules")
 
 
 def begin(controllers: Controllers, seed: int) -> None:

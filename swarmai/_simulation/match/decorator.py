@@ -46,9 +46,9 @@ class DecoratedStrategy(FixedOptions):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The function's name now belongs to this object, so pickle itself could not find it.
-        import cloudpickle
+        from swarmai._base.pickling import pickle_by_value
 
-        return _unpack, (cloudpickle.dumps(self.function), self.options)
+        return _unpack, (pickle_by_value(self.function), self.options)
 
     def __repr__(self) -> str:
         name = getattr(self, "__name__", None) or show(self.function)

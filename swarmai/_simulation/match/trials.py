@@ -22,8 +22,6 @@ _COMPARED_CALLS = 10
 _MAX_COMPARED_TICKS = 300
 _TOLERANCE = 1e-3  # cells, which is far above what rounding does in so few calls
 
-_compared: set[int] = set()
-"""The addresses of the compiled strategies that have passed."""
 _cleared: set[tuple[object, ...]] = set()
 """The strategies that drew nothing while something else did. Watching them again would only cost time."""
 
@@ -40,9 +38,9 @@ def _stand(view: SquadView | World, **parameters: Any) -> NDArray[np.float64] | 
 
 
 def compare_compiled(scenario: Scenario, functions: Mapping[str, Strategy]) -> None:
-    """Refuses a compiled strategy whose first calls differ from Python's. Each is tried once in a process."""
+    """Refuses a compiled strategy whose first calls differ from Python's. Each is tried once."""
     for name, given in functions.items():
-        if (compiled := compile_strategy(given)) is None or compiled.address in _compared:
+        if (compiled := compile_strategy(given)) is None or compiled.is_trusted:
             continue
         function, options = undecorated(given)
         interpreted = DecoratedStrategy(function, options._replace(compiled=False))
@@ -65,7 +63,7 @@ def compare_compiled(scenario: Scenario, functions: Mapping[str, Strategy]) -> N
                 f"{describe_line(code.co_filename, code.co_firstlineno)}\nLook for ties in argsort (pass "
                 'kind="mergesort"), an output array that is also an input, or whole numbers that overflow'
             )
-        _compared.add(compiled.address)
+        compiled.trust()
 
 
 def _numpy_state() -> object:

@@ -1,22 +1,42 @@
-"""Compiles each strategy once in a process."""
+"""Compiles each strategy once, or finds it on disk."""
 
+import functools
 import threading
+from dataclasses import dataclass
 from types import FunctionType
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from ..decorator import Strategy, undecorated
 from ..parameters import Parameters, strategy_parameters
 from .source import Function, source_of
 
 
-class Compiled(NamedTuple):
+@dataclass(eq=False)
+class Compiled:
     address: int
     defaults: Parameters
     """In the order in which the code reads their values."""
-    plain: FunctionType
-    """The same source, for Python to run."""
+    source: Function
     code: Any
     """Keeps the address valid."""
+    key: str | None
+    """Its name on disk."""
+    is_trusted: bool
+    """Whether it has been seen to play as Python does."""
+
+    @functools.cached_property
+    def plain(self) -> FunctionType:
+        """The same source, for Python to run."""
+        from .entry import for_python
+
+        return cast(FunctionType, self.source.build(for_python))
+
+    def trust(self) -> None:
+        from . import cache
+
+        self.is_trusted = True
+        if self.key is not None:
+            cache.write(f"{self.key}.trusted", b"")
 
 
 # Numba never frees machine code, so there is nothing to gain from dropping an entry.
@@ -45,9 +65,17 @@ def _compile(source: Function, is_rules: bool) -> Compiled | None:
         ) from error
     if numba.config.DISABLE_JIT:
         return None
-    from .entry import compile_entry, for_python
+    from . import cache
 
-    plain = source.build(for_python)
-    defaults = strategy_parameters(plain)
+    defaults, key = (
+        strategy_parameters(source.build(lambda function, _: function)),
+        cache.key_of(source, is_rules),
+    )
+    if key is not None and (found := cache.load(key)) is not None:
+        return Compiled(found[0], defaults, source, found[1], key, cache.read(f"{key}.trusted") is not None)
+    from .entry import compile_entry
+
     code = compile_entry(source, defaults, is_rules)
-    return Compiled(code.address, defaults, plain, code)
+    if key is not None:
+        cache.save(key, code)
+    return Compiled(code.address, defaults, source, code, key, False)

@@ -21,7 +21,9 @@ def describe_line(file: str, line: int) -> str:
 
 def _place(frames: Iterable[tuple[FrameType, int]]) -> str:
     """The line of the first frame that is the user's."""
-    own = (describe_line(frame.f_code.co_filename, line) for frame, line in frames if is_rebuilt(frame))
+    own = (
+        describe_line(frame.f_code.co_filename, line) for frame, line in frames if is_rebuilt(frame.f_globals)
+    )
     return next(own, "the call of the strategy")
 
 

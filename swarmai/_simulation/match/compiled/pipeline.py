@@ -6,7 +6,18 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.core import compiler, compiler_machinery, errors, ir, typed_passes
+from numba.core import compiler, compiler_machinery, errors, ir, ir_utils, typed_passes
+
+from .source import is_rebuilt
+
+
+def _keep_store(step: Any, arguments: Any, kinds: Any, function: Any, aliases: Any, shared: set[str]) -> None:
+    """Numba drops a store to an array that it takes for a private one, such as what `world.layer` returns."""
+    if is_rebuilt(function.func_id.func.__globals__):
+        shared.add(step.target.name)
+
+
+ir_utils.alias_analysis_extensions[ir.SetItem] = _keep_store
 
 
 @numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]

@@ -10,7 +10,7 @@ import functools
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from types import CellType, CodeType, FrameType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,9 +89,9 @@ class Function:
 Source = Value | Module | Function
 
 
-def is_rebuilt(frame: FrameType) -> bool:
-    """Whether it is the frame of a function that `Function.build` made."""
-    return frame.f_globals.get("__name__") == _REBUILT
+def is_rebuilt(names: dict[str, Any]) -> bool:
+    """Whether these are the globals of a function that `Function.build` made."""
+    return names.get("__name__") == _REBUILT
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
