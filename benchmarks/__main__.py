@@ -15,6 +15,7 @@ BENCHMARKS = (
     "matches",
     "crowds",
     "pursuit",
+    "fights",
     "paths",
     "grids",
     "diffusion",
@@ -22,10 +23,13 @@ BENCHMARKS = (
     "fuzzy",
     "tactics",
     "strategies",
+    "rules",
     "objectives",
     "learning",
     "sweeps",
+    "league",
     "replays",
+    "live",
 )
 LIBRARIES = [
     "numpy",

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
+from scipy.spatial import KDTree, cKDTree
 
 import swarmai as sw
 
@@ -86,7 +86,53 @@ def two_workers(count: int) -> Row:
     )
     require(np.array_equal(ends["one"], ends["two"]), "a flock on two workers")
     work = f"Flock, {count:,} agents, two workers"
-    return Row(work, duration(two), f"one worker {duration(one)}", one / two, at_least=1.6)
+    return Row(work, duration(two), f"one worker {duration(one)}", one / two, at_least=1.8)
+
+
+def vicsek() -> Iterator[Row]:
+    """400 agents in a box of side 10, beside NumPy on the pairs that SciPy's cKDTree finds."""
+    rng = np.random.default_rng(0)
+    places, angles = rng.uniform(0, 10, (400, 2)), rng.uniform(0, 2 * np.pi, 400)
+    flock = sw.Flock(
+        places,
+        np.column_stack([np.cos(angles), np.sin(angles)]),
+        size=(10, 10),
+        model="vicsek",
+        radius=1,
+        max_speed=0.03,
+    )
+
+    def peer(steps: int) -> float:
+        for _ in range(steps):
+            one, other = cKDTree(places, boxsize=10).query_pairs(1, output_type="ndarray").T
+            x, y = (
+                own + np.bincount(one, own[other], 400) + np.bincount(other, own[one], 400)
+                for own in (np.cos(angles), np.sin(angles))
+            )
+            angles[:] = np.arctan2(y, x) + flock.noise * (rng.random(400) - 0.5)
+            places[:] = (places + 0.03 * np.column_stack([np.cos(angles), np.sin(angles)])) % 10
+        return float(abs(np.exp(1j * angles).mean()))
+
+    for flock.noise in (1, 2, 3, 4):
+        flock.step(500), peer(500)
+        ours, theirs = np.mean([(flock.step(5) or flock.order, peer(5)) for _ in range(600)], axis=0)
+        yield Row(
+            f"Vicsek's order at noise {flock.noise:g}",
+            f"{ours:.3f}",
+            f"NumPy {theirs:.3f}",
+            abs(ours - theirs),
+            "",
+            at_most=0.05,
+        )
+    flock.noise = 2
+    ours, theirs = best_times(lambda: [flock.step() for _ in range(200)], lambda: peer(200))
+    yield Row(
+        "A step of that",
+        duration(ours / 200),
+        f"cKDTree {duration(theirs / 200)}",
+        theirs / ours,
+        at_least=10,
+    )
 
 
 def among_walls(count: int) -> Row:
@@ -121,5 +167,6 @@ def run() -> Iterator[Row]:
         yield scaling("Flock step at equal density", count)
     yield scaling("Flock step in one clump, 16 neighbours at most", 10_000, side=5, max_neighbors=16)
     yield two_workers(100_000)
+    yield from vicsek()
     yield among_walls(100_000)
     yield memory(100_000)

@@ -1,10 +1,14 @@
 """Timing, and the rows that every benchmark reports."""
 
+import json
 import math
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -58,3 +62,8 @@ def require(agrees: bool, what: str) -> None:
     """A time counts only if the answer is right."""
     if not agrees:
         raise SystemExit(f"wrong answer: {what}")
+
+
+def in_new_process(code: str) -> Any:
+    """What the code prints, read as JSON."""
+    return json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)

@@ -99,7 +99,7 @@ def one_thread() -> Iterator[Row]:
         "The same, following routes": (Vector(hunt(), 1500, follows=True), 1.5),
         "`duel` in self-play, 64 matches": (Vector(duel(), 400), 1.5),
         "The same, following routes ": (Vector(duel(), 800, follows=True), 1.5),
-        "The same, on 40 maps": (Vector(duel(maps=sw.maps.suite(40)), 800, follows=True), None),
+        "The same, on 40 maps": (Vector(duel(maps=sw.maps.suite(40)), 800, follows=True), 1.5),
         "`duel`, 500 learners in self-play, 1 match": (
             Vector(sw.rl.vector_env(crowd, squads=["red", "blue"], matches=1), 200),
             None,

@@ -77,5 +77,5 @@ def scaling(strategy: str) -> Row:
 def run() -> Iterator[Row]:
     for strategy in ("astar", "diffusion", "flow"):
         yield from against_mesa(strategy)
-    for strategy in ("diffusion", "flow"):
+    for strategy in ("diffusion", "flow", "trail"):
         yield scaling(strategy)

@@ -73,17 +73,31 @@ def fog() -> Row:
     return Row("A tick of hide", duration(ours), f"without fog: {duration(clear)}", ours / clear, at_most=3)
 
 
-def many_squads() -> Row:
+def in_fog(index: int) -> dict[str, Any]:
+    """Fog has room for 32 teams, so these squads share two."""
+    return {"team": f"team {index % 2}", "strategy": "flow"}
+
+
+def many_squads(count: int, *, fog: bool) -> Row:
     def crowd(squads: int) -> sw.Scenario:
         grid = sw.Grid(np.ones((int(4 * squads**0.5),) * 2, bool))
-        plans = {f"squad {index}": {"count": 2, "health": 1e9} for index in range(squads)}
-        return sw.Scenario({"map": grid, "time_limit": 2, "squads": plans})
+        plans = {
+            f"squad {index}": {"count": 2, "health": 1e9} | (in_fog(index) if fog else {})
+            for index in range(squads)
+        }
+        return sw.Scenario({"map": grid, "time_limit": 2, "fog": fog, "squads": plans})
 
-    scenarios = crowd(3000), crowd(300)
+    scenarios = crowd(count), crowd(count // 10)
     require(all(sw.play(one).metrics["ticks"] == 60 for one in scenarios), "the matches ran to their limit")
     ours, fewer = tick_times(*scenarios, matches=1)
-    work = "A tick of 3,000 squads, as dense as 300"
-    return Row(work, duration(ours), f"300 squads: {duration(fewer)}", ours / fewer, at_most=20)
+    work = f"A tick of {count:,} squads{' in fog' * fog}, as dense as {count // 10}"
+    return Row(
+        work,
+        duration(ours),
+        f"{count // 10} squads: {duration(fewer)}",
+        ours / fewer,
+        at_most=15 if fog else 20,
+    )
 
 
 def run() -> Iterator[Row]:
@@ -91,4 +105,6 @@ def run() -> Iterator[Row]:
         for hider in HIDERS:
             yield search(count, hider)
     yield fog()
-    yield many_squads()
+    yield many_squads(3000, fog=False)
+    yield many_squads(300, fog=True)
+    yield many_squads(3000, fog=True)

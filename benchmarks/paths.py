@@ -7,7 +7,7 @@ set-up is listed apart. Every route is checked: ours and w9-pathfinding's agains
 4-connected ones against each other, and pyastar2d's diagonal ones for being unbroken and on the floor. With
 diagonals pyastar2d solves an easier problem: its diagonal steps cost 1 and may cut corners.
 
-The rows with costs give each cell a random cost from 1 to 10, and use the five 512×512 maps. Their routes are
+The rows with costs give each cell a random cost from 1 to 10, and use the five 512×512 maps. Unless marked, their routes are
 4-connected, which is where the peers solve our problem. The peer is the faster on each map of pyastar2d and
 dijkstra3d's bidirectional search.
 
@@ -103,6 +103,23 @@ def with_costs_against_both(problems: Problems) -> tuple[Times, Times]:
     return [plain_time, min(peer_times)], [prepared_time, min(peer_times)]
 
 
+def diagonals_with_costs(problems: Problems) -> Times:
+    """Its diagonal steps cost what straight ones do and cut corners, so its routes need only be unbroken."""
+    plain, prepared = with_costs(problems.grid), with_costs(problems.grid).prepare()
+    costs = plain.cost.astype(np.float32).T
+
+    def peer() -> list[np.ndarray]:
+        return [
+            dijkstra3d.dijkstra(costs, a, b, connectivity=8, bidirectional=True) for a, b in problems.ends
+        ]
+
+    ours = partial(our_routes, prepared, problems)
+    for path, guided, theirs in zip(our_routes(plain, problems), ours(), peer(), strict=True):
+        require(math.isclose(path.cost, guided.cost, rel_tol=1e-12), "prepared route")
+        require(np.abs(np.diff(theirs.astype(int), axis=0)).max() == 1, "dijkstra3d's route")
+    return per_route(ours, peer)
+
+
 def against_w9(problems: Problems) -> Times:
     world = envs.Grid(
         np.where(problems.grid.passable, 1, -1).tolist(),
@@ -156,6 +173,9 @@ def speed_rows(maps: list[Problems]) -> Iterator[Row]:
             plain, prepared = with_costs_against_both(problems)
             times["Route with costs, 512²", "pyastar2d or dijkstra3d", None].append(plain)
             times["Route with costs, 512², prepared", "pyastar2d or dijkstra3d", 6].append(prepared)
+            times["Route with costs, 512², prepared, 8-connected", "dijkstra3d", 8].append(
+                diagonals_with_costs(problems)
+            )
             times["Distance field, 512²", "SciPy", 8].append(against_scipy(grid, goal))
             times["Distance field, 512²", "dijkstra3d", 10].append(against_dijkstra3d(grid, goal))
             times["Distance field, 512², with costs", "SciPy", None].append(against_scipy(weighted, goal))

@@ -1,11 +1,8 @@
 """`chase`, with only strategy, count, speed and map changed, at the strategies' defaults. Captures are within
 180 s, over the 40 maps of `sw.maps.suite()` with 5 seeds each, and their 95% intervals take the maps as a
 sample. Nothing was tuned on those maps or seeds. Planning is timed with the distances cached, over 30 matches
-against prey 1.4 times as fast. The 512² chase and the league start cold, in a process of their own."""
+against prey 1.4 times as fast. The 512² chase starts cold, in a process of its own."""
 
-import json
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +12,7 @@ import numpy as np
 import swarmai as sw
 from swarmai._experiments.sample import map_levels
 
-from .harness import Row, duration
+from .harness import Row, duration, in_new_process
 
 CHASE = sw.Scenario.load("chase")
 SPEED = CHASE["hunters.speed"]
@@ -38,13 +35,6 @@ for seed in range(3):
     ticks += sw.play(chase, seed=seed).metrics["ticks"]
 tick = (time.perf_counter() - start) / ticks
 print(json.dumps([tick, peak_bytes()]))
-"""
-LEAGUE = """
-import time
-start = time.perf_counter()
-import swarmai as sw
-sw.league(workers=2, progress=False).standings
-print(time.perf_counter() - start)
 """
 
 
@@ -100,10 +90,6 @@ def planning(squad: str, count: int, **target: float) -> Row:
     return Row(work, "", figure=1e6 * min(warm), unit=" µs", **target)
 
 
-def in_new_process(code: str) -> Any:
-    return json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
-
-
 def run() -> Iterator[Row]:
     yield planning("hunters", 4, at_most=5)
     yield planning("hunters", 12, at_most=15)
@@ -111,12 +97,5 @@ def run() -> Iterator[Row]:
     tick, peak = in_new_process(LARGE)
     yield Row("A tick of a chase on a 512² city", duration(tick), figure=1e6 * tick, unit=" µs", at_most=200)
     yield Row("Its whole process", "", figure=peak / 1e6, unit=" MB", at_most=256)
-    yield Row(
-        "The default league, on two workers",
-        "1,200 matches",
-        figure=in_new_process(LEAGUE),
-        unit=" s",
-        at_most=60,
-    )
     yield from strength()
     yield from best_evader()

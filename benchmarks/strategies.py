@@ -7,12 +7,15 @@ first match in a fresh process, with Numba's import. *The example* is `examples/
 
 import functools
 import multiprocessing
+import os
 import runpy
+import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import swarmai as sw
 
@@ -66,7 +69,11 @@ def time_first_match() -> float:
 
 
 def first_compile() -> Row:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        mock.patch.dict(os.environ, XDG_CACHE_HOME=empty),
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh,
+    ):
         seconds = fresh.submit(time_first_match).result()
     return Row("The first compile", duration(seconds), "", seconds, " s", at_most=10)
 

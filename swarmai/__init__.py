@@ -25,6 +25,7 @@ if _typing.TYPE_CHECKING:
     from ._kernels.flock import Flock
     from ._kernels.grid import Grid
     from ._kernels.paths import Path, distance_field, find_path, flow_field, path_costs
+    from ._presentation.live import live
     from ._simulation.match import Match, MatchResult, SquadView, World, play, rules, strategy
     from ._simulation.replay import Replay
     from ._simulation.scenario import Scenario
@@ -50,6 +51,7 @@ __all__ = [
     "flow_field",
     "fuzzy",
     "league",
+    "live",
     "maps",
     "path_costs",
     "play",
@@ -72,6 +74,7 @@ _HOMES = {
     "._kernels.paths": ("Path", "distance_field", "find_path", "flow_field", "path_costs"),
     "._simulation.replay": ("Replay",),
     "._simulation.scenario": ("Scenario",),
+    "._presentation.live": ("live",),
     "._experiments.league": ("League", "league"),
     "._experiments.sweep": ("Results", "sweep"),
     "._experiments.tuning": ("Tuning", "tune"),

@@ -11,6 +11,9 @@ ROOT = Path(swarmai.__file__).parent
 STANDARD = {"_asdict", "_fields", "_make", "_replace", "_exit", "_repr_html_", "_getvalue"}
 # What stable-baselines3 gives to subclasses of its environments and buffers.
 STANDARD |= {"_get_indices", "_get_samples", "_options", "_reset_options", "_reset_seeds", "_seeds"}
+# What compiled code calls the parts of a view that users do not see, and the library of a Numba cfunc.
+STANDARD |= {"_layers", "_library"}
+STANDARD |= {"_repr_mimebundle_"}
 
 
 def packages():

@@ -1,6 +1,7 @@
 /* _core.Flock. Its `nearest` and `within` let tests reach the searches that a match uses. */
 #include "python/binding.h"
 
+#include "base/elementary.h"
 #include "python/grid.h"
 #include "steering/flock.h"
 
@@ -14,27 +15,53 @@ typedef struct flock_object {
 } flock_object;
 
 static PyObject *flock_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"positions", "velocities",    "order",     "steps",
-                            "size",      "wrap",          "radius",    "separation_radius",
-                            "cohesion",  "separation",    "alignment", "min_speed",
-                            "max_speed", "max_neighbors", "grid",      NULL};
+    static char *names[] = {"positions",
+                            "velocities",
+                            "order",
+                            "steps",
+                            "size",
+                            "wrap",
+                            "radius",
+                            "separation_radius",
+                            "cohesion",
+                            "separation",
+                            "alignment",
+                            "min_speed",
+                            "max_speed",
+                            "max_neighbors",
+                            "grid",
+                            "model",
+                            "alignment_radius",
+                            "cohesion_radius",
+                            "view_angle",
+                            "noise",
+                            "max_turn",
+                            "seed",
+                            NULL};
     PyObject *position_array, *velocity_array, *order_array, *grid;
-    unsigned long long steps;
-    int wrap, cap;
+    unsigned long long steps, seed;
+    int wrap, cap, model;
+    double view_angle;
     sw_flock_settings settings = {0};
     sw_flocking_rules *rules = &settings.rules;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OOOK(ff)pfffffffiO", names, &position_array,
-                                     &velocity_array, &order_array, &steps, &settings.width, &settings.height,
-                                     &wrap, &rules->radius, &rules->separation_radius, &rules->cohesion,
-                                     &rules->separation, &rules->alignment, &settings.min_speed,
-                                     &settings.max_speed, &cap, &grid)) {
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "OOOK(ff)pfffffffiOiffdffK", names, &position_array, &velocity_array,
+            &order_array, &steps, &settings.width, &settings.height, &wrap, &rules->radius,
+            &rules->separation_radius, &rules->cohesion, &rules->separation, &rules->alignment,
+            &settings.min_speed, &settings.max_speed, &cap, &grid, &model, &rules->alignment_radius,
+            &rules->cohesion_radius, &view_angle, &settings.noise, &settings.max_turn, &seed)) {
         return NULL;
     }
     if (grid != Py_None && (settings.grid = sw_py_grid(grid)) == NULL) {
         return NULL;
     }
     settings.wrap = wrap;
+    settings.seed = seed;
     rules->max_neighbors = cap;
+    rules->model = model == SW_VICSEK || model == SW_COUZIN ? (sw_flock_model)model : SW_REYNOLDS;
+    rules->view_cosine = view_angle < 2 * SW_PI ? (float)sw_cos(view_angle / 2) : -1;
+    rules->by_zones = rules->model != SW_REYNOLDS || rules->view_cosine > -1 ||
+                      rules->alignment_radius != rules->radius || rules->cohesion_radius != rules->radius;
     npy_intp shape[] = {-1, 2};
     const float *positions, *velocities;
     const int32_t *order = NULL;

@@ -1,7 +1,9 @@
 #include "steering/flock.h"
 
 #include "base/barrier.h"
+#include "base/elementary.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/simd.h"
 #include "grid/sight.h"
 #include "steering/walls.h"
@@ -89,6 +91,50 @@ void sw_flock_release(sw_flock *flock) {
     sw_free(flock->shares);
     flock->neighbors = NULL;
     flock->shares = NULL;
+}
+
+/* The cosine and the sine of an angle from -pi to pi. */
+static sw_vec rotation_by(double angle) {
+    double cosine = sw_cos(angle);
+    return (sw_vec){(float)cosine, (float)copysign(sqrt(fmax(1 - cosine * cosine, 0)), angle)};
+}
+
+static sw_vec rotate(sw_vec vector, sw_vec by) {
+    return (sw_vec){vector.x * by.x - vector.y * by.y, vector.x * by.y + vector.y * by.x};
+}
+
+/* Makes steering of the headings that a model other than Reynolds's has staged. */
+static void steer_to_headings(const sw_flock *flock, int32_t first, int32_t last) {
+    const sw_crowd *from = &flock->neighbors->sorted, *to = &flock->neighbors->staged;
+    for (int32_t slot = first; slot < last; slot++) {
+        if (to->vx[slot] != 0 || to->vy[slot] != 0) {
+            to->vx[slot] = to->vx[slot] * flock->settings.max_speed - from->vx[slot];
+            to->vy[slot] = to->vy[slot] * flock->settings.max_speed - from->vy[slot];
+        }
+    }
+}
+
+/* Adds the noise to the staged steering, and then limits the turn. */
+static void turn(const sw_flock *flock, int32_t first, int32_t last) {
+    const sw_flock_settings *settings = &flock->settings;
+    const sw_crowd *from = &flock->neighbors->sorted, *to = &flock->neighbors->staged;
+    uint64_t seed = sw_hash_word(settings->seed, flock->steps);
+    sw_vec limit = rotation_by(fmin(settings->max_turn, SW_PI));
+    for (int32_t slot = first; slot < last; slot++) {
+        sw_vec before = {from->vx[slot], from->vy[slot]},
+               wanted = sw_add(before, (sw_vec){to->vx[slot], to->vy[slot]});
+        if (settings->noise > 0) {
+            sw_random random = sw_random_stream(seed, (uint64_t)from->ids[slot]);
+            wanted = rotate(wanted, rotation_by((sw_random_unit(&random) - 0.5F) * settings->noise));
+        }
+        float lengths = settings->max_turn < SW_PI ? sw_length(before) * sw_length(wanted) : 0;
+        if (lengths > MIN_HEADING_SPEED * MIN_HEADING_SPEED && sw_dot(before, wanted) < limit.x * lengths) {
+            sw_vec side = {limit.x, copysignf(limit.y, before.x * wanted.y - before.y * wanted.x)};
+            wanted = sw_scale(rotate(before, side), sw_length(wanted) / sw_length(before));
+        }
+        to->vx[slot] = wanted.x - before.x;
+        to->vy[slot] = wanted.y - before.y;
+    }
 }
 
 static void add_forces(const sw_neighbors *neighbors, int32_t first, int32_t last, sw_forces forces) {
@@ -188,8 +234,14 @@ static sw_status move(const sw_flock *flock, sw_slots slots, sw_forces forces,
     for (int32_t end = slots.last; job.first < end; job.first = job.last) {
         job.last = job.first + BLOCK < end ? sw_flocking_boundary(neighbors, job.first + BLOCK) : end;
         SW_TRY(sw_flocking_run(&job, interrupt));
+        if (flock->settings.rules.model != SW_REYNOLDS) {
+            steer_to_headings(flock, job.first, job.last);
+        }
         if (forces.pairs != NULL) {
             add_forces(neighbors, job.first, job.last, forces);
+        }
+        if (flock->settings.noise > 0 || flock->settings.max_turn < SW_PI) {
+            turn(flock, job.first, job.last);
         }
         move_block(flock, job.first, job.last);
         if (job.last < end && sw_interrupted(interrupt)) {

@@ -13,6 +13,9 @@ typedef struct sw_flock_settings {
     bool wrap; /* otherwise agents bounce off the edges */
     sw_flocking_rules rules;
     float min_speed, max_speed;
+    float noise;    /* each heading turns by an angle drawn evenly from ±noise / 2 */
+    float max_turn; /* radians in a step; pi or more for no limit */
+    uint64_t seed;
     const sw_grid *grid; /* NULL for none. It must outlive the flock, and have its size. */
 } sw_flock_settings;
 

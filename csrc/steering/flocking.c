@@ -1,5 +1,6 @@
 #include "steering/flocking.h"
 
+#include "base/vector.h"
 #include "steering/flocking_kernel.h"
 
 static void weigh_pulls(sw_flocking_rules rules, sw_slots slots, const float *restrict positions,
@@ -11,6 +12,15 @@ static void weigh_pulls(sw_flocking_rules rules, sw_slots slots, const float *re
 
 void sw_flocking_prepare(const sw_neighbors *neighbors, const sw_flocking_rules *rules, sw_slots slots) {
     const sw_crowd *crowd = &neighbors->sorted;
+    if (rules->by_zones) { /* the pull is what others align with */
+        for (int32_t slot = slots.first; slot < slots.last; slot++) {
+            sw_vec velocity = {crowd->vx[slot], crowd->vy[slot]};
+            float scale = rules->model == SW_REYNOLDS ? 1 : 1 / sw_max(sw_length(velocity), 1e-15F);
+            neighbors->pull_x[slot] = velocity.x * scale;
+            neighbors->pull_y[slot] = velocity.y * scale;
+        }
+        return;
+    }
     weigh_pulls(*rules, slots, crowd->x, crowd->vx, neighbors->pull_x);
     weigh_pulls(*rules, slots, crowd->y, crowd->vy, neighbors->pull_y);
 }

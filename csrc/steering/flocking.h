@@ -7,16 +7,27 @@
  * The last sum is over those that are also closer than `separation_radius`. In it, two agents on one point
  * count as 0.01 apart, in a direction fixed by their ids. A cap keeps a uniform random choice of neighbours.
  *
+ * With `by_zones`, cohesion and alignment each have a radius, and an agent may be blind behind. The other two
+ * models give a heading of length 1, or 0 to carry on, in place of the steering.
+ *
+ * Vicsek et al. (1995), "Novel type of phase transition in a system of self-driven particles".
+ * Couzin et al. (2002), "Collective memory and spatial sorting in animal groups".
  * Reynolds (1987), "Flocks, herds and schools: a distributed behavioral model". */
 #pragma once
 
 #include "steering/neighbors.h"
+
+typedef enum sw_flock_model { SW_REYNOLDS, SW_VICSEK, SW_COUZIN } sw_flock_model;
 
 typedef struct sw_flocking_rules {
     float radius; /* at most the radius that the index was made for */
     float separation_radius;
     float cohesion, separation, alignment;
     int32_t max_neighbors; /* 0 for no cap */
+    bool by_zones;         /* whether the rest applies, and the cap does not */
+    sw_flock_model model;
+    float alignment_radius, cohesion_radius; /* at most `radius` */
+    float view_cosine;                       /* of half the field of view */
 } sw_flocking_rules;
 
 /* Writes steer_x[id] and steer_y[id] for every agent in the index. `salt` varies which neighbours a cap

@@ -312,13 +312,15 @@ SW_SIMD_INLINE void write_steering(const sw_flocking_job *job, const agent_group
     }
 }
 
+#include "steering/zones_kernel.h"
+
 SW_SIMD_INLINE flocking_pass pass_of(const sw_flocking_job *job, const sw_interrupt *interrupt) {
     const sw_neighbors *neighbors = job->neighbors;
     sw_flocking_rules rules = *job->rules;
     if (rules.separation_radius > rules.radius) {
         rules.separation_radius = rules.radius;
     }
-    if (rules.separation == 0) {
+    if (rules.separation == 0 && rules.model == SW_REYNOLDS) {
         rules.separation_radius = 0;
     }
     sw_axes reach = sw_axes_of(neighbors, rules.radius);
@@ -338,6 +340,7 @@ SW_SIMD_INLINE flocking_pass pass_of(const sw_flocking_job *job, const sw_interr
 SW_SIMD_INLINE sw_status run_job(const sw_flocking_job *job, const sw_interrupt *interrupt) {
     const sw_neighbors *neighbors = job->neighbors;
     const flocking_pass pass = pass_of(job, interrupt);
+    const bool by_zones = job->rules->by_zones;
     bool must_search = neighbors->wrap || !sw_bins_is_single(neighbors);
     sw_candidates candidates;
     candidates.total = neighbors->count;
@@ -353,9 +356,15 @@ SW_SIMD_INLINE sw_status run_job(const sw_flocking_job *job, const sw_interrupt 
         if (must_search) {
             sw_candidates_find(&candidates, neighbors, &pass.reach, box_around(&group));
         }
-        neighbor_sums sums;
-        SW_TRY(sum_neighbors(&sums, &pass, &group, &candidates));
-        write_steering(job, &group, steering_of(&pass, &sums));
+        if (SW_UNLIKELY(by_zones)) {
+            const flocking_pass copy = pass; /* or the usual case could not keep these in registers */
+            const agent_group members = group;
+            steer_by_zones(job, &copy, &members, &candidates);
+        } else {
+            neighbor_sums sums;
+            SW_TRY(sum_neighbors(&sums, &pass, &group, &candidates));
+            write_steering(job, &group, steering_of(&pass, &sums));
+        }
         slot += group.size;
         work += candidates.total;
         if (SW_UNLIKELY(work > CANDIDATES_BETWEEN_CHECKS)) {

@@ -21,6 +21,13 @@ class Flock:
         max_speed: float,
         max_neighbors: int,
         grid: Grid | None,
+        model: int,
+        alignment_radius: float,
+        cohesion_radius: float,
+        view_angle: float,
+        noise: float,
+        max_turn: float,
+        seed: int,
     ) -> None: ...
     def step(self, steps: int, forces: NDArray[np.float32] | None, /) -> None: ...
     def plan(self, steps: int, parts: int, /) -> None: ...

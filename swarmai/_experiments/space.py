@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from swarmai._base import checks
 from swarmai._base.checks import show
-from swarmai._simulation.match import RULES, check_strategies, strategy_parameters
-from swarmai._simulation.scenario import Scenario, squads_called
-from swarmai._simulation.scenario.schema import PARAMETERS, PARAMS
+from swarmai._simulation.match import check_strategies, parameter_of
+from swarmai._simulation.scenario import Scenario
 
 from .sweep.conditions import Strategies
 
@@ -64,21 +63,7 @@ class Space:
         return settings
 
     def _value(self, key: str) -> Any:
-        """The value in force, or None. That of a user's parameter has the type of its default."""
-        squad, marker, name = key.partition(f".{PARAMS}")
-        default, owner = None, None
-        if marker:
-            owner = self._scenario[
-                f"{squads_called(self._scenario, squad.removeprefix('squads.'))[0]}.strategy"
-            ]
-        elif key.startswith("rules."):
-            owner, name = RULES, key.removeprefix("rules.")
-        if function := (self._strategies or {}).get(owner or ""):
-            default = strategy_parameters(function).get(name)
-        try:
-            return self._scenario[key] if default is None else type(default)(self._scenario[key])
-        except ValueError:
-            return default
+        return parameter_of(self._scenario, self._strategies or {}, key)
 
     def _check(self, key: str, values: Iterable[Any]) -> None:
         for value in values:
@@ -91,8 +76,7 @@ class Space:
         if low >= high:
             raise ValueError(f"the range of {show(key)} must rise, not go from {low:g} to {high:g}")
         self._check(key, ends)
-        declared = None if key.startswith("rules.") else PARAMETERS.get(key.partition(".")[2])
-        whole = declared.kind == "WHOLE" if declared else isinstance(self._value(key), int)
+        whole = isinstance(self._value(key), int)
         return Range(int(low), int(high), True) if whole else Range(low, high, False)
 
     def _listed(self, key: str, values: object) -> list[Any]:

@@ -209,6 +209,17 @@ class DiffusionField(FixedOptions):
         core_field.set_blockers(*blockers)
         self._adopt(grid, core_field)
 
+    def _repr_html_(self) -> str:
+        from swarmai._kernels.grid.display import terrain_image, to_html
+
+        logs = self.log_values
+        low, high = np.quantile(logs[np.isfinite(logs)], [0.02, 1]) if np.isfinite(logs).any() else (0, 0)
+        shares = 0.8 * np.clip(1 + (logs - high) / max(high - low, 1), 0, 1)
+        image, _ = terrain_image(
+            self._grid, (shares * (self.sign > 0), "#0072b2"), (shares * (self.sign < 0), "#d55e00")
+        )
+        return to_html(image, f"{repr(self)[1:-1]}. Blue is scent and red its opposite, on a log scale.")
+
     def __repr__(self) -> str:
         rate, decay, form = self._core.settings()
         return (
@@ -220,6 +231,15 @@ class DiffusionField(FixedOptions):
 def field_from_core(grid: Grid, core_field: _core.Field) -> DiffusionField:
     """A field around a core field that was made on this grid, and that nothing else uses."""
     return DiffusionField._wrap(grid, core_field)
+
+
+def settings_of(field: DiffusionField) -> dict[str, float]:
+    return dict(zip(("rate", "decay"), field._core.settings(), strict=False))
+
+
+def sources_of(field: DiffusionField) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """The cells of its sources, and their strengths."""
+    return field._core.save()[1]
 
 
 def move_field(field: DiffusionField, grid: Grid, **settings: float) -> None:

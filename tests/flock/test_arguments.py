@@ -152,5 +152,5 @@ def test_length_and_repr_say_what_it_is():
 
 
 def test_an_option_cannot_be_changed_afterwards():
-    with pytest.raises(AttributeError, match="cannot set cohesion"):
-        sw.Flock([(1, 1)], (0, 0), size=(9, 9)).cohesion = 0.5
+    with pytest.raises(AttributeError, match="cannot set wrap"):
+        sw.Flock([(1, 1)], (0, 0), size=(9, 9)).wrap = False

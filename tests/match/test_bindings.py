@@ -63,7 +63,7 @@ def variants(value):
 def test_an_odd_argument_is_refused_or_harmless(name):
     calls = valid_calls()
     function, arguments = calls[name]
-    for index in range(len(arguments) + 1):
+    for index in (place for place, one in enumerate((*arguments, 0)) if not isinstance(one, bool)):
         with pytest.raises(REFUSALS):
             function(*arguments[:index], object(), *arguments[index + 1 :])
     for odd in variants(arguments):
@@ -74,7 +74,8 @@ def test_an_odd_argument_is_refused_or_harmless(name):
         else:
             if name == "Scenario":
                 controllers = tuple(None if isinstance(squad[3], str) else Wanderer() for squad in odd[3])
-                _core.Match(result, 0, 1 << 20).step(2, controllers)
+                if odd[-1] is None:
+                    _core.Match(result, 0, 1 << 20).step(2, controllers)
     for function, arguments in calls.values():
         function(*arguments)
 

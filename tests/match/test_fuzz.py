@@ -14,7 +14,7 @@ from tests.match.stage import stage, timeless
 
 JUMP = 3  # the state, as it is recorded
 # Values that only make a match slow are left out.
-CEILINGS = {"diffusion.iterations": 20}
+CEILINGS = {"diffusion.iterations": 20, "lookahead.budget": 20, "lookahead.horizon": 0.2}
 # What is in no case NaN. The others have no value until something has happened.
 ALWAYS_KNOWN = ("survivors", "damage_dealt", "route_overlap", "nodes_expanded", "cells_updated")
 

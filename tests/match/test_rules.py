@@ -81,7 +81,7 @@ def test_two_shots_kill_a_swarmer():
     replay = record(stage(field(9, 1), a=GUNNER | at(0, 0), b={"strategy": "hold"} | at(4, 0)))
     assert list(np.diff(events(replay, "shot")["tick"])) == [20]
     assert list(events(replay, "hit")["damage"]) == [10, 10]
-    assert list(replay.events["kind"].iloc[-2:]) == ["kill", "end"]
+    assert list(replay.events.query("kind != 'aim'")["kind"].iloc[-2:]) == ["kill", "end"]
     assert replay.metrics["winner"] == "a"
     assert np.isnan(replay.positions[-1, 1]).all()
 

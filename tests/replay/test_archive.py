@@ -85,8 +85,8 @@ def test_an_unfinished_match_comes_back_without_an_outcome(tmp_path):
 
 
 def test_a_newer_format_is_refused_whatever_else_it_holds(saved):
-    path = rewritten(saved, {"header": {"format": "swarmai replay", "version": 3}})
-    with pytest.raises(ValueError, match=r"changed\.npz has replay format version 3.*upgrade swarmai"):
+    path = rewritten(saved, {"header": {"format": "swarmai replay", "version": 4}})
+    with pytest.raises(ValueError, match=r"changed\.npz has replay format version 4.*upgrade swarmai"):
         sw.Replay.load(path)
 
 

@@ -69,7 +69,7 @@ def test_runs_that_draw_nothing_leave_no_drawing():
         ("drawings", "until", 0, 31, "last tick must be"),
         ("drawings", "until", 0, 20, "one on show at a time"),
         ("drawings", "until", 0, 1, "in order of tick"),
-        ("drawings", "squad", 0, 2, "drawing's squad must be"),
+        ("drawings", "squad", 0, 3, "drawing's squad must be"),
         ("drawings", "points", 0, 1, "points do not add up"),
         ("drawings", "cells", 1, -1, "cells do not add up"),
         ("line_points", ..., (0, 0), np.inf, "must be finite"),

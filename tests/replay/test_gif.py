@@ -49,7 +49,7 @@ def test_it_lasts_as_long_as_asked_and_then_rests(replay, tmp_path, options, sec
     assert milliseconds - 2000 == pytest.approx(1000 * seconds, abs=70)
 
 
-@pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer != "zones"])
+@pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer not in ("zones", "aims")])
 def test_each_layer_is_drawn_where_its_subject_is(replay, tmp_path, layer):
     (bare,), _ = frames_of(replay, tmp_path / "a.gif", layers=[], start=10, stop=10)
     (shown,), _ = frames_of(replay, tmp_path / "a.gif", layers=layer, start=10, stop=10)

@@ -37,7 +37,7 @@ def test_the_stored_numbers_never_change():
 def test_a_stored_replay_is_saved_whole_in_the_newest_format(path, tmp_path):
     replay = sw.Replay.load(path)
     old, new = contents(path), contents(saved(replay, tmp_path))
-    assert new["header"]["version"] == 2
+    assert new["header"]["version"] == 3
     assert new["header"]["metrics"] == old.pop("header")["metrics"]
     for name, array in old.items():
         assert new[name].tobytes() == array.tobytes()

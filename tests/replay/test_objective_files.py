@@ -52,7 +52,7 @@ def test_a_missing_array_is_noticed(tmp_path, name, message):
         ("scores", "held", -1, "score's held must be"),
         ("sightings", "agent", 17, "sighting's agent must be"),
         ("sightings", "agent", 16, "not on the map"),
-        ("sightings", "seen", 2, "sighting's seen must be"),
+        ("sightings", "seen", 3, "sighting's seen must be"),
     ],
 )
 def test_what_no_match_records_is_refused(tmp_path, name, column, value, message):

@@ -156,23 +156,23 @@ def test_the_binding_refuses_ids_and_rows_that_do_not_fit():
 
     def hold(ids, neighbors=4, controllers=controllers):
         return _core.Learners(
-            match, np.array(ids, np.int32), np.ones((len(ids), 2)), neighbors, True, controllers
+            match, np.array(ids, np.int32), np.ones((len(ids), 2)), neighbors, False, True, controllers
         )
 
     def step(batch, rows=1, entries=122):
-        _core.Step(batch, np.zeros((rows, 2)), 1, Report.empty(rows, entries)).play(0)
+        _core.Step(batch, np.zeros((rows, 2)), np.full(rows, -1), 1, Report.empty(rows, entries, 4)).play(0)
 
     learners = hold([8])
     calls = [partial(hold, ids) for ids in ([9], [-1], [0], [0] * 10)]
     calls += [partial(hold, [8], 65), partial(hold, [8], 4, ()), partial(step, (None,))]
     calls += [partial(step, (learners,), *sizes) for sizes in [(0,), (1, 121)]]
-    calls += [partial(learners.look, Report.empty(1, 122), row) for row in (-1, 1)]
+    calls += [partial(learners.look, Report.empty(1, 122, 4), row) for row in (-1, 1)]
     for call in calls:
         with pytest.raises(ValueError, match="out of range"):
             call()
     with pytest.raises(RuntimeError, match="in use"):
         step((learners, learners), rows=2)
-    learners.look(report := Report.empty(1, 122), 0)
+    learners.look(report := Report.empty(1, 122, 4), 0)
     assert report.observations[0, :2] == pytest.approx(2 * sw.Match("hunt").positions[8] / (48, 36) - 1)
 
 

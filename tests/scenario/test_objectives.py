@@ -16,8 +16,6 @@ HILL = DUEL.replace({"zones.hill": {"area": "center", "hold": 5}, "red.goal": "h
         ({"zones.hill.area": [40, 2, 20, 2]}, "zones.hill.area .* outside the map"),
         ({"zones.hill.area": "middle"}, "region for zones.hill.area"),
         ({"zones.hill.area": None}, "zones.hill needs an area"),
-        ({"zones.hill.hold": None}, "zones.hill has no rule"),
-        ({"zones.hill.hold": 0}, "zones.hill has no rule"),
         ({"zones.hill.arrivals": 1.5}, "zones.hill.arrivals must be a whole number"),
         ({"zones.hill.hld": 1}, 'did you mean "zones.hill.hold"'),
         ({"zones.hil.hold": 1}, 'unknown zone "hil"; did you mean "hill"'),

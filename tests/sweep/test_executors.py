@@ -48,7 +48,7 @@ def test_work_in_flight_is_bounded_and_batches_grow():
 def test_a_larger_cluster_gets_longer_batches_up_to_two_seconds():
     seconds = []
     for workers in (2, 64, 1000):
-        with pools.open_pool(Recorder(), workers, {}) as pool:
+        with pools.open_pool(Recorder(), workers, pools.UserCode({}, {})) as pool:
             seconds.append(pool.batch_seconds())
     assert seconds == [0.5, 1, 2]
 

@@ -121,6 +121,10 @@ static bool leap(sw_match *match, sw_squad *squad, int32_t id) {
     sw_vec landing = agents->landing[id], rest = sw_subtract(landing, position);
     agents->jumping[id] = sw_length(rest) > agents->speed[id] * seconds;
     sw_vec step = agents->jumping[id] ? sw_scale(sw_normalize(rest), agents->speed[id] * seconds) : rest;
+    /* Far out on a large map, the rounding of many substeps may bend a jump into a wall's corner. */
+    if (!(match->grid->terrain[sw_cell_at(match->grid, sw_add(position, step))] & SW_TRANSPARENT)) {
+        agents->jumping[id] = false;
+    }
     place(match, squad, id, agents->jumping[id] ? sw_add(position, step) : landing,
           sw_scale(step, 1 / seconds), sw_cell_at(match->grid, landing));
     return true;

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 Row = int | Mapping[Any, Any] | pd.Series | pd.DataFrame | tuple[Any, ...]
 
 _SHOWN_LEVELS = 8
+_SHOWN_CONDITIONS = 20
 
 
 class Results:
@@ -210,10 +211,18 @@ class Results:
         facts = [(name, _listed(labels)) for name, labels in self.factors.items()]
         facts.append(("Outcomes", ", ".join(shares) or "none yet"))
         items = "".join(f"<li><b>{html.escape(name)}</b>: {html.escape(text)}</li>" for name, text in facts)
+        factors, wins = list(self.factors), table["winner"].dropna().unique()
+        rates = pd.DataFrame({f"{team} won": table["winner"] == team for team in wins}, table.index)
+        rates = rates.groupby([table[name] for name in factors], sort=False).mean() if factors else rates[:0]
+        by_condition = (
+            rates.to_html(max_rows=_SHOWN_CONDITIONS, border=0, float_format="{:.0%}".format)
+            if rates.size
+            else ""
+        )
         return (
             f"<div><p><b>Results</b>: {self._extent()}, "
             f"seed {self.seed}, model version {self.model_version}</p>"
-            f'<ul>{items}</ul><div style="overflow-x: auto; white-space: nowrap">'
+            f'<ul>{items}</ul>{by_condition}<div style="overflow-x: auto; white-space: nowrap">'
             f"{table.to_html(max_rows=6, max_cols=30, border=0, na_rep='', notebook=False)}</div></div>"
         )
 

@@ -376,9 +376,9 @@ class Grid:
         return f"<{self._summary()}>"
 
     def _repr_html_(self) -> str:
-        from .display import to_html
+        from .display import terrain_image, to_html
 
-        return to_html(self._terrain, self._summary())
+        return to_html(terrain_image(self)[0], self._summary() + " (browner is costlier)" * is_weighted(self))
 
 
 def as_grid(grid: Grid | PathLike) -> Grid:

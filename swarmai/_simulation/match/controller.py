@@ -54,7 +54,11 @@ class Controller(_core.Controller):
 
     def take_terrain(self, terrain: Terrain) -> None:
         """The core calls this whenever rules have changed the map."""
-        grid = self.grid = grid_of(self.scenario, terrain)
+        self.grid = grid_of(self.scenario, terrain)
+        self.set_parameters({})
+
+    def set_parameters(self, changes: Parameters) -> None:
+        grid, self.parameters = self.grid, self.parameters | changes
         if self.compiled is not None:
             values = np.array(list((self.compiled.defaults | self.parameters).values()), np.float64)
             self.attach(self.compiled.address, values, grid.passable, grid.transparent, grid.cost)

@@ -163,7 +163,7 @@ def rules(
     --------
     >>> import swarmai as sw
     >>> @sw.rules(every=30)
-    ... def king_of_the_hill(world, radius=6.0):
+    ... def king_of_the_hill(world, radius=12.0):
     ...     for team in ("red", "blue"):
     ...         world.add_score(team, len(world.near((24.0, 18.0), radius, team)))
     >>> sw.play("duel", rules=king_of_the_hill).metrics["score.red"] > 0

@@ -182,6 +182,18 @@ class Match:
         self._start(scenario, seed, limit, cloudpickle.loads(controllers))
         self._core.load(saved, logs)
 
+    def _repr_html_(self) -> str:
+        from swarmai._kernels.grid.display import terrain_image, to_html
+
+        from .picture import draw_agents
+
+        metrics, image = self.metrics, draw_agents(*terrain_image(self.grid), self._scenario, self.positions)
+        living = ", ".join(f"{metrics[f'{squad}.survivors']} {squad}" for squad in self._scenario.squads)
+        return to_html(
+            image,
+            f"Match with seed {self._seed}, {'over ' * self.done}at {metrics['duration']:.1f} s: {living}",
+        )
+
     def __repr__(self) -> str:
         return f"<Match with seed {self._seed} of {self._scenario!r}>"
 
@@ -215,6 +227,9 @@ class MatchResult:
 
     metrics: dict[str, Any]
     replay: Replay | None
+
+    def _repr_html_(self) -> str | None:
+        return None if self.replay is None else self.replay._repr_html_()
 
     def __repr__(self) -> str:
         outcome, winner, duration = (self.metrics[name] for name in ("outcome", "winner", "duration"))

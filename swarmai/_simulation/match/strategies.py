@@ -1,14 +1,21 @@
 """Which of a scenario's strategies are the user's own. Inside the package, rules go along with those."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from swarmai._base.checks import show, unknown
-from swarmai._simulation.scenario import Scenario, rules_parameters, squad_values, with_user_strategies
-from swarmai._simulation.scenario.schema import STRATEGIES, Control
+from swarmai._simulation.scenario import (
+    Scenario,
+    rules_parameters,
+    squad_values,
+    squads_called,
+    with_user_strategies,
+)
+from swarmai._simulation.scenario.schema import PARAMETERS, PARAMS, STRATEGIES, Control
 
 from .decorator import DecoratedStrategy, Rules, Strategy, undecorated
 from .decorator import rules as as_rules
-from .parameters import Parameters, squad_parameters, stated_parameters
+from .parameters import Parameters, squad_parameters, stated_parameters, strategy_parameters
 
 RULES = "<rules>"
 """The name that rules have among the user's strategies."""
@@ -82,3 +89,25 @@ def check_any_is_used(given: Mapping[str, Strategy] | None, used: Mapping[str, S
         raise ValueError(
             f'no squad uses the strategy {name}; set "<squad>.strategy" to {name}, or leave the strategy out'
         )
+
+
+def parameter_of(scenario: Scenario, functions: Mapping[str, Strategy], key: str) -> Any:
+    """The value in force for any key, or None. A number is an int only if it must be whole."""
+    squad, marker, name = key.partition(f".{PARAMS}")
+    owner = (
+        scenario[f"{squads_called(scenario, squad.removeprefix('squads.'))[0]}.strategy"] if marker else None
+    )
+    if not marker and key.startswith("rules."):
+        owner, name = RULES, key.removeprefix("rules.")
+    default = strategy_parameters(functions[owner]).get(name) if owner in functions else None
+    try:
+        value = scenario[key]
+    except ValueError:
+        return default
+    if default is not None or type(value) not in (int, float):
+        return value if default is None else type(default)(value)
+    declared = PARAMETERS.get(key.partition(".")[2]) or PARAMETERS.get(key.split(".", 2)[-1])
+    is_whole = (
+        declared.kind == "WHOLE" if declared else key.rpartition(".")[2] in ("count", "arrivals", "salt")
+    )
+    return int(value) if is_whole else float(value)

@@ -8,8 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
+import numpy as np
+
 from swarmai import _core as core
 from swarmai._base.checks import choice, show, unknown
+from swarmai._base.colors import squad_colors
 from swarmai._base.files import PathLike
 from swarmai._kernels.grid import Grid
 
@@ -205,7 +208,21 @@ class Scenario:
         )
         return (
             f"<div><b>{html.escape(self._title())}</b>"
-            f'<div style="overflow-x: auto"><table>{table}</table></div>{self.grid._repr_html_()}</div>'
+            f'<div style="overflow-x: auto"><table>{table}</table></div>{self._starts()}</div>'
+        )
+
+    def _starts(self) -> str:
+        from swarmai._kernels.grid.display import terrain_image, to_html
+
+        tints, key = [], ""
+        colors = squad_colors([squad["strategy"] for squad in self._squads.values()])
+        for (name, squad), color in zip(self._squads.items(), colors, strict=True):
+            x, y = spawn_cells(name, squad["spawn"], self.grid).T
+            tints.append((np.zeros(self.grid.passable.shape, np.float32), color))
+            tints[-1][0][y, x] = 0.15 if squad["spawn"] == "anywhere" else 0.5
+            key += f'<span style="color:{color}">■</span> {html.escape(name)} '
+        return (
+            to_html(terrain_image(self.grid, *tints)[0], "Where the squads start") + f"<small>{key}</small>"
         )
 
 

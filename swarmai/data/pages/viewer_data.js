@@ -1,6 +1,5 @@
-// Unpacks what viewer_data.py packed, and answers questions about one match.
+// Unpacks what viewer_data.py packed, and answers questions about one match. The page has set DATA.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
 const THEME = DATA.theme;
 const TICKS_PER_SECOND = DATA.ticksPerSecond;
 const KIND = Object.fromEntries(DATA.kinds.map((name, index) => [name, index]));
@@ -66,7 +65,7 @@ class Match {
       for (const name of ["rows", "outline"]) zone[name] = await unpackTable(zone[name]);
       for (const meter of zone.meters) meter.counts = await unpackColumn(meter.counts);
     }
-    return new Match(facts);
+    return new this(facts);
   }
 
   constructor(facts) {

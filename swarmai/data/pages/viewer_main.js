@@ -209,7 +209,7 @@ function fitFrameToPage() {
 }
 
 let viewer;
-Promise.all(DATA.matches.map(Match.unpack))
+Promise.all(DATA.matches.map((match) => Match.unpack(match)))
   .then((matches) => {
     viewer = new Viewer(matches);
     byId("status").hidden = true;

@@ -1,5 +1,8 @@
 """What the viewer and the GIF say about a match."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from swarmai._simulation.replay.data.recording import TICKS_PER_SECOND, Recording
 
 _HOW = {
@@ -30,12 +33,12 @@ def drawing_label(recording: Recording, author: int) -> str:
     return recording.authors[author] + (" drew" if author <= len(recording.squads) else "")
 
 
-def outcome(recording: Recording) -> str:
-    time = f"{recording.ticks / TICKS_PER_SECOND:.1f} s"
-    how = _HOW.get(str(recording.metrics.get("reason")), "")
+def outcome(metrics: Mapping[str, Any], ticks: int) -> str:
+    time = f"{ticks / TICKS_PER_SECOND:.1f} s"
+    how = _HOW.get(str(metrics.get("reason")), "")
     endings = {
-        "win": f"{recording.metrics.get('winner')} won{how} at {time}",
+        "win": f"{metrics.get('winner')} won{how} at {time}",
         "draw": f"draw at {time}",
         "timeout": f"timeout at {time}",
     }
-    return endings.get(str(recording.metrics.get("outcome")), f"unfinished at {time}")
+    return endings.get(str(metrics.get("outcome")), f"unfinished at {time}")

@@ -109,7 +109,9 @@ class _Pane:
 
     def _announce(self, draw: ImageDraw.ImageDraw) -> None:
         face = font(self.text, bold=True)
-        outcome = fitted(captions.outcome(self.recording), face, self.width - 2 * self.text)
+        outcome = fitted(
+            captions.outcome(self.recording.metrics, self.recording.ticks), face, self.width - 2 * self.text
+        )
         half, top = face.getlength(outcome) / 2 + self.text * 0.7, self.row * 1.3
         box = (self.width / 2 - half, top, self.width / 2 + half, top + self.row * 1.1)
         draw.rounded_rectangle(box, self.text / 4, theme.INK)

@@ -122,7 +122,10 @@ def scent_decades(recording: Recording, index: int) -> int:
     scent = recording.squads[index].scent
     assert scent is not None
     crossing = (recording.grid.width + recording.grid.height) * 2 // scent.iterations
-    logs = field_at(recording, index, min(crossing, recording.ticks)).log_values
+    return decades_of(field_at(recording, index, min(crossing, recording.ticks)).log_values)
+
+
+def decades_of(logs: NDArray[np.float64]) -> int:
     depths = (math.log(SCENT_STRENGTH) - logs[np.isfinite(logs)]) / math.log(10)
     deepest = float(np.quantile(depths, 0.98)) if depths.size else 0
     return min(max(math.ceil(deepest), _MIN_DECADES), _MAX_DECADES)

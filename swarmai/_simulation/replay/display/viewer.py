@@ -19,10 +19,7 @@ from swarmai._simulation.replay.data.recording import (
 
 from . import theme, viewer_data
 
-_SCRIPTS = (
-    *("data", "sprites", "scent", "drawings", "zones", "visibility", "camera"),
-    *("painter", "inspector", "pane", "timeline", "main"),
-)
+_PAINTING = ("data", "sprites", "scent", "drawings", "zones", "visibility", "camera", "painter", "inspector")
 
 
 def _source(name: str) -> str:
@@ -59,15 +56,9 @@ def _theme_data() -> dict[str, object]:
     }
 
 
-def page(
-    recordings: Sequence[Recording],
-    titles: Sequence[str],
-    *,
-    layers: Sequence[str] = theme.DEFAULT_LAYERS,
-    speed: float = 1,
-    team: str | None = None,
-) -> str:
-    data = {
+def constants() -> dict[str, object]:
+    """What the scripts expect in DATA."""
+    return {
         "ticksPerSecond": TICKS_PER_SECOND,
         "kinds": KINDS,
         "messages": DETAILS["message"],
@@ -76,6 +67,23 @@ def page(
         "blockerBit": BLOCKER_BIT,
         "strength": SCENT_STRENGTH,
         "theme": _theme_data(),
+    }
+
+
+def script(*parts: str) -> str:
+    """The code that paints a match, and then these parts."""
+    return "\n".join(_source(f"viewer_{name}.js") for name in (*_PAINTING, *parts))
+
+
+def page(
+    recordings: Sequence[Recording],
+    titles: Sequence[str],
+    *,
+    layers: Sequence[str] = theme.DEFAULT_LAYERS,
+    speed: float = 1,
+    team: str | None = None,
+) -> str:
+    data = constants() | {
         "layers": layers,
         "speed": speed,
         "team": team,
@@ -87,7 +95,7 @@ def page(
         layers=theme.LAYERS,
         data=data,
         style=_source("viewer.css"),
-        script="\n".join(_source(f"viewer_{name}.js") for name in _SCRIPTS),
+        script=script("pane", "timeline", "main"),
     )
 
 

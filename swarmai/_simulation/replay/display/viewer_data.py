@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from swarmai._kernels.grid import Grid
 from swarmai._simulation.replay.data.recording import LEADER_BIT, STATES, Recording
 from swarmai._simulation.replay.data.scent import first_cells
 
@@ -47,6 +48,26 @@ def _tracks(recording: Recording, steps_per_cell: int) -> dict[str, NDArray[Any]
     return {"x": x, "y": y, "health": recording.health.T, "state": recording.states.T}
 
 
+def event_table(events: NDArray[np.void]) -> dict[str, NDArray[Any]]:
+    return {
+        name: events[name] + (name in ("agent", "other"))
+        for name in ("tick", "kind", "value", "agent", "other")
+    }
+
+
+def shot_table(
+    shots: NDArray[np.void], velocities: NDArray[np.float32], steps_per_cell: int
+) -> dict[str, NDArray[Any]]:
+    places = {name: _steps(shots[name], steps_per_cell) for name in ("x", "y")}
+    return {
+        "tick": shots["tick"],
+        "agent": shots["agent"],
+        **places,
+        "dx": velocities[:, 0],
+        "dy": velocities[:, 1],
+    }
+
+
 def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, NDArray[Any]]]:
     events, shots, routes = recording.events, recording.shots, recording.routes
     terrain, changed = theme.terrain_kinds(recording)
@@ -56,16 +77,8 @@ def _tables(recording: Recording, steps_per_cell: int) -> dict[str, dict[str, ND
         "changes": {"kind": changed, **{name: recording.changes[name] for name in ("tick", "x", "y")}},
         "points": {name: recording.points[name] for name in ("tick", "team", "points")},
         "tracks": _tracks(recording, steps_per_cell),
-        "events": {
-            **{name: events[name] for name in ("tick", "kind", "value")},
-            **{name: events[name] + 1 for name in ("agent", "other")},
-        },
-        "shots": {
-            **{name: shots[name] for name in ("tick", "agent")},
-            **{name: _steps(shots[name], steps_per_cell) for name in ("x", "y")},
-            "dx": velocities[:, 0],
-            "dy": velocities[:, 1],
-        },
+        "events": event_table(events),
+        "shots": shot_table(shots, velocities, steps_per_cell),
         "routes": {name: routes[name] for name in ("tick", "agent", "until", "length")},
         "routeCells": {"x": recording.route_cells[:, 0], "y": recording.route_cells[:, 1]},
         "scentCells": {"x": recording.scent_cells[:, 0], "y": recording.scent_cells[:, 1]},
@@ -129,20 +142,23 @@ def _zone(zone: ZoneOverlay) -> dict[str, object]:
     return vars(zone) | ends | {"meters": meters}
 
 
+def steps_per_cell(grid: Grid) -> int:
+    return min(_MAX_STEPS_PER_CELL, 65536 >> (max(grid.width, grid.height) - 1).bit_length())
+
+
 def pack(recording: Recording, title: str) -> dict[str, object]:
     """Everything that the viewer shows of one match, as JSON data."""
     grid = recording.grid
-    steps_per_cell = min(_MAX_STEPS_PER_CELL, 65536 >> (max(grid.width, grid.height) - 1).bit_length())
     missing = _missing_layers(recording)
     states = recording.states[~np.isnan(recording.health)] & (LEADER_BIT - 1)
     return {
         "title": title,
-        "outcome": captions.outcome(recording),
+        "outcome": captions.outcome(recording.metrics, recording.ticks),
         "seed": str(recording.seed),  # JavaScript would round a large one
         "ticks": recording.ticks,
         "width": grid.width,
         "height": grid.height,
-        "stepsPerCell": steps_per_cell,
+        "stepsPerCell": steps_per_cell(grid),
         "missingLayers": missing,
         "kinds": recording.event_kinds,
         "states": [state for state in range(len(STATES)) if state in states],
@@ -158,5 +174,5 @@ def pack(recording: Recording, title: str) -> dict[str, object]:
         "teams": recording.teams,
         "fog": recording.fog,
         "zones": [_zone(zone) for zone in zone_overlays(recording)],
-        "tables": {name: _packed(table) for name, table in _tables(recording, steps_per_cell).items()},
+        "tables": {name: _packed(table) for name, table in _tables(recording, steps_per_cell(grid)).items()},
     }

@@ -1,8 +1,9 @@
 """Boids in an open rectangle, or among the walls of a map."""
 
+import math
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,30 +24,27 @@ from swarmai._base.files import PathLike
 from swarmai._base.threads import ThreadPool, worker_count
 from swarmai._kernels.grid import Grid, as_grid, core_grid
 
-MAX_AGENTS = 10_000_000
-
-# Within these bounds no square or sum in a step can leave the range of float32.
-_MIN_LENGTH = 1e-6
-_MAX_LENGTH = 1e9
-_MAX_WEIGHT = 1e6
+from .settings import MAX_AGENTS, MAX_LENGTH, MIN_LENGTH, RANGES, checked_settings, for_core
 
 # A thread is started for each call, which pays only if it has this many agents to move.
 _AGENTS_PER_THREAD = 10_000
 # Threads take small parts in turn, since one in a dense part of the flock takes longer.
 _AGENTS_PER_PART = 2000
+_DRAWN_CELLS = 64
 
 _Result = TypeVar("_Result")
 
 
 class Flock(FixedOptions):
-    """Agents that steer by Reynolds's three rules: cohesion, separation and alignment.
+    """Agents that steer by Reynolds's three rules, or by Vicsek's or Couzin's model.
 
-    An agent with k neighbours, at offsets d and with velocities v, steers by::
+    By Reynolds's rules, an agent with k neighbours, at offsets d and with velocities v, steers by::
 
         cohesion * Σd / k  +  alignment * Σv / k  -  separation * Σ d / max(|d|², 0.0001)
 
-    A flock has no randomness of its own: the same arguments and steps give the same bits. It can be copied
-    and pickled, and the copy carries on exactly as the original would.
+    The same arguments and steps give the same bits. A flock can be copied and pickled, and the copy carries
+    on exactly as the original would. Its radii, weights, speeds and angles are attributes, which can be set
+    between steps.
 
     Parameters
     ----------
@@ -62,10 +60,24 @@ class Flock(FixedOptions):
         enter one.
     wrap : bool
         Whether opposite edges are joined. If not, agents bounce off them. Those of a grid are always walls.
+    model : "reynolds", "vicsek" or "couzin"
+        In Vicsek's, each heading becomes the mean of those within `radius`, its own included. In Couzin's, an
+        agent turns from any within `separation_radius`. With none there, it aligns with those within
+        `alignment_radius` and heads for those further off. Both move at `max_speed`, and have no weights.
     radius : float
         Agents closer than this are neighbours.
     separation_radius : float
         The last sum is over the neighbours closer than this.
+    alignment_radius, cohesion_radius : float, optional
+        The reach of those two rules, where it is not `radius`.
+    view_angle : float
+        The field of view, in radians. What lies behind it is not heeded, except by Couzin's repulsion.
+    noise : float
+        In each step, each heading turns by an angle drawn evenly from ±`noise` / 2.
+    max_turn : float, optional
+        The most radians by which a heading turns in a step, noise included.
+    seed : int
+        Fixes the noise.
     cohesion, separation, alignment : float
         The weights of the rules. 0 switches a rule off, and a negative weight reverses it.
     min_speed, max_speed : float
@@ -95,8 +107,15 @@ class Flock(FixedOptions):
         size: ArrayLike | None = None,
         grid: Grid | PathLike | None = None,
         wrap: bool = True,
+        model: Literal["reynolds", "vicsek", "couzin"] = "reynolds",
         radius: float = 15,
         separation_radius: float = 1,
+        alignment_radius: float | None = None,
+        cohesion_radius: float | None = None,
+        view_angle: float = math.tau,
+        noise: float = 0.0,
+        max_turn: float | None = None,
+        seed: int = 0,
         cohesion: float = 0.01,
         separation: float = 0.1,
         alignment: float = 0.2,
@@ -106,22 +125,27 @@ class Flock(FixedOptions):
         workers: int | None = None,
     ) -> None:
         grid = None if grid is None else as_grid(grid)
-        settings: dict[str, Any] = {
-            "size": _world_size(size, grid),
-            "wrap": flag("wrap", wrap) and grid is None,
-            "radius": number("radius", radius, _MIN_LENGTH, _MAX_LENGTH),
-            "separation_radius": number("separation_radius", separation_radius, 0, _MAX_LENGTH),
-            "cohesion": number("cohesion", cohesion, -_MAX_WEIGHT, _MAX_WEIGHT),
-            "separation": number("separation", separation, -_MAX_WEIGHT, _MAX_WEIGHT),
-            "alignment": number("alignment", alignment, -_MAX_WEIGHT, _MAX_WEIGHT),
-            "min_speed": number("min_speed", min_speed, 0, _MAX_LENGTH),
-            "max_speed": number("max_speed", max_speed, 0, _MAX_LENGTH),
-            "max_neighbors": 0
-            if max_neighbors is None
-            else min(integer("max_neighbors", max_neighbors, 1), MAX_AGENTS),
-        }
-        if settings["min_speed"] > settings["max_speed"]:
-            raise ValueError(f"min_speed must be at most max_speed, {show(max_speed)}, not {show(min_speed)}")
+        settings = checked_settings(
+            {
+                "size": _world_size(size, grid),
+                "wrap": flag("wrap", wrap) and grid is None,
+                "model": model,
+                "radius": radius,
+                "separation_radius": separation_radius,
+                "alignment_radius": alignment_radius,
+                "cohesion_radius": cohesion_radius,
+                "cohesion": cohesion,
+                "separation": separation,
+                "alignment": alignment,
+                "min_speed": min_speed,
+                "max_speed": max_speed,
+                "view_angle": view_angle,
+                "noise": noise,
+                "max_turn": max_turn,
+                "max_neighbors": max_neighbors,
+                "seed": seed,
+            }
+        )
         if workers is not None:
             workers = worker_count(workers)
         places = _vectors("positions", positions)
@@ -153,6 +177,40 @@ class Flock(FixedOptions):
     def velocities(self) -> NDArray[np.float32]:
         """How fast the agents move, in distance per step, in the same form as `positions`."""
         return self._read("velocities")
+
+    @property
+    def order(self) -> float:
+        """The length of the mean heading: 0 in disorder, and 1 when all move the same way."""
+        return float(np.hypot(*_units(self.velocities).sum(axis=0)) / max(self._count, 1))
+
+    @property
+    def rotation(self) -> float:
+        """The size of the mean angular momentum of the headings about the centre: 1 in a perfect mill."""
+        places, size = self.positions.astype(np.float64), np.array(self._settings["size"])
+        if self._settings["wrap"]:  # a group that lies across an edge is put together first
+            centre = np.angle(np.exp(1j * math.tau * places / size).sum(axis=0)) / math.tau * size
+            places = (places - centre + size / 2) % size
+        (x, y), (u, v) = (
+            _units(places - places.sum(axis=0) / max(self._count, 1)).T,
+            _units(self.velocities).T,
+        )
+        return float(abs((x * v - y * u).sum()) / max(self._count, 1))
+
+    if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
+
+        def __getattr__(self, name: str) -> float | None:
+            if name not in RANGES:
+                raise AttributeError(f"a Flock has no attribute {name!r}")
+            return self._settings[name]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in RANGES:
+            super().__setattr__(name, value)
+            return
+        with self._lock:
+            self.__setstate__(
+                self.__getstate__() | {"settings": checked_settings(self._settings | {name: value})}
+            )
 
     def step(self, steps: int = 1, *, forces: ArrayLike | None = None) -> None:
         """Advance the flock.
@@ -187,6 +245,14 @@ class Flock(FixedOptions):
         world = "wrapped" if self._settings["wrap"] else "bounded" if self._grid is None else "walled"
         return f"<Flock of {self._count:,} in a {world} world of {width:g}×{height:g}>"
 
+    def _repr_html_(self) -> str:
+        from swarmai._kernels.grid.display import draw_dots, terrain_image, to_html
+
+        grid, cells = world_of(self)
+        image, scale = terrain_image(grid)
+        draw_dots(image, self.positions * cells * scale, 2, "#0072b2", _units(self.velocities) * 7)
+        return to_html(image, f"{repr(self)[1:-1]}: order {self.order:.2f}, rotation {self.rotation:.2f}")
+
     def __getstate__(self) -> dict[str, Any]:
         return self._alone(
             lambda: {
@@ -203,14 +269,14 @@ class Flock(FixedOptions):
     def __setstate__(self, state: dict[str, Any]) -> None:
         positions, velocities = _packed(state["positions"]), _packed(state["velocities"])
         grid = state["grid"]
-        options = state["settings"] | {"grid": None if grid is None else core_grid(grid)}
+        options = for_core(state["settings"]) | {"grid": None if grid is None else core_grid(grid)}
         self._core = _core.Flock(positions, velocities, state["order"], state["steps"], **options)
         self._grid: Grid | None = grid
         self._settings: dict[str, Any] = state["settings"]
         self._workers: int | None = state["workers"]
         self._count = len(positions)
         self._arrays: dict[str, NDArray[np.float32]] = {}
-        self._lock = threading.RLock()
+        self._lock: threading.RLock = vars(self).get("_lock") or threading.RLock()
         self._in_use = False
 
     def _alone(self, work: Callable[[], _Result]) -> _Result:
@@ -244,6 +310,19 @@ class Flock(FixedOptions):
             pool.share(lambda _: self._core.work(forces), threads)
 
 
+def world_of(flock: Flock) -> tuple[Grid, NDArray[np.float64]]:
+    """A map to draw it on, and the cells of that in each unit across and down."""
+    size = np.array(flock._settings["size"])
+    shape = np.maximum(np.round(_DRAWN_CELLS * size / size.max()), 1).astype(int)
+    grid = flock._grid or Grid(np.ones(shape[::-1], bool))
+    return grid, (grid.width, grid.height) / size
+
+
+def _units(vectors: NDArray[Any]) -> NDArray[np.float64]:
+    wide = vectors.astype(np.float64)
+    return wide / np.maximum(np.hypot(*wide.T), 1e-30)[:, None]
+
+
 def _world_size(size: ArrayLike | None, grid: Grid | None) -> tuple[float, float]:
     if grid is None:
         if size is None:
@@ -261,8 +340,8 @@ def _size(size: ArrayLike) -> tuple[float, float]:
     if sides.shape != (2,):
         raise ValueError(f"size must be (width, height), not {show(size)}")
     return (
-        number("the width in size", sides[0], _MIN_LENGTH, _MAX_LENGTH),
-        number("the height in size", sides[1], _MIN_LENGTH, _MAX_LENGTH),
+        number("the width in size", sides[0], MIN_LENGTH, MAX_LENGTH),
+        number("the height in size", sides[1], MIN_LENGTH, MAX_LENGTH),
     )
 
 
@@ -276,10 +355,10 @@ def _vectors(name: str, value: ArrayLike) -> NDArray[np.float32]:
     if len(shape) == 2 and shape[0] > MAX_AGENTS:
         raise ValueError(f"a flock holds at most {MAX_AGENTS:,} agents, but {name} has {shape[0]:,} rows")
     array = pairs(name, value)
-    if array.size and max(float(array.max()), -float(array.min())) > _MAX_LENGTH:
-        row = int(np.argmax((np.abs(array.astype(np.longdouble)) > _MAX_LENGTH).any(axis=1)))
+    if array.size and max(float(array.max()), -float(array.min())) > MAX_LENGTH:
+        row = int(np.argmax((np.abs(array.astype(np.longdouble)) > MAX_LENGTH).any(axis=1)))
         raise ValueError(
-            f"{name} must be within ±{_MAX_LENGTH:g}, but row {row} is {tuple(array[row].tolist())}"
+            f"{name} must be within ±{MAX_LENGTH:g}, but row {row} is {tuple(array[row].tolist())}"
         )
     return _packed(array)
 
