@@ -69,13 +69,10 @@ def forks() -> Iterator[Row]:
     )
 
     def search(resets: int, ticks: int) -> Any:
-        changes = {
-            "red.strategy": "mine",
-            "red.params.resets": resets,
-            "red.params.ticks": ticks,
-            "time_limit": 0.03,
-        }
-        return functools.partial(run_batch, duel.replace(changes), [0], {"mine": forking})
+        scenario = duel.replace(
+            {"red.strategy": "mine", "red.params.resets": resets, "red.params.ticks": ticks}
+        )
+        return lambda: sw.Match(scenario, strategies={"mine": forking}).step()
 
     def bare(ticks: int) -> Any:
         return functools.partial(run_batch, duel.replace({"time_limit": ticks / 30}), range(1000))

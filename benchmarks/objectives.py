@@ -75,7 +75,7 @@ def fog() -> Row:
 
 def in_fog(index: int) -> dict[str, Any]:
     """Fog has room for 32 teams, so these squads share two."""
-    return {"team": f"team {index % 2}", "strategy": "flow"}
+    return {"team": f"team {index % 2}"}
 
 
 def many_squads(count: int, *, fog: bool) -> Row:

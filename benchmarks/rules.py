@@ -1,6 +1,6 @@
 """Users' own rules, on one thread. Ticks are those of whole matches. The door is the middle of a wall across a
-generated city of 256², which two squads of 20 that cannot die must cross or go round; the peer has the same rules
-and an open door."""
+generated city of 256², which two squads of 20 that cannot die must cross or go round; the peer is the mean
+of that door left open and left shut."""
 
 import functools
 import runpy
@@ -21,8 +21,8 @@ def nothing(world: sw.World) -> None:
 
 
 @sw.rules(every=30, compiled=True)
-def door(world: sw.World, swings: bool = True) -> None:
-    world.set_cells("door", world.tick % 60 == 0 or not swings)
+def door(world: sw.World, open_for: int = 1) -> None:
+    world.set_cells("door", world.tick // 30 % 2 < open_for)
 
 
 def tick_times(matches: int, *games: tuple[sw.Scenario, Any, Any], rounds: int = 7) -> list[float]:
@@ -59,18 +59,19 @@ def doors() -> Iterator[Row]:
         scenario = sw.Scenario(
             {
                 "map": sw.Grid(floor),
-                "time_limit": 30,
+                "time_limit": 60,
                 "squads": squads,
                 "zones": {"door": {"area": [126, 128, 4, 1]}},
             }
         )
-        ours, still = tick_times(
-            1, *((scenario.replace({"rules.swings": one}), None, door) for one in (True, False)), rounds=3
+        ours, *stills = tick_times(
+            1, *((scenario.replace({"rules.open_for": one}), None, door) for one in (1, 0, 2)), rounds=3
         )
+        still = sum(stills) / 2
         yield Row(
             f"A tick with a door that moves every second, `{name}`",
             duration(ours),
-            f"open {duration(still)}",
+            f"still {duration(still)}",
             ours / still,
             at_most=2,
         )

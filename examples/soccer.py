@@ -20,7 +20,7 @@ PITCH = sw.Scenario(
             "blue": PLAYERS | {"spawn": [25, 0, 20, 29]},
             "ball": {"unit": "runner", "neutral": True, "solid": False, "spawn": [[22, 14]]},
         },
-        "layers": {name: {"rate": 0.25, "decay": 0.03} for name in ("ball", "red", "blue")},
+        "layers": {name: {"rate": 0.22, "decay": 0.06} for name in ("ball", "red", "blue")},
     }
 )
 

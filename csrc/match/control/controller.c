@@ -26,7 +26,7 @@ static void end_call(sw_squad *squad, double *clock) {
     int32_t every = squad->plan->control.every;
     squad->state->due = (sw_ticks_played(squad->match) / every + 1) * every;
     squad->directed = true;
-    squad->state->takes_over = false;
+    squad->state->afresh = 0;
     sw_end_round(squad);
     double now = sw_clock_seconds();
     squad->state->tally.planner_seconds += now - *clock;

@@ -16,6 +16,9 @@ static inline bool sw_has_route(const sw_match *match, int32_t id) {
     return match->now->tick <= match->agents.route[id].until;
 }
 
+/* The `until` of a route that a change of terrain has ended. */
+#define SW_OUTDATED (-2)
+
 static inline void sw_drop_route(sw_match *match, int32_t id) {
     match->agents.route[id].until = -1;
 }

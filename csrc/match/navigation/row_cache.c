@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* So that a large map leaves room for others. */
-#define MAX_STORE_SIZE (SW_ROW_CACHE_BUDGET / 4)
+#define MAX_STORE_SIZE (SW_ROW_CACHE_BUDGET / 8)
 /* The list of stores is never waited on for long: a forked child may find it locked for ever. */
 #define LOCK_TRIES 100000
 

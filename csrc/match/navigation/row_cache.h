@@ -9,7 +9,7 @@
 
 #include "match/world/state.h"
 
-#define SW_ROW_CACHE_BUDGET ((size_t)128 << 20)
+#define SW_ROW_CACHE_BUDGET ((size_t)256 << 20)
 
 /* One user's way in. Only rows of the terrain that the match began with are shared. */
 typedef struct sw_row_cache sw_row_cache;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "match/perception/knowledge.h"
+#include "match/perception/nearby.h"
 #include "match/physics/bodies.h"
 #include "match/record/recording.h"
 #include "match/world/resources.h"
@@ -27,6 +28,7 @@ static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
             squad->known = &fog->known;
             searches |= sw_would_search(squad);
             *own++ = squad;
+            fog->squad_count++;
         } else {
             fog->indexes[squad - match->squads] =
                 sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
@@ -94,7 +96,26 @@ static bool squad_sees(const sw_squad *squad, sw_vec point, const sw_unit *body)
     return false;
 }
 
+/* Of many squads, only those with an agent near the point are asked, the nearest first. */
+static bool any_near_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body) {
+    for (int is_wide = 0; is_wide < 2; is_wide++) {
+        const int32_t *ids;
+        int32_t count = sw_nearby_onlookers(match, point, is_wide, &ids), asked = SW_NOBODY;
+        for (int32_t i = 0; i < count; i++) {
+            const sw_squad *squad = sw_squad_of(match, ids[i]);
+            if (squad->plan->team == team && squad->first != asked && squad_sees(squad, point, body)) {
+                return true;
+            }
+            asked = squad->plan->team == team ? squad->first : asked;
+        }
+    }
+    return false;
+}
+
 bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body) {
+    if (match->nearby != NULL && match->fog->teams[team].squad_count > SW_FEW_SQUADS / 4) {
+        return any_near_sees(match, team, point, body);
+    }
     for (const sw_squad *const *own = match->fog->teams[team].squads; *own != NULL; own++) {
         if (squad_sees(*own, point, body)) {
             return true;

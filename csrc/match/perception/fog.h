@@ -22,6 +22,7 @@ typedef struct sw_team_fog {
     sw_knowledge known;
     int32_t team;
     const sw_squad **squads; /* its own, and then NULL */
+    int32_t squad_count;
     sw_neighbors **indexes;  /* for each enemy squad, of the agents now seen */
     int32_t *ids;            /* behind the enemies' groups */
     sw_field *occupancy;     /* of the enemies out of sight; NULL if nobody of the team would search */

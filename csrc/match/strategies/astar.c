@@ -45,7 +45,14 @@ static void search_in_turn(sw_match *match, sw_squad *squad) {
     turns->due +=
         match->now->tick == squad->plan->enter + 1 && interval > 1 ? 1 : 1.000001 / fmax(interval, 1e-9);
     turns->due = fmin(turns->due, squad->state->alive + 0.999);
-    if (squad->state->takes_over) { /* all search at once, in place of their next turns */
+    if (squad->state->afresh & SW_NEW_TERRAIN) {
+        SW_EACH_LIVING(squad, i, id) {
+            if (match->agents.route[id].until == SW_OUTDATED) {
+                sw_plan_route_to_goal(match, squad, id, own->route_lifetime);
+            }
+        }
+    }
+    if (squad->state->afresh & SW_NEW_IN_CHARGE) { /* all search at once, in place of their next turns */
         SW_EACH_LIVING(squad, i, id) {
             sw_plan_route_to_goal(match, squad, id, own->route_lifetime);
         }

@@ -29,7 +29,7 @@ static bool all_smell_it(const sw_squad *squad) {
 
 static void direct(sw_match *match, sw_squad *squad) {
     int32_t warm_up =
-        squad->state->takes_over && match->parent != NULL ? match->grid->width + match->grid->height : 0;
+        squad->state->afresh && match->parent != NULL ? match->grid->width + match->grid->height : 0;
     for (; warm_up > 0 && !all_smell_it(squad) && !sw_interrupted(&match->interrupt); warm_up--) {
         sw_spread_scent(squad, sw_goals_of(squad));
     }

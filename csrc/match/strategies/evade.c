@@ -169,7 +169,7 @@ static void choose_refuges(sw_match *match, sw_squad *squad) {
 
 static void direct(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
-    bool is_time = own->interval <= 1 || squad->state->takes_over ||
+    bool is_time = own->interval <= 1 || squad->state->afresh ||
                    (match->now->tick - squad->plan->enter) % own->interval == 1;
     if (is_time && match->substep.first) {
         choose_refuges(match, squad);

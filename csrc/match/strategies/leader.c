@@ -37,7 +37,7 @@ static void direct(sw_match *match, sw_squad *squad) {
     const settings *own = squad->plan->settings;
     memory *last = squad->memory;
     int32_t leader = squad->state->leader;
-    if (leader != last->leader || squad->state->takes_over || match->now->tick >= last->next_search) {
+    if (leader != last->leader || squad->state->afresh || match->now->tick >= last->next_search) {
         *last = (memory){leader, match->now->tick + own->interval};
         sw_plan_route_to_goal(match, squad, leader, own->interval);
     }

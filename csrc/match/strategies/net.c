@@ -263,7 +263,7 @@ static void plan(sw_match *match, sw_squad *squad) {
 
 static bool must_plan(const sw_match *match, const sw_squad *squad) {
     const memory *last = squad->memory;
-    if (match->now->tick >= last->next_plan || squad->state->takes_over) {
+    if (match->now->tick >= last->next_plan || squad->state->afresh) {
         return true;
     }
     bool stale = last->quarry != SW_NOBODY && squad->known->health[last->quarry] <= 0;

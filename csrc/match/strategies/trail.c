@@ -14,6 +14,9 @@
 
 /* It minds only this many enemies, the nearest. */
 #define MAX_THREATS 16
+/* Agents choose in order of place, and neighbours mind the same enemies, so a large squad keeps their trees.
+ */
+#define MAX_KEPT 640
 /* No trail goes on where an enemy would be this many cells ahead of the agent. */
 #define HOPELESS_LEAD (-1.0F)
 /* Room is the number of cells within this distance. */
@@ -77,7 +80,8 @@ static sw_status make_workspace(sw_squad *squad) {
     sw_match *match = squad->match;
     workspace *work = squad->workspace = sw_new_array(match, 1, sizeof *work);
     SW_TRY(sw_memory_status(match));
-    work->travel = sw_travel_cache_open(squad, MAX_THREATS + 2);
+    work->travel = sw_travel_cache_open(
+        squad, MAX_THREATS + 2 + (squad->plan->count < MAX_KEPT ? squad->plan->count : MAX_KEPT));
     work->rooms = sw_row_cache_open(match, &squad->ground, "room", sizeof(float), 1);
     return sw_memory_status(match);
 }
@@ -219,10 +223,10 @@ static course choose_course(sw_match *match, sw_squad *squad, int32_t id, int32_
 }
 
 static void direct(sw_match *match, sw_squad *squad) {
-    SW_EACH_LIVING(squad, i, id) {
+    SW_EACH_BY_PLACE(squad, i, id) {
         course *taken = (course *)squad->memory + (id - squad->first);
         sw_vec gone = sw_subtract(sw_position(match, id), taken->chosen_at);
-        if (match->now->tick >= taken->next_choice || sw_dot(gone, gone) > 1 || squad->state->takes_over) {
+        if (match->now->tick >= taken->next_choice || sw_dot(gone, gone) > 1 || squad->state->afresh) {
             *taken = choose_course(match, squad, id, taken->end);
         }
         match->agents.order[id] = sw_take_heading(squad, id, taken->heading);

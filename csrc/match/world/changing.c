@@ -128,11 +128,17 @@ static bool change_cell(sw_match *match, sw_change change) {
     return true;
 }
 
-static void settle_squad(sw_squad *squad) {
+/* A route is kept if no change is within its reach. Those further on are met by the next search. */
+static void settle_squad(sw_squad *squad, sw_box changes) {
     sw_match *match = squad->match;
-    squad->state->takes_over = true;
+    squad->state->afresh |= SW_NEW_TERRAIN;
     SW_EACH_LIVING(squad, i, id) {
-        sw_drop_route(match, id);
+        sw_vec at = sw_position(match, id);
+        float gap = sw_max(sw_max(changes.left - at.x, at.x - changes.right),
+                           sw_max(changes.top - at.y, at.y - changes.bottom));
+        if (sw_has_route(match, id) && gap <= (float)(squad->route_capacity + squad->ground.side)) {
+            match->agents.route[id].until = SW_OUTDATED;
+        }
         if (!match->agents.jumping[id] || !sw_is_passable(match->grid, match->agents.cell[id])) {
             sw_put_on_floor(squad, id, sw_position(match, id));
         }
@@ -154,11 +160,15 @@ static void settle_memories(sw_match *match) {
 }
 
 sw_status sw_change_terrain(sw_match *match, const sw_change *changes, size_t count) {
-    bool changed = false;
+    sw_box box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
-        changed |= change_cell(match, changes[i]);
+        if (change_cell(match, changes[i])) {
+            sw_vec at = sw_cell_centre(match->grid, changes[i].cell);
+            box = (sw_box){sw_min(box.left, at.x), sw_min(box.top, at.y), sw_max(box.right, at.x),
+                           sw_max(box.bottom, at.y)};
+        }
     }
-    if (!changed) {
+    if (box.left > box.right) {
         return SW_OK;
     }
     if (match->grid->cost != NULL) {
@@ -168,7 +178,7 @@ sw_status sw_change_terrain(sw_match *match, const sw_change *changes, size_t co
     SW_TRY(renew(match));
     sw_take_speeds(match);
     SW_EACH_SQUAD(match, squad) {
-        settle_squad(squad);
+        settle_squad(squad, box);
     }
     settle_memories(match);
     return SW_OK;

@@ -156,7 +156,7 @@ static sw_status start_role(sw_fork *fork, sw_squad *squad, bool keeps_routes) {
         agents->route[id].until = keeps_routes ? agents->route[id].until : -1;
     }
     state->due = 0;
-    state->takes_over = true;
+    state->afresh = SW_NEW_IN_CHARGE;
     state->leader = squad->has_leader ? state->leader : SW_NOBODY;
     if (squad->has_leader && state->leader == SW_NOBODY && state->alive > 0) {
         sw_form_ranks(squad);

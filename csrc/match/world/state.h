@@ -126,6 +126,8 @@ typedef struct sw_tally {
     double encirclement, damage_dealt, planner_seconds;
 } sw_tally;
 
+enum { SW_NEW_IN_CHARGE = 1, SW_NEW_TERRAIN = 2 };
+
 typedef struct sw_squad_state {
     int32_t alive;
     int32_t unknown; /* in a fork: the living agents that it leaves out */
@@ -137,7 +139,7 @@ typedef struct sw_squad_state {
     sw_random controller_random; /* behind view.random */
     bool has_drawn;
     bool gives_aims; /* some aim has been other than SW_ANYONE */
-    bool takes_over; /* its strategy must plan anew: it is new in a fork, or the terrain has changed */
+    uint8_t afresh;  /* why its strategy must plan again in this tick, or 0 */
 
     int32_t leader;
     sw_vec facing; /* the leader's smoothed heading */

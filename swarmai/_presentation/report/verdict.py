@@ -34,11 +34,11 @@ def verdict(
     """`against` is the table of `compare` with the entry as its baseline. `unit` is "map" or "repeat"."""
     row, sign = standings.set_index("strategy").loc[entry].to_dict(), -1 if minimize else 1
     mean = with_interval(row["mean"], row["low"], row["high"], form)
-    parts = [f"{entry} is in place {row['rank']} of {len(standings)}, with a {measure} of {mean}."]
+    parts = [f"{entry} is in place {row['rank']:.0f} of {len(standings)}, with a {measure} of {mean}."]
     if len(met := pd.Series(payoffs.loc[entry]).dropna()) > 1:
         parts.append(f"It does worst against {(sign * met).idxmin()}, with {form(row['worst'])}.")
     if row["forfeits"]:
-        parts.append(f"It forfeited {plural(row['forfeits'], 'match')}.")
+        parts.append(f"It forfeited {plural(int(row['forfeits']), 'match')}.")
     if against is None:
         return " ".join(parts)
     clear = against["p_adjusted"] < 0.05

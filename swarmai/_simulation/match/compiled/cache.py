@@ -5,6 +5,7 @@ import functools
 import hashlib
 import os
 import pickle
+import re
 import sys
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -16,6 +17,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 from swarmai._base.files import replacing
 
@@ -118,7 +120,12 @@ def write(name: str, content: bytes) -> None:
 def save(key: str, entry: Any) -> None:
     library = entry._library
     if not library.has_dynamic_globals:  # such as a large array, which the code reads where it lies
-        write(key, pickle.dumps((entry.native_name, library.serialize_using_object_code())))
+        needed = re.findall(
+            r'^(?:declare .*@|@(?=\S+ = external))"?(?!llvm\.|NRT_)([\w.]+)',
+            entry.inspect_llvm(),
+            re.MULTILINE,
+        )
+        write(key, pickle.dumps((entry.native_name, needed, library.serialize_using_object_code())))
 
 
 def load(key: str) -> tuple[int, Any] | None:
@@ -127,8 +134,10 @@ def load(key: str) -> tuple[int, Any] | None:
         return None
     from . import tables  # noqa: F401  (it tells the linker where the core's functions are)
 
-    name, stored = pickle.loads(content)
+    name, needed, stored = pickle.loads(content)
     with numba.core.compiler_lock.global_compiler_lock:
-        cpu_target.target_context.refresh()
+        rtsys.initialize(cpu_target.target_context)
+        if not all(map(llvmlite.binding.address_of_symbol, needed)):
+            cpu_target.target_context.refresh()  # it loads the rest of Numba, which takes half a second
         library = cpu_target.target_context.codegen().unserialize_library(stored)
         return library.get_pointer_to_function(name), library
