@@ -73,31 +73,23 @@ def fog() -> Row:
     return Row("A tick of hide", duration(ours), f"without fog: {duration(clear)}", ours / clear, at_most=3)
 
 
-def in_fog(index: int) -> dict[str, Any]:
-    """Fog has room for 32 teams, so these squads share two."""
-    return {"team": f"team {index % 2}"}
+def many_squads(count: int, *, teams: int, fog: bool, at_most: int) -> Row:
+    """Squads of two that stand anywhere. With `teams` at 0, each is its own."""
 
-
-def many_squads(count: int, *, fog: bool) -> Row:
-    def crowd(squads: int) -> sw.Scenario:
+    def crowd(squads: int) -> sw.Match:
         grid = sw.Grid(np.ones((int(4 * squads**0.5),) * 2, bool))
         plans = {
-            f"squad {index}": {"count": 2, "health": 1e9} | (in_fog(index) if fog else {})
-            for index in range(squads)
+            f"s{i}": {"count": 2, "health": 1e9, "team": f"t{i % (teams or squads)}"} for i in range(squads)
         }
-        return sw.Scenario({"map": grid, "time_limit": 2, "fog": fog, "squads": plans})
+        return sw.Match(sw.Scenario({"map": grid, "fog": fog, "squads": plans}))
 
-    scenarios = crowd(count), crowd(count // 10)
-    require(all(sw.play(one).metrics["ticks"] == 60 for one in scenarios), "the matches ran to their limit")
-    ours, fewer = tick_times(*scenarios, matches=1)
-    work = f"A tick of {count:,} squads{' in fog' * fog}, as dense as {count // 10}"
-    return Row(
-        work,
-        duration(ours),
-        f"{count // 10} squads: {duration(fewer)}",
-        ours / fewer,
-        at_most=15 if fog else 20,
+    matches = crowd(count), crowd(count // 10)
+    ours, fewer = (
+        seconds / 30 for seconds in best_times(*(functools.partial(one.step, 30) for one in matches))
     )
+    require(not any(one.done for one in matches), "the matches went on")
+    work = f"A tick of {count:,} squads in {teams or count:,} teams{', in fog' * fog}"
+    return Row(work, duration(ours), f"a tenth as many: {duration(fewer)}", ours / fewer, at_most=at_most)
 
 
 def run() -> Iterator[Row]:
@@ -105,6 +97,6 @@ def run() -> Iterator[Row]:
         for hider in HIDERS:
             yield search(count, hider)
     yield fog()
-    yield many_squads(3000, fog=False)
-    yield many_squads(300, fog=True)
-    yield many_squads(3000, fog=True)
+    yield many_squads(3000, teams=0, fog=False, at_most=20)
+    for count, teams in ((300, 2), (3000, 2), (30, 0)):
+        yield many_squads(count, teams=teams, fog=True, at_most=15)

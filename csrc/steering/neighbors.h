@@ -85,6 +85,10 @@ bool sw_neighbors_plan(sw_neighbors *neighbors, const sw_patch *patches, int32_t
 sw_slots sw_neighbors_sort_band(const sw_neighbors *neighbors, const sw_patch *patches, int32_t patch_count,
                                 int32_t first_row, int32_t end_row, int32_t *scratch);
 
+static inline int32_t sw_neighbors_count(const sw_neighbors *neighbors) {
+    return neighbors->count;
+}
+
 /* The agents of the snapshot, with those that are near each other together. */
 static inline const int32_t *sw_neighbors_ids(const sw_neighbors *neighbors) {
     return neighbors->sorted.ids;

@@ -116,10 +116,12 @@ def test_entries_are_as_documented(name, changes, squads, neighbors, every):
 @pytest.mark.parametrize("count", [1, 3, 16])
 def test_routes_from_the_distance_table_are_those_of_a_field(count, monkeypatch):
     def observe(scenario, cached_maps):
-        monkeypatch.setattr("swarmai._simulation.rl.task._MAX_CACHED_MAPS", cached_maps)
-        return sw.rl.vector_env(scenario, squads="me", matches=6).reset(seed=0)[0]
+        monkeypatch.setattr("swarmai._simulation.rl.task._MAX_CACHED_BYTES", cached_maps << 30)
+        return sw.rl.vector_env(scenario, squads="me", matches=6, maps=[scenario.grid] * 2).reset(seed=0)[0]
 
-    for grid in [*sw.maps.suite(5).values(), sw.Grid(np.ones((9, 9), bool))]:
+    winding = np.ones((41, 60), bool)  # its longest routes have too many steps for the table
+    winding[1::4, 1:] = winding[3::4, :-1] = False
+    for grid in [*sw.maps.suite(5).values(), sw.Grid(np.ones((9, 9), bool)), sw.Grid(winding)]:
         scenario = sw.Scenario({"map": grid, "squads": {"me": {"count": 200}, "foe": {"count": count}}})
         cached, searched = observe(scenario, 1), observe(scenario, 0)
         assert cached[:, ROUTE].any()

@@ -13,7 +13,8 @@ int32_t sw_distance_capacity(const sw_squad *squad) {
         int32_t room = MAX_CELLS / squad->ground.grid->cell_count + 1;
         return room < MAX_FIELDS ? room : MAX_FIELDS;
     }
-    bool has_places = plan->goal_squad != SW_NOBODY || plan->goal_zone != NULL || squad->match->scenario->fog;
+    bool has_places = plan->goal_squad != SW_NOBODY || plan->goal_zone != NULL ||
+                      (squad->match->scenario->fog && sw_hunts(squad));
     return plan->strategy->distance_count > 0 ? plan->strategy->distance_count
                                               : has_places || sw_is_large(squad);
 }

@@ -243,7 +243,7 @@ static sw_group known_of_other(sw_match *match, const sw_team_fog *fog, const sw
         seen_count += known->seen_at[id] == match->now->tick && known->health[id] > 0;
     }
     sw_neighbors *index = fog->indexes[sw_index_of(squad)];
-    if (count > 0) {
+    if (count > 0 && (seen_count > 0 || sw_neighbors_count(index) > 0)) {
         sw_neighbors_build(index, &known->motion, seen, seen_count);
     }
     return (sw_group){squad, squad->unit, squad->plan->team, count, sw_is_neutral(squad), ids, index};

@@ -33,8 +33,8 @@ from .roster import Roster, chosen_squads
 
 LEARNER = "learner"  # the strategy that learning squads have in results and replays
 _SEED_LIMIT = 10**15  # as in sweeps: a spreadsheet keeps such a number whole
-# The cached distances of more maps would keep pushing each other out, and cost more than they save.
-_MAX_CACHED_MAPS = 12
+# More cached distances would keep pushing each other out, and cost more than they save.
+_MAX_CACHED_BYTES = 220_000_000
 
 Maps = Mapping[str, Grid | PathLike] | Iterable[Grid | PathLike]
 
@@ -117,6 +117,14 @@ class Task:
         self.render_mode = None if render_mode is None else choice("render_mode", render_mode, ["rgb_array"])
         self._named = {} if maps is None else _on_maps(self.scenario, maps)
         self._scenarios = list(self._named.values()) or [self.scenario]
+        grids = [one.grid for one in self._scenarios]
+        size = sum(2 * (grid.width + 2) * (grid.height + 2) * int(grid.passable.sum()) for grid in grids)
+        self.caches = len(grids) == 1 or size <= _MAX_CACHED_BYTES
+        self.spare: dict[int, Episode] = {}
+        """A spent episode for each of some scenarios, by id. A match is quicker to restart than to make."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"spare": {}}
 
     def action_space(self) -> "Box | Discrete[Any]":
         return Discrete(MOVE_COUNT + self.neighbors) if self.discrete else box(2)
@@ -146,8 +154,8 @@ class Task:
 class Episode:
     """A match, and the core's hold on its learners. Before its first step, `learners.look` must be called."""
 
-    def __init__(self, task: Task, scenario: Scenario, seed: int, caches: bool) -> None:
-        self.task, self.scenario, self.seed, self.caches = task, scenario, seed, caches
+    def __init__(self, task: Task, scenario: Scenario, seed: int) -> None:
+        self.task, self.scenario, self.seed = task, scenario, seed
         self.match = Match(scenario, seed=seed, record=task.record, strategies=task.strategies)
         self._attach()
 
@@ -159,7 +167,7 @@ class Episode:
             roster.life,
             self.task.neighbors,
             self.task.traits,
-            self.caches,
+            self.task.caches,
             controllers_of(match),
         )
 
@@ -169,8 +177,12 @@ class Episode:
         scenario = scenarios[0]
         if len(scenarios) > 1:
             scenario = scenarios[int(_core.random_words(seed, "map", 1)[0]) % len(scenarios)]
-        if spent is None or spent.scenario is not scenario or task.record:
-            return cls(task, scenario, seed, len(scenarios) <= _MAX_CACHED_MAPS)
+        if spent is not None and spent.scenario is not scenario:
+            if task.caches and len(scenarios) > 1 and not task.record:
+                task.spare[id(spent.scenario)] = spent
+            spent = task.spare.pop(id(scenario), None)
+        if spent is None or task.record:
+            return cls(task, scenario, seed)
         restart(spent.match, seed)
         spent.seed = seed
         return spent
