@@ -1,6 +1,7 @@
-"""Win rates are over the 40 maps of `sw.maps.suite()`, on which nothing was tuned, from both sides with two seeds
-each, and their 95% intervals take the maps as a sample. Forks are made by a compiled strategy in `duel`. Rings are
-corridors one and two cells wide, with 10 seeds each. The leagues start cold, in a process of their own."""
+"""Win rates are over the 40 maps of `sw.maps.suite()`, on which nothing was tuned, from both sides with two
+seeds each, and their 95% intervals take the maps as a sample. Forks are made by a compiled strategy in
+`duel`. Rings are corridors one and two cells wide, with 10 seeds each. The leagues start cold, in a process
+of their own."""
 
 import functools
 import math

@@ -1,6 +1,6 @@
-"""The loop of editing a compiled entry. Each figure is a whole new process, from its start to its last result, on
-two workers. The entry leads the prey by a number that the edit changes, and the folder and the cache of compiled
-code are those that the run before left."""
+"""The loop of editing a compiled entry. Each figure is a whole new process, from its start to its last
+result, on two workers. The entry leads the prey by a number that the edit changes, and the folder and the
+cache of compiled code are those that the run before left."""
 
 import os
 import subprocess
@@ -19,7 +19,10 @@ def ahead(view):
     return view.toward(view.enemies.positions[0] + lead * view.enemies.velocities[0])
 """
 LEAGUE = 'sw.league({"ahead": ahead}, out="league", workers=2, progress=False).standings'
-MATCH = 'sw.Match(sw.Scenario.load("chase").replace({"hunters.strategy": "ahead"}), strategies={"ahead": ahead}).step()'
+MATCH = """
+scenario = sw.Scenario.load("chase").replace({"hunters.strategy": "ahead"})
+sw.Match(scenario, strategies={"ahead": ahead}).step()
+"""
 
 
 def run() -> Iterator[Row]:

@@ -1,6 +1,7 @@
-"""`sw.live` in JupyterLab under headless Chromium, with the browser, the server and the kernel on one machine.
-1,000 hunters follow scent on a city of 128². Frames are those drawn with a new tick, over five seconds. A key's
-time runs from its event to the first frame drawn in which the prey has turned, and is the median of ten."""
+"""`sw.live` in JupyterLab under headless Chromium, with the browser, the server and the kernel on one
+machine. 1,000 hunters follow scent on a city of 128². Frames are those drawn with a new tick, over five
+seconds. A key's time runs from its event to the first frame drawn in which the prey has turned, and is the
+median of ten."""
 
 import statistics
 import tempfile
@@ -25,7 +26,8 @@ FRAMES = """() => new Promise((done) => {
 })"""
 WATCH = """(sign) => { window.delay = new Promise((done) => addEventListener("keydown", ({ timeStamp }) => {
   const start = shown.x(1000, shown.now);
-  addEventListener("swarmai-frame", () => sign * (shown.x(1000, shown.now) - start) > 0 && done(performance.now() - timeStamp));
+  addEventListener("swarmai-frame", () =>
+    sign * (shown.x(1000, shown.now) - start) > 0 && done(performance.now() - timeStamp));
 }, { once: true, capture: true })); }"""
 
 

@@ -7,9 +7,9 @@ set-up is listed apart. Every route is checked: ours and w9-pathfinding's agains
 4-connected ones against each other, and pyastar2d's diagonal ones for being unbroken and on the floor. With
 diagonals pyastar2d solves an easier problem: its diagonal steps cost 1 and may cut corners.
 
-The rows with costs give each cell a random cost from 1 to 10, and use the five 512×512 maps. Unless marked, their routes are
-4-connected, which is where the peers solve our problem. The peer is the faster on each map of pyastar2d and
-dijkstra3d's bidirectional search.
+The rows with costs give each cell a random cost from 1 to 10, and use the five 512×512 maps. Unless marked,
+their routes are 4-connected, which is where the peers solve our problem. The peer is the faster on each map
+of pyastar2d and dijkstra3d's bidirectional search.
 
 Distance fields are from one goal on the same five maps, and 8-connected unless marked. SciPy's Dijkstra has a
 prebuilt graph. dijkstra3d works in float32 and cuts corners, and its `distance_field` gives diagonal steps

@@ -1,5 +1,5 @@
-"""Users' own rules, on one thread. Ticks are those of whole matches. The door is the middle of a wall across a
-generated city of 256², which two squads of 20 that cannot die must cross or go round; the peer is the mean
+"""Users' own rules, on one thread. Ticks are those of whole matches. The door is the middle of a wall across
+a generated city of 256², which two squads of 20 that cannot die must cross or go round; the peer is the mean
 of that door left open and left shut."""
 
 import functools

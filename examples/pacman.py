@@ -1,7 +1,7 @@
 """Repenning's Pac-Man: ghosts that absorb the runner's scent take different corridors and surround it.
 
-The runner is faster than the ghosts, and scores by eating pellets. Two controls tell the cause: the same ghosts
-letting the scent pass, and ghosts that all take the shortest route. Writes pacman.html.
+The runner is faster than the ghosts, and scores by eating pellets. Two controls tell the cause: the same
+ghosts letting the scent pass, and ghosts that all take the shortest route. Writes pacman.html.
 """
 
 import numpy as np

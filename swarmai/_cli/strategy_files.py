@@ -17,7 +17,7 @@ _numbers = itertools.count(1)
 
 
 def load_strategies(references: Iterable[str], rules: str | None = None) -> dict[str, Callable[..., Any]]:
-    """What `strategies=` takes, with any rules among them. Each file is run once, and may import the modules beside it."""
+    """What `strategies=` takes, and any rules. Each file runs once, and may import the modules beside it."""
     modules: dict[Path, ModuleType] = {}
     strategies: dict[str, Callable[..., Any]] = {}
 

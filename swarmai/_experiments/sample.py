@@ -44,7 +44,7 @@ def map_levels(maps: Maps) -> dict[str, dict[str, Any]]:
 
 
 def own_map(scenario: Scenario, *, has_rules: bool) -> dict[str, Grid] | None:
-    """Its map by name, unless it would be the same game on any: one without rules or cells, on a built-in map."""
+    """Its map by name, unless it is the same game on any: one without rules or cells, on a built-in map."""
     places = [squad["spawn"] for squad in squad_values(scenario).values()]
     places += [zone["area"] for zone in zone_tables(scenario).values()]
     name = scenario_to_document(scenario)["map"].get("name")

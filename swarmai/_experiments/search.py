@@ -76,7 +76,8 @@ def open_search(
             before = stored.user_attrs.get("facts", facts) if stored.trials else facts
             if changed := [name for name in facts if before.get(name) != facts[name]]:
                 raise ValueError(
-                    f"{folder} holds a tuning with other {' and '.join(changed)}, and is left as it is; use another folder"
+                    f"{folder} holds a tuning with other {' and '.join(changed)}, "
+                    "and is left as it is; use another folder"
                 )
             stored.set_user_attr("facts", facts)
         yield Search(optuna, seed, start, stored)

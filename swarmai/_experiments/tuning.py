@@ -116,7 +116,8 @@ def tune(
     team
         Whose wins to count. A metric that is a column needs none.
     metric
-        "win_rate", which is the default, "time_to_win", "time_survived", a column of the sweep, or one of `measures`.
+        "win_rate", which is the default, "time_to_win", "time_survived", a column of the sweep, or one of
+        `measures`.
     minimize
         Whether less is better. The default is that of `stats.rank`: it is for "time_to_win".
     target
@@ -220,7 +221,8 @@ def tune(
             ]
             if stored and verify and not np.allclose(means_of(stored[-1][0]), stored[-1][1], equal_nan=True):
                 raise ValueError(
-                    f"the last trial in {folder} now comes out differently, so a function has changed; use another folder"
+                    f"the last trial in {folder} now comes out differently, "
+                    "so a function has changed; use another folder"
                 )
             done += stored
             with progress_bar(progress, trials, " trials", done=len(done)) as bar:

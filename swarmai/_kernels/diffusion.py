@@ -243,7 +243,7 @@ def sources_of(field: DiffusionField) -> tuple[NDArray[np.int32], NDArray[np.flo
 
 
 def move_field(field: DiffusionField, grid: Grid, **settings: float) -> None:
-    """Puts a field on another map of its size, or at another rate or decay. What is then off the floor is lost."""
+    """Gives a field another map of its size, rate or decay. What is then off the floor is lost."""
     _, (rate, decay, form), scent, *marks = field.__getstate__()
     kept = np.frombuffer(scent, np.uint64) * grid.passable.ravel()
     rate, decay = _checked_rate(settings.get("rate", rate)), _checked_decay(settings.get("decay", decay))

@@ -168,7 +168,7 @@ def test_a_tuning_that_is_killed_ends_with_the_trials_of_an_unbroken_one(tmp_pat
 from swarmai._experiments import search
 from tests.league.test_tuning import balance
 tell = search.Search.tell
-search.Search.tell = lambda one, *rest: os.kill(os.getpid(), 9) if len(one.finished) == 11 else tell(one, *rest)
+search.Search.tell = lambda s, *rest: os.kill(os.getpid(), 9) if len(s.finished) == 11 else tell(s, *rest)
 balance(out={str(tmp_path / "a?b")!r})"""
     assert (
         subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=False).returncode

@@ -16,7 +16,8 @@ scenario = sw.Scenario({"map": sw.Grid(np.ones((20, 30), bool)), "time_limit": 3
 shown = sw.live(scenario, control="prey", sliders={"hunters.speed": (0, 8), "hunters.count": (1, 9)})
 shown"""
 FLOCK = """rng = np.random.default_rng(0)
-flock = sw.Flock(rng.uniform(0, 10, (400, 2)), (1, 0), size=(10, 10), model="vicsek", radius=1, max_speed=0.03)
+places = rng.uniform(0, 10, (400, 2))
+flock = sw.Flock(places, (1, 0), size=(10, 10), model="vicsek", radius=1, max_speed=0.03)
 sw.live(flock, sliders={"noise": (0, 6)})"""
 CELLS = [
     MATCH,

@@ -16,9 +16,11 @@ def helper():
 @sw.strategy(compiled=True)
 def mine(view):
     return np.zeros((len(view.ids), 2)) + TABLE * helper()
-match = sw.Match(sw.Scenario.load("hunt").replace({{"character.strategy": "mine"}}), strategies={{"mine": mine}})
+scenario = sw.Scenario.load("hunt").replace({{"character.strategy": "mine"}})
+match = sw.Match(scenario, strategies={{"mine": mine}})
 match.step(2)
-print(round(float(match.velocities[-1, 0]) / 3.6, 2), "swarmai._simulation.match.compiled.entry" in sys.modules)
+print(round(float(match.velocities[-1, 0]) / 3.6, 2), end=" ")
+print("swarmai._simulation.match.compiled.entry" in sys.modules)
 """
 
 

@@ -19,6 +19,12 @@ def test_the_trained_policy_beats_its_untrained_self_on_unseen_maps(tmp_path):
     assert PPO.load(tmp_path / "policy.zip").num_timesteps >= 400_000
 
 
+def test_a_masked_learner_improves_on_battle(tmp_path):
+    command = [sys.executable, EXAMPLES / "micro.py", "--steps", "600000", "--maps", "20"]
+    output = subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, check=True).stdout
+    assert numbers(output, "trained")[0] > 1.5 * numbers(output, "untrained")[0]
+
+
 def test_the_manuals_model_plays_in_a_sweep():
     blocks = BLOCK.findall(markdown(ROOT / "docs/reinforcement-learning.md"))
     [code] = [code for language, code in blocks if language == "py"]

@@ -53,7 +53,7 @@ def _is_armed(squad: Mapping[str, Any]) -> bool:
 
 
 class Contest:
-    """`name` is the squad or the team that the entries take. `kind` is the built-in scenario that was named."""
+    """`name` is the squad or the team that the entries take. `kind` is the built-in scenario, if any."""
 
     def __init__(self, source: Scenario | PathLike, name: str | None) -> None:
         self.kind = source if isinstance(source, str) and source in BUILT_IN else None
@@ -76,7 +76,7 @@ class Contest:
         return [squad for squad, values in self._values.items() if values["team"] == team]
 
     def _twins(self) -> dict[str, str]:
-        """Two sides are alike if their squads differ only in where they start and head, and in their strategies."""
+        """Two sides are alike if their squads differ only in starts, goals and strategies."""
         scenario, teams = self.scenario, self.scenario.teams
         if (
             len(teams) != 2
@@ -130,7 +130,7 @@ class Contest:
         """The keys that put a function on some squads, or a built-in strategy at its league settings."""
         if not isinstance(player, str):
             return {f"{squad}.strategy": name for squad in squads}
-        tuned = data("tuned").get(self.kind, {})
+        tuned = data("tuned").get(self.kind or "", {})
         checks.choice("built-in strategy", player, STRATEGIES)
         return {
             f"{squad}.{key}": value
@@ -159,7 +159,7 @@ class Contest:
             raise TypeError(
                 f"the settings of {show(name)} must be a dict by scenario key, not {show(settings)}"
             )
-        checked = {}
+        checked: dict[str, Any] = {}
         for key, value in settings.items():
             owner, _, own = str(key).partition(".")
             if owner not in (self.name, *self.squads) or not own:
@@ -190,7 +190,7 @@ class Contest:
         return [one for one in others if self._values[one]["strategy"] != "hold"] or others
 
     def opponents(self, given: Entries | None, left_out: Collection[str]) -> dict[str, dict[str, Any]]:
-        """By default a built-in scenario's enemy plays each strategy of its role, and the user's stays as it is."""
+        """By default a built-in scenario's enemy plays each strategy of its role. A user's is kept."""
         squads = self.opposing_squads()
         if given is not None:
             if not squads or not given:

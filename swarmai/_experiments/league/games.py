@@ -35,7 +35,7 @@ class Terms:
 
     @property
     def counterpart(self) -> str | None:
-        """The metric for the other side, if a match counts for both. One of the user's own is for this side."""
+        """The metric for the other side, if a match counts for both. A user's own is for this side."""
         if not self.mirror or self.metric in (*TEAM_METRICS, "duration", "ticks"):
             return self.metric if self.mirror else None
         head, _, rest = self.metric.partition(".")
@@ -78,7 +78,7 @@ def _side(results: Results, terms: Terms, *, swapped: bool) -> pd.DataFrame:
 
 def games_of(results: Results, terms: Terms) -> pd.DataFrame:
     """A table for the statistics. `row` is the match's in the results, or -1 for a forfeit."""
-    games = _side(results, terms, swapped=False)
+    games: pd.DataFrame = _side(results, terms, swapped=False)
     if terms.counterpart is not None:
         sides = {"as given": games, "swapped": _side(results, terms, swapped=True)}
         games = pd.concat(sides, names=["side", None]).reset_index("side")
@@ -101,7 +101,7 @@ def games_of(results: Results, terms: Terms) -> pd.DataFrame:
 
 
 def paired(games: pd.DataFrame, terms: Terms) -> pd.DataFrame:
-    """In a round robin no entry meets itself, so each one's first opponent is paired with the others' first."""
+    """No entry meets itself in a round robin, so each one's first opponent pairs with the others' first."""
     if terms.opponents is not None:
         return games
     own, other = (games[name].map(terms.entries.index).astype(int) for name in ("strategy", "opponent"))

@@ -78,8 +78,8 @@ def league(
     strategies
         Any other strategies of yours that the scenario names.
     metric, minimize
-        What to rank by, as for `stats.rank`. The default is the win rate; the time, if one side is unarmed and
-        wins by lasting; or the score, if there is only one team.
+        What to rank by, as for `stats.rank`. The default is the win rate; the time, if one side is unarmed
+        and wins by lasting; or the score, if there is only one team.
     settings
         For an entry, the squad's keys that it plays with, such as `Tuning.settings`. They may change how its
         agents behave, but not their number, bodies, weapons or dodging.
@@ -197,7 +197,7 @@ _Levels = dict[str, dict[str, Any]]
 def _players(
     contest: Contest, entrants: _Levels, opponents: Entries | None, functions: Strategies
 ) -> tuple[_Levels, _Levels, list[str] | None]:
-    """The levels of the entries' side, those of the other side, and the opponents, unless it is a round robin."""
+    """The levels of the entries' side and of the other, and the opponents, unless it is a round robin."""
     if len(entrants) < (2 if contest.mirror and opponents is None else 1):
         raise ValueError("there are too few to rank; pass more entries or rivals")
     if not contest.mirror:

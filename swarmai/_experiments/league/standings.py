@@ -73,7 +73,7 @@ class League:
     def standings(self) -> pd.DataFrame:
         """The table of `stats.rank`, best first, with the maps as a sample.
 
-        `worst` is the entry's mean against its worst opponent, and `forfeits` counts the matches that it failed in.
+        `worst` is its mean against its worst opponent, and `forfeits` counts the matches that it failed in.
         """
         standings = self._rank([])
         worst = self._payoffs.max(axis=1) if self.minimize else self._payoffs.min(axis=1)
@@ -94,7 +94,7 @@ class League:
 
     @property
     def errors(self) -> pd.DataFrame:
-        """A row for each forfeit: its factors, `repeat` and `seed`, and the `entry`, `error` and `traceback`."""
+        """A row for each forfeit: its factors, `repeat`, `seed`, `entry`, `error` and `traceback`."""
         columns = [*self.results.factors, "repeat", "seed", "entry", "error", "traceback"]
         return pd.DataFrame(self._terms.errors, columns=columns)
 
@@ -151,7 +151,7 @@ class League:
         return self.results.table.loc[worst["row"]].assign(regret=worst["regret"].to_numpy())
 
     def report(self, path: PathLike) -> None:
-        """Writes one HTML file: a verdict on your entries, the standings, the payoffs and your worst matches."""
+        """Writes one HTML file: a verdict on your entries, the standings, payoffs and worst matches."""
         from swarmai._presentation.report import LeagueFacts, write_league_report
 
         facts = LeagueFacts(
@@ -164,8 +164,9 @@ class League:
 
     def _repr_html_(self) -> str:
         maps = len(self._terms.levels["map"])
+        subject = html.escape(f"{self._terms.name} by {self.metric.replace('_', ' ')}")
         return (
-            f"<div><p><b>League</b> of {html.escape(self._terms.name)} by {html.escape(self.metric.replace('_', ' '))}: "
+            f"<div><p><b>League</b> of {subject}: "
             f"{len(self.results.table):,} matches on {maps:,} map{'s' * (maps > 1)}</p>"
             f"{self.standings.to_html(index=False, border=0, float_format='{:.3g}'.format)}</div>"
         )

@@ -1,4 +1,4 @@
-"""The matches that entries have forfeited. They stay missing from the rows, so a later call tries them again."""
+"""The matches that entries forfeited. They stay missing from the rows, so a later call tries them again."""
 
 from typing import Any
 
@@ -46,6 +46,7 @@ class Forfeits:
         if all(self.records.get(one, {}).get("entry") == name for one in self.first[name]):
             error = vars(forfeit)["error"]
             error.add_note(
-                f"In the condition {condition.description}. In all its first matches, {title_of(name)} failed."
+                f"In the condition {condition.description}. "
+                f"In all its first matches, {title_of(name)} failed."
             )
             raise error

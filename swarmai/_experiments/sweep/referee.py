@@ -96,7 +96,10 @@ class _Process:
         self._files.callback(self._pipe.close)
         with theirs:
             numbers = theirs.fileno(), shared.fileno(), self._stack.fileno()
-            program = f"import sys; sys.path[:] = {list(map(str, sys.path))!a}; import {__name__} as m; m.serve({os.getpid()}, *{numbers})"
+            program = (
+                f"import sys; sys.path[:] = {list(map(str, sys.path))!a}; "
+                f"import {__name__} as m; m.serve({os.getpid()}, *{numbers})"
+            )
             self._child = subprocess.Popen(
                 [sys.executable, "-c", program],
                 pass_fds=numbers,

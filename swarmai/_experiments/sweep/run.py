@@ -130,7 +130,7 @@ def run_sweep(
     keeps: Callable[[Mapping[str, Level]], bool] | None = None,
     forfeits: Forfeits | None = None,
 ) -> Results:
-    """A league also says which conditions it `keeps`, and takes `forfeits`. Its players may then be edited."""
+    """A league also says which conditions it `keeps`, and takes `forfeits`. Its players may be edited."""
     repeats = checks.integer("repeats", repeats, 1)
     check_size(repeats)
     seed = checks.integer("seed", seed, 0, 2**64 - 1)

@@ -269,7 +269,8 @@ class Flock(FixedOptions):
     def __setstate__(self, state: dict[str, Any]) -> None:
         positions, velocities = _packed(state["positions"]), _packed(state["velocities"])
         grid = state["grid"]
-        options = for_core(state["settings"]) | {"grid": None if grid is None else core_grid(grid)}
+        options = for_core(state["settings"])
+        options["grid"] = None if grid is None else core_grid(grid)
         self._core = _core.Flock(positions, velocities, state["order"], state["steps"], **options)
         self._grid: Grid | None = grid
         self._settings: dict[str, Any] = state["settings"]
@@ -320,7 +321,8 @@ def world_of(flock: Flock) -> tuple[Grid, NDArray[np.float64]]:
 
 def _units(vectors: NDArray[Any]) -> NDArray[np.float64]:
     wide = vectors.astype(np.float64)
-    return wide / np.maximum(np.hypot(*wide.T), 1e-30)[:, None]
+    wide /= np.maximum(np.hypot(*wide.T), 1e-30)[:, None]
+    return wide
 
 
 def _world_size(size: ArrayLike | None, grid: Grid | None) -> tuple[float, float]:

@@ -1,5 +1,5 @@
 """The live view. A `stage` runs a match, a flock or a field, and the `widget` passes on its frames."""
 
-from .live import live
+from .start import live
 
 __all__ = ["live"]

@@ -157,7 +157,7 @@ class MatchStage(Stage):
         return tables | (self._drawings(steps) if self._take_drawings(logs) or whole else {})
 
     def _take_drawings(self, logs: dict[str, NDArray[Any]]) -> bool:
-        """Keeps each author's latest. Returns whether there was anything, before or now, for them to change."""
+        """Keeps each author's latest. Returns whether there is or was anything for them to change."""
         calls, had_any = logs["draw_calls"], bool(self._drawn)
         points = np.split(logs["line_points"].view(np.float32).reshape(-1, 2), np.cumsum(calls["points"]))
         cells = np.split(logs["field_cells"], np.cumsum(calls["cells"]))

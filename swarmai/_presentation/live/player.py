@@ -18,7 +18,7 @@ class Player:
         self.follows = self.fires = False
 
     def __call__(self, view: SquadView) -> NDArray[np.float64]:
-        """An agent strikes whatever it touches, but shoots only when told to, at the enemy nearest the pointer."""
+        """An agent strikes what it touches, but shoots only when told, at the enemy nearest the pointer."""
         points = not np.isnan(self.pointer[0])
         if len(view.enemies.ids):
             aims = np.tile(self.pointer, (len(view.ids), 1)) if points and self.fires else view.positions

@@ -43,7 +43,7 @@ class Live(anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """A saved notebook has no widget, so a picture goes with it, which a running view hides."""
-        data, metadata = self._repr_mimebundle_()
+        data, metadata = self._repr_mimebundle_() or ({}, {})
         display(data, metadata=metadata, raw=True)
         self._handles.append(display(self._picture(), display_id=True))
 

@@ -32,12 +32,12 @@ def payoffs(league: Any, *, ax: Axes | None = None) -> Axes:
     if not isinstance(table := getattr(league, "payoffs", None), pd.DataFrame):
         raise TypeError(f"expected what sw.league returns, not {show(league)}")
     ax, values, is_rate = axes(ax), table.to_numpy(float), league.metric == "win_rate"
-    low, high = (0, 1) if is_rate else (None, None)
-    image = ax.imshow(values, "RdBu_r" if league.minimize else "RdBu", vmin=low, vmax=high, aspect="auto")
+    low, high = (0, 1) if is_rate else (np.nanmin(values), np.nanmax(values))
+    ax.imshow(values, "RdBu_r" if league.minimize else "RdBu", vmin=low, vmax=high, aspect="auto")
     if max(values.shape) <= _MAX_NUMBERED:
         for row, column in np.argwhere(~np.isnan(values)):
             value = values[row, column]
-            color = "white" if abs(image.norm(value) - 0.5) > 0.3 else "black"
+            color = "white" if abs(value - (low + high) / 2) > 0.3 * (high - low) else "black"
             text = f"{value:.0%}" if is_rate else f"{value:.3g}"
             ax.text(column, row, text, ha="center", va="center", color=color, fontsize="small")
     ax.set_xticks(

@@ -179,7 +179,7 @@ def _pairs(league: League, against: pd.DataFrame) -> TextTable:
 
 
 def _split(league: League, games: Matches, column: str, order: Sequence[str]) -> tuple[TextTable, str]:
-    """A row for each entry and a column for each level, or the reverse if the levels are many; and a remark."""
+    """A row for each entry and a column for each level, or the reverse for many levels; and a remark."""
     form, values, texts = _form(league), games.measure(league.metric, league.team), {}
     fewest, count = (
         int(games.table.groupby(column, observed=True)["map"].nunique().min()),
@@ -193,8 +193,8 @@ def _split(league: League, games: Matches, column: str, order: Sequence[str]) ->
         )
     needed = _MAPS_FOR_INTERVALS * (count if column == "kind" else 1)
     remark = (
-        f"These are means alone, since some rest on {plural(fewest, 'map')}. Intervals take about {needed} maps."
-        * too_few
+        f"These are means alone, since some rest on {plural(fewest, 'map')}. "
+        f"Intervals take about {needed} maps." * too_few
     )
     levels = list(dict.fromkeys(level for _, level in texts))
     if len(levels) > _MAX_COLUMNS:

@@ -50,7 +50,7 @@ def verdict(
         parts.append(f"With {plural(units, unit)} it cannot be told from {_listed(list(open_['strategy']))}.")
         ratios = ((open_["high"] - open_["low"]) / 2 / open_["difference"].abs()).fillna(math.inf)
         if (needed := units * _FOR_POWER * max(ratios.min(), 1) ** 2) <= _MAX_UNITS:
-            nearest = open_["strategy"][ratios.idxmin()]
+            nearest = open_["strategy"].iloc[int(ratios.argmin())]
             parts.append(
                 f"If its gap to {nearest} is real, about {float(f'{needed:.2g}'):,.0f} {unit}s would show it."
             )

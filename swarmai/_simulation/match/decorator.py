@@ -6,8 +6,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict, Unpack, overload
 
-from numpy.typing import ArrayLike
-
 from swarmai import _core
 from swarmai._base.checks import FixedOptions, flag, integer, show
 
@@ -38,7 +36,7 @@ class DecoratedStrategy(FixedOptions):
         functools.update_wrapper(self, function, updated=())
         vars(self).update(options._asdict(), function=function, options=options)
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> ArrayLike:
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "DecoratedStrategy":

@@ -53,8 +53,8 @@ def stated_parameters(
         if name not in defaults:
             problem = unknown("parameter", prefix + name, [prefix + known for known in defaults])
             raise ValueError(
-                f"{problem}{'' if problem.endswith('?') else '.'} The parameters of {title} are its arguments "
-                "whose defaults are numbers, True or False."
+                f"{problem}{'' if problem.endswith('?') else '.'} "
+                f"The parameters of {title} are its arguments whose defaults are numbers, True or False."
             )
     return {name: _like(defaults[name], prefix + name, value) for name, value in stated.items()}
 

@@ -53,7 +53,7 @@ def check_strategies(scenario: Scenario, strategies: Mapping[str, Strategy] | No
             raise TypeError(f"strategies must map names to functions, not {show(name)} to {show(function)}")
         if name != RULES and undecorated(function)[1].is_rules:
             raise TypeError(f"{show(name)} is rules, and no strategy; pass it as rules=")
-    used = {}
+    used: dict[str, Strategy] = {}
     if RULES in strategies:
         parameters_of_rules(scenario, used.setdefault(RULES, strategies[RULES]))
     elif rules_parameters(scenario) is not None:
@@ -95,7 +95,7 @@ def parameter_of(scenario: Scenario, functions: Mapping[str, Strategy], key: str
     """The value in force for any key, or None. A number is an int only if it must be whole."""
     squad, marker, name = key.partition(f".{PARAMS}")
     owner = (
-        scenario[f"{squads_called(scenario, squad.removeprefix('squads.'))[0]}.strategy"] if marker else None
+        scenario[f"{squads_called(scenario, squad.removeprefix('squads.'))[0]}.strategy"] if marker else ""
     )
     if not marker and key.startswith("rules."):
         owner, name = RULES, key.removeprefix("rules.")

@@ -197,7 +197,7 @@ class SquadView(Crowd, Asker):
         return f"cannot attack {wrong}, which is {what}; take ids from view.enemies.ids, or -1 to hold fire"
 
     def act(self, values: ArrayLike) -> None:
-        """Give each agent a number, or all one, that the rules find in ``world.actions`` until the next call."""
+        """Give each agent a number, or all one. Rules find it in ``world.actions`` until the next call."""
         array = np.atleast_1d(doubles(numeric_array("the actions", values)))
         if ask(self, Request.act, array) is None:
             raise ValueError(

@@ -48,9 +48,9 @@ class World(Asker):
     Attributes
     ----------
     positions, health, speeds, state : arrays
-        Of shape (agents, 2), (agents,), (agents,) and (agents, state), for the rules to change. A position off
-        the floor goes to the nearest floor. Health of 0 or less kills, and only `revive` brings the dead back.
-        Strategies see the first column of `state` as ``marks``.
+        Of shape (agents, 2), (agents,), (agents,) and (agents, state), for the rules to change. A position
+        off the floor goes to the nearest floor. Health of 0 or less kills, and only `revive` brings the dead
+        back. Strategies see the first column of `state` as ``marks``.
     velocities, radii, squads : arrays
         To read. A squad is its index in the scenario.
     actions : array of shape (agents,)

@@ -25,7 +25,7 @@ def zone_cells(settings: Settings, name: str) -> NDArray[np.int32]:
         x, y, width, height = zone["area"]
         inside = grid.passable[y : y + height, x : x + width]
         if inside.shape == (height, width) and not inside.any():
-            return (np.argwhere(~inside)[:, ::-1] + (x, y)).astype(np.int32, order="C")
+            return np.ascontiguousarray(np.argwhere(~inside)[:, ::-1] + (x, y), np.int32)
     return spawn_cells(f"zones.{name}.area", zone["area"], grid)
 
 

@@ -282,7 +282,7 @@ def core_scenario(scenario: Scenario) -> core.Scenario:
 def with_user_strategies(
     scenario: Scenario, controls: Mapping[str, schema.Control], rules: schema.Control | None = None
 ) -> Scenario:
-    """The scenario in which these names mean the user's strategies, whatever is built in, and that has rules."""
+    """The scenario with rules, and in which these names mean the user's strategies, whatever is built in."""
     stated = scenario._settings
     if (controls, rules) == (stated.controls, stated.rules_control):
         return scenario

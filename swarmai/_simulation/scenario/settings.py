@@ -95,7 +95,7 @@ def to_document(settings: Settings) -> Table:
 
 
 def locate(settings: Settings, key: str) -> tuple[str, str, str]:
-    """A dotted key as its group (units, squads, zones or layers), the name in that group, and the rest, if any."""
+    """A dotted key as its group (units, squads, zones or layers), the name in it, and the rest, if any."""
     head, _, rest = key.partition(".")
     # A squad may be called zones or layers, and then has the keys that none of those claims.
     means_zones = head in ("zones", "layers") and (

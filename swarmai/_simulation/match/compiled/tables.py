@@ -1,4 +1,4 @@
-"""Numba's types for the table of arrays in csrc/match/perception/view.h, and the call that makes a request."""
+"""Numba's types for the table of arrays in csrc/match/perception/view.h, and the call for a request."""
 
 from typing import Any
 

@@ -1,7 +1,7 @@
 """Turns what earlier releases stored into today's recording. Nothing else knows the earlier formats.
 
-Each format only added to the one before. The header's new keys have defaults, and its new arrays are empty in an
-older file, except for those of the scent.
+Each format only added to the one before. The header's new keys have defaults, and its new arrays are empty in
+an older file, except for those of the scent.
 """
 
 import dataclasses

@@ -57,7 +57,8 @@ def _check_lives(recording: Recording) -> None:
         or dead[entries[entering], entering].any()
     ):
         raise ValueError(
-            "an agent is dead in the first frame of its squad, is there before it, or comes back to life without a spawn event"
+            "an agent is dead in the first frame of its squad, is there before it, "
+            "or comes back to life without a spawn event"
         )
 
 

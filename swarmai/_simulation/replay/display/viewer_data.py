@@ -56,7 +56,7 @@ def event_table(events: NDArray[np.void]) -> dict[str, NDArray[Any]]:
 
 
 def shot_table(
-    shots: NDArray[np.void], velocities: NDArray[np.float32], steps_per_cell: int
+    shots: NDArray[np.void], velocities: NDArray[np.floating[Any]], steps_per_cell: int
 ) -> dict[str, NDArray[Any]]:
     places = {name: _steps(shots[name], steps_per_cell) for name in ("x", "y")}
     return {
