@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --dist worksteal
 CORE := pyproject.toml setup.py $(wildcard csrc/*/*.[ch] csrc/*/*/*.[ch])
 C_FILES := $(filter %.c %.h,$(CORE)) $(wildcard tests/*/*.[ch])
 
-.PHONY: study test test-slow test-all test-builds test-training asan tsan lint docs golden api bench clean
+.PHONY: study test test-slow test-all test-builds test-training release-check asan tsan lint docs golden api bench clean
 
 study: $(VENV)/.core
 	$(BIN)/swarmai study
@@ -20,7 +20,12 @@ test-slow: $(VENV)/.dev
 test-all: test test-slow
 
 test-builds: $(VENV)/.dev
-	$(PYTEST) -m builds -rsP tests/release
+	$(PYTEST) -m "builds and not matrix" -rsP tests/release
+
+# What `.ci/run` leaves out: the other compilers, Pythons and installs, and the slow tests under ASan.
+release-check: $(VENV)/.dev
+	SWARMAI_REQUIRE_ALL=1 $(PYTEST) -m matrix -rsP tests/release
+	PYTHON=$(abspath $(BIN))/python SELECT=slow .ci/sanitize address -n auto --dist worksteal
 
 # torch is large, so it is installed only here, and first: a bare `torch` may bring gigabytes for a GPU.
 test-training: $(VENV)/.dev
@@ -29,7 +34,7 @@ test-training: $(VENV)/.dev
 	$(BIN)/python -m pytest tests/training
 
 asan: $(VENV)/.dev
-	PYTHON=$(abspath $(BIN))/python .ci/sanitize address -n auto --dist worksteal
+	PYTHON=$(abspath $(BIN))/python SELECT='not slow' .ci/sanitize address -n auto --dist worksteal
 
 tsan: $(VENV)/.dev
 	PYTHON=$(abspath $(BIN))/python .ci/sanitize thread

@@ -54,6 +54,21 @@ def strength() -> Iterator[Row]:
     yield win_rate(f"`duel`: `lookahead` beats `{hardest}`, its hardest older rival", duels[hardest], 75)
 
 
+def ingredients() -> Iterator[Row]:
+    """Each strategy with one thing taken out."""
+    for name, other, key, value in (
+        ("focus", "flow", "gather", 0),
+        ("focus", "flow", "by_value", False),
+        ("focus", "flow", "no_overkill", False),
+        ("kite", "focus", "dodge", 0),
+        ("kite", "focus", "fear", 0),
+        ("kite", "focus", "rest", 1),
+        ("lookahead", "kite", "budget", 0),
+    ):
+        league = meet("battle", name, other, {f"{name}.{key}": value})
+        yield win_rate(f"`battle`: `{name}` with `{key}` {str(value).lower()} beats `{other}`", league)
+
+
 @sw.strategy(every=3000, compiled=True)
 def forking(view: sw.SquadView, resets: int = 0, ticks: int = 0) -> NDArray[np.float64]:
     future = view.fork()
@@ -135,6 +150,8 @@ def intercept() -> Row:
 
 def run() -> Iterator[Row]:
     yield from strength()
+    yield win_rate("`battle`: `kite` beats `focus`", meet("battle", "kite", "focus"))
+    yield from ingredients()
     yield from forks()
     yield rings(
         "2 `net` catch `trail` at equal speed, on rings of 16 to 128",

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
-NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"), key=lambda path: int(path.name.partition("-")[0]))
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -32,7 +32,7 @@ def text(output):
 def printed_values(notebook):
     """The numbers and truth values of tables and printed lines, whose layout depends on the libraries."""
     texts = [text(output) for output in outputs(notebook) if output.get("name") != "stderr"]
-    plain = [text for text in texts if not text.startswith(("<", "interactive("))]
+    plain = [text for text in texts if not text.startswith("<")]
     return re.findall(r"-?\d+\.?\d*|True|False", "\n".join(plain))
 
 
@@ -73,7 +73,7 @@ def test_it_is_stored_small_and_whole_with_its_figures(path):
 @pytest.mark.slow
 @each_notebook
 def test_it_runs_and_prints_what_is_stored(path, tmp_path, monkeypatch, missing):
-    for package in ("nbclient", "ipykernel", "ipywidgets", "distributed", "numba", "optuna"):
+    for package in ("nbclient", "ipykernel", "anywidget", "distributed", "numba", "optuna"):
         if importlib.util.find_spec(package) is None:
             missing(f'{package} is not installed: pip install ".[test]"')
     import nbclient
@@ -86,10 +86,3 @@ def test_it_runs_and_prints_what_is_stored(path, tmp_path, monkeypatch, missing)
     assert figures(fresh) == figures(stored)
     assert printed_values(fresh) == printed_values(stored)
     assert not list(tmp_path.iterdir())
-    # A widget keeps what its function shows or raises to itself.
-    for states in fresh.metadata.get("widgets", {}).values():
-        shown = [
-            output for widget in states["state"].values() for output in widget["state"].get("outputs", [])
-        ]
-        assert shown
-        assert all("image/png" in output.get("data", {}) for output in shown)

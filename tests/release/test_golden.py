@@ -39,6 +39,7 @@ def test_a_hash_is_not_rewritten_under_the_model_version_of_a_release(tmp_path, 
 
 
 @pytest.mark.builds
+@pytest.mark.matrix
 @pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="needs x86-64 Linux")
 @pytest.mark.parametrize(
     ("compiler", "options", "emulator"),

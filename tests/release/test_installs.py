@@ -14,6 +14,7 @@ import pytest
 
 from tests.release import golden
 from tests.release.commands import ROOT, run
+from tests.test_docs import script
 
 USERS_SCRIPT = """
 import swarmai as sw
@@ -90,6 +91,9 @@ def check_it_works(venv, folder):
     folder.mkdir()
     run(venv / "bin/swarmai", "study", "--repeats", 2, "--out", "out", cwd=folder)
     assert "<img" in (folder / "out/report.html").read_text(encoding="utf-8")
+    (folder / "readme.py").write_text(script(ROOT / "README.md"), encoding="utf-8")
+    run(venv / "bin/python", "readme.py", cwd=folder)
+    assert (folder / "league.html").exists()
     code = "import swarmai as sw; print(sw.__file__, sw.play('warband').metrics['state_hash'], sep='\\n')"
     home, state_hash = run(venv / "bin/python", "-c", code, cwd=folder).splitlines()
     assert Path(home).is_relative_to(venv)
@@ -113,8 +117,15 @@ def check_types(venv, folder):
 
 @pytest.mark.builds
 @pytest.mark.skipif(os.name != "posix", reason="expects the layout of a POSIX virtual environment")
-@pytest.mark.parametrize("which", ["oldest", "newest"])
-def test_a_wheel_an_sdist_and_a_git_url_each_run_the_study(which, repository, sdist, tmp_path, missing):
+@pytest.mark.parametrize(
+    ("which", "ways"),
+    [
+        ("oldest", "wheel"),
+        pytest.param("oldest", "sdist git", marks=pytest.mark.matrix),
+        pytest.param("newest", "wheel sdist git", marks=pytest.mark.matrix),
+    ],
+)
+def test_each_install_runs_the_study_and_the_readme(which, ways, repository, sdist, tmp_path, missing):
     minor = 11 if which == "oldest" else max(12, *interpreters())
     if minor not in interpreters():
         missing(f"Python 3.{minor} is not installed")
@@ -125,16 +136,18 @@ def test_a_wheel_an_sdist_and_a_git_url_each_run_the_study(which, repository, sd
     def pip(*arguments):
         run(venv / "bin/python", "-m", "pip", *arguments, cwd=tmp_path)
 
-    pip("wheel", "--no-deps", "--wheel-dir", tmp_path, sdist)
-    (wheel,) = tmp_path.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert {name for name in packed if not name.endswith(".so")} == tracked(repository, "swarmai")
-    if sys.platform == "linux":
-        check_it_needs_only_the_c_library(wheel)
+    sources = {"sdist": sdist, "git": f"git+{repository.as_uri()}"}
+    if "wheel" in ways:
+        pip("wheel", "--no-deps", "--wheel-dir", tmp_path, sdist)
+        (sources["wheel"],) = tmp_path.glob("*.whl")
+        with zipfile.ZipFile(sources["wheel"]) as archive:
+            packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+        assert {name for name in packed if not name.endswith(".so")} == tracked(repository, "swarmai")
+        if sys.platform == "linux":
+            check_it_needs_only_the_c_library(sources["wheel"])
 
-    for way, source in {"wheel": wheel, "sdist": sdist, "git": f"git+{repository.as_uri()}"}.items():
-        pip("install", "--no-compile", source)
+    for way in ways.split():
+        pip("install", "--no-compile", sources[way])
         check_it_works(venv, tmp_path / way)
         if way == "wheel":
             check_types(venv, tmp_path / way)

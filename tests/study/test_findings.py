@@ -32,25 +32,19 @@ def played(rate, maps=30, repeats=10):
 
 
 def words(rate, **options):
-    return [text.replace("\u00a0", " ") for text in findings(Survey(played(rate, **options)))]
+    return findings(Survey(played(rate, **options)))
 
 
-def test_each_finding_says_who_wins_over_which_maps_and_against_whom():
+def test_each_finding_says_who_wins_where_and_against_whom():
     def rate(game, opponent, arm, _):
         if arm == "diffusion":
             return {"chase": 0.8 if opponent == "evade" else 0.5, "hunt": 0.5, "duel": 0.1}[game]
         return 1 if (arm, game) == ("net", "chase") else 0.5
 
     method, blocking, ceiling = words(rate)
-    assert method == (
-        "Over 30 generated maps, diffusion wins more often than A* in chases of unarmed prey that plays "
-        "evade (+30 points). It wins less often in duels with A* (−40 points). No difference is clear in "
-        "chases of unarmed prey that plays trail (+0 points); in hunts of a gunner that plays evade "
-        "(+0 points) or trail (+0 points)."
-    )
-    assert blocking.startswith("Over 30 generated maps, diffusion wins more often with scent blocking than")
-    assert "net wins more often than the best of the others in chases" in ceiling
-    assert "evade (+20 points) or trail (+50 points)" in ceiling
+    assert method == "Diffusion beats A* in chases against evade, but does worse than A* in duels."
+    assert blocking == "Blocking the scent helps it in chases against evade, but hurts it in duels."
+    assert ceiling == "Net beats all the others in chases."
 
 
 def test_the_control_tests_the_change_in_the_lead_and_not_each_lead():
@@ -59,16 +53,14 @@ def test_the_control_tests_the_change_in_the_lead_and_not_each_lead():
 
     ghosts = played(lambda game, opponent, arm, _: 0.7 if arm == "diffusion" else 0.5)
     assert finding_on_bodies(changes(played(solid), ghosts)).endswith(
-        "change diffusion's lead over A* in the hunt against trail (from +20 to +60\u00a0points). "
-        "No change is clear in the other contests."
+        "change diffusion's lead over A* in the hunt against trail."
     )
     assert "do not clearly change" in finding_on_bodies(changes(ghosts, ghosts))
 
 
 def test_a_loss_alone_is_told_as_a_loss():
     method = words(lambda game, opponent, arm, _: 0.2 if arm == "diffusion" else 0.6)[0]
-    assert "diffusion wins less often than A* in chases" in method
-    assert "clear" not in method
+    assert method == "Diffusion does worse than A* in chases and in hunts and in duels."
 
 
 @pytest.mark.parametrize(
@@ -81,8 +73,7 @@ def test_a_loss_alone_is_told_as_a_loss():
 )
 def test_equal_arms_or_maps_that_disagree_claim_nothing(rate):
     for text in words(rate):
-        assert "does not clearly win more or less often" in text
-        assert not re.search(r"\b(nan|inf)\b", text)
+        assert re.search("not clearly|no clear", text)
 
 
 @pytest.mark.slow

@@ -86,7 +86,7 @@ def test_one_repeat_gives_a_short_table_and_a_cautious_report(study):
     assert printed.replace(str(out), "").isascii()
     assert len(printed.splitlines()) < 30
     assert printed.startswith("400 matches on 5 generated maps, and 222 on city.")
-    assert "diffusion does not clearly win more or less often than A*" in printed
+    assert "Diffusion is not clearly better or worse than A*" in printed
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "So few maps can miss even large differences" in page
     assert not re.search(r"[ >(](nan|inf)[ <)%]", page.split("<iframe")[0] + page.split("</iframe>")[-1])

@@ -48,7 +48,7 @@ def run_study(*, repeats: int, out: PathLike, seed: int = 0, workers: int | None
         write_csv(survey.table, out / "maps.csv")
         write_text(out / "report.html", report_page(survey, evidence, changes, hunt, seed, viewer))
     files = f"Report:  {out / 'report.html'}\nMatches: {out / 'maps.csv'} and {out / 'matches.csv'}"
-    return f"{summary_text(survey, evidence, changes)}\n\n{files}"
+    return f"{summary_text(survey, evidence)}\n\n{files}"
 
 
 def _side_by_side(chase: Results) -> str:

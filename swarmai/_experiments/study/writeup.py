@@ -112,14 +112,21 @@ def _scope(survey: Survey, evidence: Evidence) -> str:
     return f"{matches} on {survey.maps} generated maps, and {evidence.matches:,} on city."
 
 
-def summary_text(survey: Survey, evidence: Evidence, changes: pd.DataFrame) -> str:
+_KEY = (
+    "Each column is a way for a swarm to move. A* searches for routes. Diffusion climbs the enemy's scent, "
+    "and blocks it for those behind. A flow field is the shortest route. Net plans to corner its prey. The "
+    "enemy is unarmed in a chase, has a gun in a hunt, and is an equal swarm in a duel. Evade and trail are "
+    "two ways to flee."
+)
+
+
+def summary_text(survey: Survey, evidence: Evidence) -> str:
     """The win rates over the maps and the findings, in ASCII so that any terminal can print them."""
     headers, rows, _ = _rates(survey.rates, intervals=False)
     widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows)]
-    found = [*findings(survey), finding_on_bodies(changes)]
-    texts = [textwrap.fill(f"- {text}", 100, subsequent_indent="  ") for text in found]
-    return "\n".join([_scope(survey, evidence), "", *lines, "", *texts]).translate(TO_ASCII)
+    texts = [textwrap.fill(text, 100) for text in (_KEY, " ".join(findings(survey)))]
+    return "\n\n".join([_scope(survey, evidence), "\n".join(lines), *texts]).translate(TO_ASCII)
 
 
 def _tables(survey: Survey, evidence: Evidence) -> Mapping[str, TextTable]:
@@ -152,7 +159,9 @@ def report_page(
 ) -> str:
     return render(
         "study.html",
-        findings=[*findings(survey), finding_on_bodies(changes)],
+        key=_KEY,
+        findings=findings(survey),
+        on_bodies=finding_on_bodies(changes),
         lead=survey_figure(survey),
         figures=figures(evidence),
         tables={**_tables(survey, evidence), "changes": _changes(changes)},
