@@ -96,6 +96,11 @@ def viewer(chase: sw.Replay) -> None:
 if __name__ == "__main__":
     chase = sw.play("chase", record=True).replay
     chase.save(MEDIA / "chase.gif", layers=["drawings", "trails"], width=480, speed=3)
+    battle = sw.play("battle", record=True).replay
+    first_shot = int(battle.events.query("kind == 'shot'")["tick"].min())
+    battle.save(
+        MEDIA / "battle.gif", layers=["aims", "shots", "health", "trails"], start=max(first_shot - 90, 0)
+    )
     net(chase)
     viewer(chase)
     maps()
