@@ -1,6 +1,7 @@
 """Every example runs in an empty folder, writes what it says, and shows what it claims."""
 
 import ast
+import html
 import importlib.util
 import re
 import runpy
@@ -46,7 +47,7 @@ def run(tmp_path, monkeypatch, capsys):
             with Image.open(picture) as image:
                 assert np.asarray(image).std() > 5
         for page in folder.glob("*.html"):
-            assert "<canvas" in page.read_text(encoding="utf-8")
+            assert "<canvas" in html.unescape(page.read_text(encoding="utf-8"))
         return capsys.readouterr().out
 
     yield run_example

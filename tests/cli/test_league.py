@@ -17,7 +17,7 @@ def test_one_command_enters_a_strategy_and_writes_the_report(swarmai, tmp_path):
     assert (heading, last) == ("strategy", "flee")
     assert set(built_in) == {"evade", "trail"}  # one map cannot rank these two
     table = pd.read_csv(tmp_path / "league/results.csv")
-    assert len(table) == 3 * 3 * 5
+    assert len(table) == 4 * 3 * 5
     assert "params.pace = 1" in (tmp_path / "league/report.html").read_text(encoding="utf-8")
     assert swarmai(command).out == printed  # clock times too, so nothing was played again
     page = (tmp_path / "league/report.html").read_bytes()

@@ -148,7 +148,7 @@ def test_a_herding_game_with_the_users_own_sheep():
 
     flock = {"unit": "runner", "neutral": True, "count": 5, "speed": 2, "spawn": [5, 1, 4, 6]}
     dogs = {"unit": "runner", "speed": 5, "goal": "sheep", "spawn": [[0, 4]]}
-    scenario = stage(field(20, 8), 15, dogs=dogs, sheep=flock).replace({"zones.pen": {"area": [17, 0, 3, 8]}})
+    scenario = stage(field(20, 8), 60, dogs=dogs, sheep=flock).replace({"zones.pen": {"area": [17, 0, 3, 8]}})
     played = league(
         {"dog": dog},
         scenario=scenario,

@@ -24,13 +24,13 @@ class Wanderer(_core.Controller):
     """It makes each request of the core."""
 
     def __call__(self, tick, ids, positions, *others):
-        costs, directions, state = np.empty((4, 5)), np.empty((1, 2)), others[-1]
-        rows = np.empty((1, _core.observation_size(2, True, False)), np.float32)
+        costs, directions, state = np.empty((4, 5)), np.empty((len(ids), 2)), others[-1]
+        rows = np.empty((len(ids), _core.observation_size(2, True, False)), np.float32)
         self.ask(0, Request.distances, positions, costs)
         self.ask(0, Request.draw_field, costs)
         self.ask(0, Request.draw_line, positions)
         self.ask(0, Request.visible, positions[0], positions[0])
-        self.ask(0, Request.observe, 2, 1, rows, np.empty((1, 2), np.int64))
+        self.ask(0, Request.observe, 2, 1, rows, np.empty((len(ids), 2), np.int64))
         self.ask(0, Request.builtin, "diffusion", directions)
         fork = int(self.ask(0, Request.fork, "net", 0))
         self.ask(fork, Request.play, 1, "astar", state)

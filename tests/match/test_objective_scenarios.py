@@ -25,7 +25,8 @@ def test_they_have_a_winner_on_any_map(name):
 @pytest.mark.parametrize("name", ENDINGS)
 def test_they_play_in_the_league_and_as_an_environment(name):
     league = sw.league(scenario=name, maps=["yard"], progress=False)
-    assert sorted(league.standings["strategy"]) == ["astar", "diffusion", "flow", "leader", "net"]
+    fighters = set() if name == "hide" else {"focus", "kite", "lookahead"}
+    assert set(league.standings["strategy"]) == {"astar", "diffusion", "flow", "leader", "net"} | fighters
     env = sw.rl.vector_env(name, squads=sw.Scenario.load(name).squads[0], matches=1, ticks_per_step=30)
     observations, infos = env.reset(seed=0)
     while "final_info" not in infos:

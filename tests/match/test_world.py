@@ -27,14 +27,14 @@ both_ways = pytest.mark.parametrize("compiled", [False, pytest.param(True, marks
 def everything(world, heal=5.0):
     """Each tick tries other members, and notes what it read in the state."""
     if world.tick == 0:
-        world.state[0, 1:] = (
+        world.state[0, 1:] = [
             len(world.ids()),
             world.ids("blue")[0],
             len(world.near((1.5, 1.5), 0.8)),
             world.near(world.positions[0], 0.8, "coins")[0],
             len(world.inside("left")),
             world.radii[0] + world.squads[4] + world.velocities[0, 0] + world.grid.width,
-        )
+        ]
         world.health[0] += heal
         world.health[3] = 0
         world.positions[1] = (-7.0, 2.5)

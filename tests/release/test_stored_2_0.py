@@ -3,12 +3,13 @@
 import json
 import runpy
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 import swarmai as sw
-from swarmai._cli import main
+from tests.release.commands import ROOT, run
 
 STORED = Path(__file__).with_name("2.0")
 MAKE = runpy.run_path(str(STORED / "make.py"))
@@ -31,7 +32,14 @@ def test_the_sweep_has_its_scores():
 
 @pytest.mark.slow
 def test_the_league_gives_its_report(tmp_path):
-    main(["report", str(shutil.copytree(STORED / "league", tmp_path / "league"))])
+    run(
+        sys.executable,
+        "-m",
+        "swarmai",
+        "report",
+        shutil.copytree(STORED / "league", tmp_path / "league"),
+        cwd=ROOT,
+    )
     assert "kite" in (tmp_path / "league/report.html").read_text(encoding="utf-8")
 
 

@@ -16,6 +16,7 @@ import llvmlite.binding
 import numba
 import numpy as np
 import platformdirs
+from numba.core.codegen import JITCPUCodegen
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
@@ -139,5 +140,6 @@ def load(key: str) -> tuple[int, Any] | None:
         rtsys.initialize(cpu_target.target_context)
         if not all(map(llvmlite.binding.address_of_symbol, needed)):
             cpu_target.target_context.refresh()  # it loads the rest of Numba, which takes half a second
-        library = cpu_target.target_context.codegen().unserialize_library(stored)
+        # Numba's names for functions are unique only within a process, so each gets an engine of its own.
+        library = JITCPUCodegen("swarmai").unserialize_library(stored)
         return library.get_pointer_to_function(name), library
