@@ -49,15 +49,23 @@ void sw_nearby_update(sw_match *match) {
 
 /* Groups are in the order of their squads, and some squads have none. */
 static const sw_group *group_of(const sw_knowledge *known, const sw_squad *squad) {
-    const sw_group *low = known->groups, *high = known->end;
-    if (squad - squad->match->squads < high - low && low[squad - squad->match->squads].squad == squad) {
-        return low + (squad - squad->match->squads);
+    const sw_group *groups = known->groups;
+    ptrdiff_t index = squad - squad->match->squads, low = 0, high = known->end - groups;
+    if (index < high && groups[index].squad == squad) {
+        return groups + index;
     }
     while (low < high) {
-        const sw_group *middle = low + (high - low) / 2;
-        *(middle->squad < squad ? &low : &high) = middle + (middle->squad < squad);
+        ptrdiff_t middle = low + (high - low) / 2;
+        if (groups[middle].squad == squad) {
+            return groups + middle;
+        }
+        if (groups[middle].squad < squad) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
-    return low < known->end && low->squad == squad ? low : NULL;
+    return NULL;
 }
 
 static void read_out(sw_nearby *nearby, const sw_knowledge *known, const sw_squad *squads) {

@@ -31,7 +31,7 @@ static const sw_script SCRIPTS[] = {
 };
 /* clang-format on */
 
-enum { MODEL_COUNT = sizeof MODELS / sizeof *MODELS, SCRIPT_COUNT = sizeof SCRIPTS / sizeof *SCRIPTS };
+enum { MODEL_COUNT = sizeof MODELS / sizeof(void *), SCRIPT_COUNT = sizeof SCRIPTS / sizeof *SCRIPTS };
 
 typedef struct settings {
     int32_t interval, horizon, budget, models;

@@ -78,7 +78,7 @@ def _side(results: Results, terms: Terms, *, swapped: bool) -> pd.DataFrame:
 
 def games_of(results: Results, terms: Terms) -> pd.DataFrame:
     """A table for the statistics. `row` is the match's in the results, or -1 for a forfeit."""
-    games: pd.DataFrame = _side(results, terms, swapped=False)
+    games = _side(results, terms, swapped=False)
     if terms.counterpart is not None:
         sides = {"as given": games, "swapped": _side(results, terms, swapped=True)}
         games = pd.concat(sides, names=["side", None]).reset_index("side")
@@ -97,7 +97,7 @@ def games_of(results: Results, terms: Terms) -> pd.DataFrame:
     elif terms.metric == TIME_TO_WIN:
         usual = games["duration"].where(games["row"] >= 0).groupby(games["strategy"]).transform("mean")
         games["duration"] = games["duration"].mask(walkover, usual.fillna(0))
-    return games
+    return pd.DataFrame(games)
 
 
 def paired(games: pd.DataFrame, terms: Terms) -> pd.DataFrame:
