@@ -73,7 +73,7 @@ class Flock(FixedOptions):
     view_angle : float
         The field of view, in radians. What lies behind it is not heeded, except by Couzin's repulsion.
     noise : float
-        In each step, each heading turns by an angle drawn evenly from ±`noise` / 2.
+        In each step, each heading turns by an angle drawn evenly from a range this wide, in radians.
     max_turn : float, optional
         The most radians by which a heading turns in a step, noise included.
     seed : int
