@@ -39,8 +39,12 @@ static sw_squad_plan make_plan(const char *name, int32_t team, const int32_t *ce
         strategy++;
     }
     double values[MAX_PARAMETERS];
-    size_t count = add_defaults((*strategy)->parameters, values, add_defaults(sw_unit_parameters, values, 0));
-    sw_squad_plan plan = {.team = team, .count = 1, .spawn_cells = cell, .spawn_cell_count = 1};
+    size_t count = add_defaults(sw_unit_parameters, values, 0);
+    for (const sw_strategy *const *each = sw_strategies; *each != NULL; each++) {
+        count = add_defaults((*each)->parameters, values, count);
+    }
+    sw_squad_plan plan = {
+        .team = team, .count = 1, .spawn_cells = cell, .spawn_cell_count = 1, .goal_squad = -1};
     check(sw_plan_set_strategy(&plan, *strategy, values, count));
     return plan;
 }
