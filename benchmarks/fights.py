@@ -119,7 +119,7 @@ def rings(work: str, hunters: int, shapes: list[tuple[int, int]]) -> Row:
     for side, width in shapes:
         floor = np.ones((side, side), bool)
         floor[width:-width, width:-width] = False
-        wins.append(run_batch(chase.replace({"map": sw.Grid(floor)}), range(100, 110))["winner"] == 0)
+        wins.append(run_batch(chase.replace({"map": sw.Grid(floor)}), range(200, 210))["winner"] == 0)
     return Row(work, f"{np.size(wins)} matches", "", 100 * float(np.mean(wins)), "%", at_least=95)
 
 

@@ -7,7 +7,7 @@
 
 #define SHUT (-1)
 /* The pack closes a loop of fewer cells by itself. */
-#define LONG_LOOP 100
+#define LONG_LOOP 72
 
 sw_loops sw_loops_open(const sw_squad *squad) {
     size_t cells = (size_t)squad->ground.grid->cell_count;
