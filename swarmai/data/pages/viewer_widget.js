@@ -4,7 +4,7 @@ const LIVE_LAYERS = new Set(["zones", "trails", "shots", "health", "aims"]);
 const TOOLS = { steer: "Steer", source: "Place sources", wall: "Paint walls", erase: "Erase" };
 const KEYS = { arrowleft: [-1, 0], a: [-1, 0], arrowright: [1, 0], d: [1, 0], arrowup: [0, -1], w: [0, -1], arrowdown: [0, 1], s: [0, 1], " ": [0, 0] };
 const TICK_MILLISECONDS = 1000 / TICKS_PER_SECOND;
-const MAX_WAITING = 2; // requests without an answer
+const MAX_WAITING = 3; // requests without an answer
 
 function named(tag, className, ...children) {
   return Object.assign(element(tag, ...children), { className });
@@ -68,6 +68,7 @@ class LiveView {
       this.due %= 1;
     }
     if (this.stale && this.match?.past.length) this.draw();
+    this.onDrawn?.();
   }
 
   async scene({ match, sliders, tools, team, still }) {
@@ -103,8 +104,10 @@ class LiveView {
     this.sliders.append(element("label", element("span", key), input, shown));
   }
 
-  frame({ tick, columns, status, ending, note, answers }, buffers) {
+  async frame({ tick, columns, status, ending, note, answers }, buffers) {
     if (!this.match) return;
+    // Answers often come two at a time. Each waits for the screen, or the first would never be seen.
+    if (answers && this.stale && this.playing) await new Promise((resolve) => (this.onDrawn = resolve));
     if (answers) this.waiting = Math.max(this.waiting - 1, 0);
     const tables = tablesOf(columns, buffers);
     this.match.take(tick, tables);
