@@ -12,14 +12,11 @@
 #define FARTHEST UINT16_MAX
 #define CELLS_PER_CHECK 16384
 
-/* A cell's cost is kept in sixteenths of a unit, and cut down so that a diagonal step stays within the ring.
- */
-#define COST_BITS 4
-#define MAX_CELL_COST 46000
-#define ROOT_TWO_BITS 15
-#define ROOT_TWO 46340U
-_Static_assert(MAX_CELL_COST *ROOT_TWO >> (ROOT_TWO_BITS + COST_BITS) < SW_MAX_BUCKETS,
-               "a step overruns the ring");
+/* A sweep counts in fractions of a unit, since rounding each step to a whole one would lose too much. */
+#define FRACTION_BITS 16
+#define UNIT (UINT64_C(1) << FRACTION_BITS)
+/* A cell's cost is cut down so that a diagonal step stays within the ring. */
+#define MAX_CELL_COST (0.7 * SW_MAX_BUCKETS * UNIT)
 
 /* Rounding must not make a step seem dearer than it is. */
 #define SLIGHTLY_LESS (1 - 1e-12)
@@ -28,33 +25,28 @@ typedef struct survey {
     const sw_grid *grid;
     const sw_interrupt *interrupt;
     unsigned directions;
-    uint16_t *cost;     /* by cell */
-    uint16_t *distance; /* by cell, from the latest sweep */
-    uint16_t *nearest;  /* by cell, the least over the landmarks so far */
+    double unit;
+    uint32_t *distance; /* by cell, from the latest sweep */
+    uint16_t *nearest;  /* by cell, in units: the least over the landmarks so far */
     int32_t *landmark;  /* by region */
     int32_t regions;
     sw_link *links;
 } survey;
 
-static sw_status round_costs(survey *s, double unit) {
-    const sw_grid *grid = s->grid;
-    for (int32_t y = 0; y < grid->height; y++) {
-        for (int32_t cell = sw_grid_cell(grid, 0, y), end = cell + grid->width; cell < end; cell++) {
-            double cost = grid->cost[cell] / unit * (SLIGHTLY_LESS * (1 << COST_BITS));
-            s->cost[cell] = cost < MAX_CELL_COST ? (uint16_t)cost : MAX_CELL_COST;
-        }
-        SW_TRY(sw_poll_row(y, s->interrupt));
-    }
-    return SW_OK;
+/* A step of less than a unit gives up the fraction, so no cell leaves its bucket more than twice. */
+SW_INLINE uint64_t after_step(uint64_t distance, double cost, int direction) {
+    cost = cost < MAX_CELL_COST ? cost : MAX_CELL_COST;
+    uint64_t step = (uint64_t)(int64_t)(direction < 4 ? cost : cost * SW_DIAGONAL_LENGTH);
+    return step < UNIT ? distance & ~(UNIT - 1) : distance + step;
 }
 
-/* Distances from the current landmarks if `outward`, and otherwise to them. Costs are whole, so a bucket
- * holds one distance. */
+/* Distances from the current landmarks if `outward`, and otherwise to them. A bucket is one unit wide. */
 SW_INLINE sw_status sweep(survey *s, bool outward) {
     const sw_grid grid = *s->grid;
+    const double scale = SLIGHTLY_LESS * UNIT / s->unit;
     uint64_t occupied[SW_MAX_BUCKETS / 64] = {0}, bucket = 0;
     const sw_buckets buckets = {s->links + SW_MAX_BUCKETS, occupied, SW_MAX_BUCKETS};
-    uint16_t *distance = s->distance;
+    uint32_t *distance = s->distance;
     memset(distance, 0xff, (size_t)grid.cell_count * sizeof *distance);
     for (int32_t region = 1; region <= s->regions; region++) {
         distance[s->landmark[region]] = 0;
@@ -68,71 +60,81 @@ SW_INLINE sw_status sweep(survey *s, bool outward) {
         if (cell == 0 && !sw_buckets_advance(buckets, &bucket)) {
             return SW_OK;
         }
-        uint32_t offered[8], improved = 0;
+        uint64_t offered[8];
+        unsigned improved = 0;
         for (int direction = 0; cell != 0 && direction < 8; direction++) {
             int32_t next = cell + grid.step[direction];
-            uint32_t cost = s->cost[outward ? next : cell];
-            cost = direction < 4 ? cost : cost * ROOT_TWO >> ROOT_TWO_BITS;
-            offered[direction] = (uint32_t)bucket + (cost >> COST_BITS);
-            improved |= (uint32_t)(offered[direction] < distance[next]) << direction;
+            offered[direction] =
+                after_step(distance[cell], grid.cost[outward ? next : cell] * scale, direction);
+            improved |= (unsigned)(offered[direction] < distance[next]) << direction;
         }
         for (improved &= grid.moves[cell] & s->directions; improved != 0; improved &= improved - 1) {
             int direction = sw_trailing_zeros(improved);
             int32_t next = cell + grid.step[direction];
-            sw_buckets_remove(buckets, next, distance[next] != FARTHEST);
-            distance[next] = (uint16_t)offered[direction];
-            sw_buckets_push(buckets, offered[direction], next);
+            sw_buckets_remove(buckets, next, distance[next] != UINT32_MAX);
+            distance[next] = (uint32_t)offered[direction];
+            sw_buckets_push(buckets, offered[direction] >> FRACTION_BITS, next);
         }
     }
 }
 
-/* Moves each region's landmark to its cell of the greatest distance, and returns the greatest of all. */
-static uint16_t move_to_farthest(survey *s, const uint16_t *distance) {
-    uint16_t most = 0;
+/* Moves each region's landmark to the cell that is farthest both by the latest sweep and by `nearest`, and
+ * returns the greatest such distance. */
+static uint16_t move_to_farthest(survey *s) {
+    uint16_t most = 0, *nearest = s->nearest;
+    for (int32_t cell = 0; cell < s->grid->cell_count; cell++) {
+        uint16_t distance = (uint16_t)(s->distance[cell] >> FRACTION_BITS);
+        nearest[cell] = distance < nearest[cell] ? distance : nearest[cell];
+    }
     for (int32_t cell = 0; cell < s->grid->cell_count; cell++) {
         int32_t region = s->grid->region[cell];
-        if (region != 0 && (s->landmark[region] == 0 || distance[cell] > distance[s->landmark[region]])) {
+        if (region != 0 && (s->landmark[region] == 0 || nearest[cell] > nearest[s->landmark[region]])) {
             s->landmark[region] = cell;
         }
-        most = region != 0 && distance[cell] > most ? distance[cell] : most;
+        most = region != 0 && nearest[cell] > most ? nearest[cell] : most;
     }
     return most;
 }
 
-/* Finds a unit in which the longest route nearly fills 16 bits, with room for what a trial rounds away. The
- * trials also take the landmarks to the map's edge. */
-static sw_status choose_unit(survey *s, double *unit) {
-    *unit = fmax(s->grid->min_cost / 4, 1e-300);
+static void forget_landmarks(survey *s) {
+    memset(s->nearest, 0xff, (size_t)s->grid->cell_count * sizeof *s->nearest);
+}
+
+/* Finds a unit in which the longest route nearly fills 16 bits. The trials also take the landmarks to the
+ * map's edge. */
+static sw_status choose_unit(survey *s) {
+    s->unit = fmax(s->grid->min_cost / 4, 1e-300);
     for (int doublings = 2;; doublings++) {
-        SW_TRY(round_costs(s, *unit));
         SW_TRY(sweep(s, false));
-        double coarser = ldexp(*unit, doublings);
-        if (move_to_farthest(s, s->distance) < FARTHEST || coarser > s->grid->max_cost) {
+        forget_landmarks(s);
+        double coarser = ldexp(s->unit, doublings);
+        if (move_to_farthest(s) < FARTHEST || coarser > s->grid->max_cost) {
             break;
         }
-        *unit = coarser;
+        s->unit = coarser;
     }
     SW_TRY(sweep(s, false));
-    *unit *= 1.15 * (move_to_farthest(s, s->distance) + 1) / FARTHEST;
-    return round_costs(s, *unit);
+    forget_landmarks(s);
+    s->unit = fmax(s->unit * (1.15 * (move_to_farthest(s) + 1) / FARTHEST), 1e-300);
+    return SW_OK;
 }
 
 static sw_status measure_heights(survey *s, sw_heights *heights) {
-    int32_t cells = s->grid->cell_count;
-    memset(s->nearest, 0xff, (size_t)cells * sizeof *s->nearest);
+    forget_landmarks(s);
     for (int i = 0; i < SW_LANDMARKS; i++) {
-        /* Without diagonals, the distances to a landmark tell those from it as well. */
-        bool outward = s->directions == 0xff && i % 2 == 1;
+        /* With diagonals a landmark takes two sweeps. Without, the distances to it tell those from it too. */
+        bool outward = s->directions == 0xff && i % 2 == 0;
         SW_TRY(outward ? sweep(s, true) : sweep(s, false));
-        for (int32_t cell = 0; cell < cells; cell++) {
-            uint16_t distance = s->distance[cell];
+        for (int32_t cell = 0; cell < s->grid->cell_count; cell++) {
+            uint16_t distance = (uint16_t)(s->distance[cell] >> FRACTION_BITS);
             heights[cell].of[i] = outward ? FARTHEST - distance : distance;
-            s->nearest[cell] = distance < s->nearest[cell] ? distance : s->nearest[cell];
             if (cell % (16 * CELLS_PER_CHECK) == 0 && sw_interrupted(s->interrupt)) {
                 return SW_INTERRUPTED;
             }
         }
-        move_to_farthest(s, s->nearest);
+        if (!outward) {
+            move_to_farthest(s);
+        }
     }
     return SW_OK;
 }
@@ -144,10 +146,11 @@ static sw_status fill(survey *s, sw_landmarks *landmarks) {
             return SW_NO_MEMORY;
         }
     }
-    move_to_farthest(s, s->distance);
+    move_to_farthest(s);
     for (int diagonal = 0; diagonal < 2; diagonal++) {
         s->directions = diagonal ? 0xff : 0x0f;
-        SW_TRY(choose_unit(s, &landmarks->unit[diagonal]));
+        SW_TRY(choose_unit(s));
+        landmarks->unit[diagonal] = s->unit;
         SW_TRY(measure_heights(s, landmarks->heights[diagonal]));
     }
     return SW_OK;
@@ -163,15 +166,13 @@ sw_status sw_landmarks_create(const sw_grid *grid, const sw_interrupt *interrupt
     for (size_t cell = 0; cell < cells; cell++) {
         s.regions = grid->region[cell] > s.regions ? grid->region[cell] : s.regions;
     }
-    s.cost = sw_allocate(cells, sizeof *s.cost);
     s.distance = sw_allocate(cells, sizeof *s.distance);
     s.nearest = sw_allocate(cells, sizeof *s.nearest);
     s.landmark = sw_allocate((size_t)s.regions + 1, sizeof *s.landmark);
     s.links = sw_allocate(SW_MAX_BUCKETS + cells, sizeof *s.links);
     sw_landmarks *made = sw_allocate(1, sizeof *made);
-    bool allocated = s.cost && s.distance && s.nearest && s.landmark && s.links && made;
+    bool allocated = s.distance && s.nearest && s.landmark && s.links && made;
     sw_status status = allocated ? fill(&s, made) : SW_NO_MEMORY;
-    sw_free(s.cost);
     sw_free(s.distance);
     sw_free(s.nearest);
     sw_free(s.landmark);

@@ -2,8 +2,8 @@
  * its grid, a table is constant and serves any number of threads.
  *
  * A route to a goal costs at least as much as it brings one nearer to a landmark, or takes one further from
- * it. Distances to and from landmarks are sums of step costs that were each rounded down to a whole number
- * of units. So they fit 16 bits, and yet a bound never falls by more than a step costs, as A* requires.
+ * it. Distances to and from landmarks are rounded down to whole units, so that they fit 16 bits. A bound may
+ * therefore fall by a little more than a step costs, and A* must be ready to open a cell again.
  *
  * Goldberg and Harrelson (2005), "Computing the shortest path: A* search meets graph theory". */
 #pragma once
@@ -13,7 +13,7 @@
 
 #define SW_LANDMARKS 16
 
-/* For each landmark, a height that no step lowers by more than its cost in units. */
+/* For each landmark, a height that no route lowers by more than its cost in units, and one. */
 typedef struct sw_heights {
     uint16_t of[SW_LANDMARKS];
 } sw_heights;
@@ -38,5 +38,5 @@ SW_INLINE int32_t sw_landmark_bound(const sw_heights *from, const sw_heights *to
         uint16_t top = from->of[i] > to->of[i] ? from->of[i] : to->of[i], fall = (uint16_t)(top - to->of[i]);
         most = fall > most ? fall : most;
     }
-    return most;
+    return most - 1;
 }

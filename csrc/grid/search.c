@@ -175,6 +175,7 @@ static void begin_query(sw_search *search, bool diagonal, bool turned) {
     search->frame = &search->frames[turned];
     search->diagonal = diagonal;
     search->goal = 0;
+    search->rest = NULL;
     search->expanded = 0;
     search->next_check = SW_EXPANSIONS_PER_CHECK;
     search->interrupted = false;
@@ -194,30 +195,41 @@ static bool goes_back(const sw_search *search, int32_t start, int32_t goal) {
     return down != 0 ? down < 0 : x * SW_STEP_X[east] + y * SW_STEP_Y[east] < 0;
 }
 
-static double find_route(sw_search *search, const sw_jumps *jumps, const sw_landmarks *landmarks,
-                         int32_t start, int32_t goal, bool diagonal) {
+static double find_route(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal,
+                         bool diagonal) {
     const int32_t *region = search->grid->region;
     begin_query(search, diagonal, goes_back(search, start, goal));
     if (region != NULL && (region[start] == 0 || region[start] != region[goal])) {
         return INFINITY;
     }
     double cost = search->uniform ? sw_uniform_astar(search, jumps, start, goal)
-                                  : sw_weighted_astar(search, landmarks, start, goal);
+                                  : sw_weighted_astar(search, start, goal);
     search->goal = cost < INFINITY ? goal : 0;
     return cost;
 }
 
 double sw_astar_search(sw_search *search, int32_t start, int32_t goal, bool diagonal) {
-    return find_route(search, NULL, NULL, start, goal, diagonal);
+    return find_route(search, NULL, start, goal, diagonal);
 }
 
 double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal) {
-    return find_route(search, jumps, NULL, start, goal, true);
+    return find_route(search, jumps, start, goal, true);
 }
 
-double sw_landmark_search(sw_search *search, const sw_landmarks *landmarks, int32_t start, int32_t goal,
-                          bool diagonal) {
-    return find_route(search, NULL, landmarks, start, goal, diagonal);
+double sw_landmark_search(sw_search *search, sw_search *backward, const sw_landmarks *landmarks,
+                          int32_t start, int32_t goal, bool diagonal) {
+    double cost = INFINITY;
+    if (search->grid->region[start] != 0 && search->grid->region[start] == search->grid->region[goal]) {
+        begin_query(search, diagonal, false);
+        begin_query(backward, diagonal, true);
+        search->goal = sw_weighted_meet(search, backward, landmarks, start, goal, &cost);
+        search->rest = backward;
+        search->expanded += backward->expanded;
+        if (search->goal != 0 || search->interrupted) {
+            return cost;
+        }
+    }
+    return sw_astar_search(search, start, goal, diagonal);
 }
 
 int32_t sw_search_route(const sw_search *search, int32_t *cells, int32_t capacity) {

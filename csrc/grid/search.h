@@ -46,10 +46,10 @@ double sw_astar_search(sw_search *search, int32_t start, int32_t goal, bool diag
 /* The same with diagonal steps, by jump point search. `jumps` was made from this workspace's grid. */
 double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal);
 
-/* The same by A* with landmarks, which were made from this workspace's grid. Its floor has unequal costs.
- * Among equally cheap routes, the choice may favour a corner. */
-double sw_landmark_search(sw_search *search, const sw_landmarks *landmarks, int32_t start, int32_t goal,
-                          bool diagonal);
+/* The same by A* from both ends, with landmarks made from the grid of both workspaces. Its floor has unequal
+ * costs. Among equally cheap routes, the choice may favour a corner. */
+double sw_landmark_search(sw_search *search, sw_search *backward, const sw_landmarks *landmarks,
+                          int32_t start, int32_t goal, bool diagonal);
 
 /* After a search that found a route: writes its first `capacity` cells, from the start on, and returns
  * the number of cells in the whole route. */

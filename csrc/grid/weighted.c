@@ -6,6 +6,8 @@
  *
  * A*: Hart, Nilsson and Raphael (1968), "A formal basis for the heuristic determination of minimum cost
  *   paths".
+ * From both ends: Ikeda and others (1994), "A fast algorithm for finding better routes by AI search
+ *   techniques".
  * Distance fields: Dijkstra (1959), "A note on two problems in connexion with graphs". */
 #include "grid/workspace.h"
 
@@ -19,10 +21,19 @@ enum { IN_BUCKET = 0, IN_HEAP = 8, CLOSED = 16, STATE_MASK = 24, ONE_QUERY = 32 
 typedef struct target {
     int32_t x, y;
     double per_straight, per_diagonal;
-    const sw_heights *heights; /* by cell, or NULL without landmarks */
-    sw_heights goal_heights;
-    double unit, goal_cost;
+    struct two_ways *both; /* if it is one half of a search from both ends, this replaces the above */
+    bool backward;
 } target;
+
+/* What the two halves share. */
+typedef struct two_ways {
+    const sw_search *halves[2]; /* by `backward` */
+    const sw_heights *heights;  /* by cell */
+    double unit;
+    int32_t start, goal;
+    int32_t meeting; /* a cell of the best route so far */
+    double best;
+} two_ways;
 
 /* The labels hold the bits of each cell's cost. Being positive, they compare as the costs do. */
 SW_INLINE double cost_at(const sw_search *search, int32_t cell) {
@@ -37,23 +48,32 @@ SW_INLINE sw_buckets buckets_of(sw_search *search) {
     return (sw_buckets){search->links, search->occupied, SW_MAX_BUCKETS};
 }
 
+/* No route from one cell to the other costs less. */
+SW_INLINE double bound_between(const sw_search *search, const two_ways *both, int32_t from, int32_t to) {
+    double bound = sw_landmark_bound(&both->heights[from], &both->heights[to]) * both->unit;
+    if (search->diagonal) {
+        return bound;
+    }
+    /* A route then costs the same backwards, but for which of its ends is paid for. */
+    double back = sw_landmark_bound(&both->heights[to], &both->heights[from]) * both->unit -
+                  search->grid->cost[from] + search->grid->cost[to];
+    return back > bound ? back : bound;
+}
+
 SW_INLINE double key_of(const sw_search *search, const target *to, int32_t cell, double cost) {
     if (to == NULL) {
         return cost;
     }
-    int32_t x = abs(sw_grid_x(search->grid, cell) - to->x), y = abs(sw_grid_y(search->grid, cell) - to->y);
-    double estimate = abs(x - y) * to->per_straight + (x < y ? x : y) * to->per_diagonal;
-    if (to->heights != NULL) {
-        double bound = sw_landmark_bound(&to->heights[cell], &to->goal_heights) * to->unit;
-        estimate = bound > estimate ? bound : estimate;
-        if (!search->diagonal) {
-            /* A route then costs the same backwards, but for which of its ends is paid for. */
-            bound = sw_landmark_bound(&to->goal_heights, &to->heights[cell]) * to->unit -
-                    search->grid->cost[cell] + to->goal_cost;
-            estimate = bound > estimate ? bound : estimate;
-        }
+    if (to->both != NULL) {
+        /* The two halves take opposite estimates, so a cell's keys add up to the cost of a route through it.
+         */
+        double lead = bound_between(search, to->both, cell, to->both->goal) -
+                      bound_between(search, to->both, to->both->start, cell);
+        double key = cost + (to->backward ? -0.5 : 0.5) * lead;
+        return key > 0 ? key : 0;
     }
-    return cost + estimate;
+    int32_t x = abs(sw_grid_x(search->grid, cell) - to->x), y = abs(sw_grid_y(search->grid, cell) - to->y);
+    return cost + (abs(x - y) * to->per_straight + (x < y ? x : y) * to->per_diagonal);
 }
 
 SW_INLINE void heap_place(sw_search *search, int32_t place, int32_t cell, double key) {
@@ -95,20 +115,20 @@ SW_INLINE void prefetch_around(const sw_search *search, const target *to, int32_
         SW_PREFETCH(&search->weighted.marks[next]);
         SW_PREFETCH(&search->links[next]);
         SW_PREFETCH(&search->grid->cost[to == NULL ? cell : next]);
-        if (to != NULL && to->heights != NULL) {
-            SW_PREFETCH(&to->heights[next - 1]);
-            SW_PREFETCH(&to->heights[next + 1]);
+        if (to != NULL && to->both != NULL) {
+            SW_PREFETCH(&to->both->heights[next - 1]);
+            SW_PREFETCH(&to->both->heights[next + 1]);
         }
     }
     SW_PREFETCH(&search->grid->moves[cell]);
 }
 
-/* Gives an open or new cell a better cost. */
+/* Gives a cell a better cost. */
 SW_INLINE void improve(sw_search *search, const target *to, int32_t cell, double cost, int last_step) {
     sw_weighted *state = &search->weighted;
     unsigned was = (state->marks[cell] ^ state->query) & ~SW_DIRECTION_MASK;
-    if (was == CLOSED) {
-        return; /* the gain is a rounding error */
+    if (was == CLOSED && cost > cost_at(search, cell) * (1 - 1e-14)) {
+        return; /* the gain is a rounding error; only landmarks allow a real one */
     }
     sw_buckets_remove(buckets_of(search), cell, was == IN_BUCKET);
     prefetch_around(search, to, cell);
@@ -122,6 +142,12 @@ SW_INLINE void improve(sw_search *search, const target *to, int32_t cell, double
     }
     search->labels.of[cell] = sw_double_bits(cost);
     state->marks[cell] = (uint16_t)(state->query | (to_heap ? IN_HEAP : IN_BUCKET) | last_step);
+    const sw_search *other = to == NULL || to->both == NULL ? NULL : to->both->halves[!to->backward];
+    if (other != NULL && other->weighted.marks[cell] >= other->weighted.query &&
+        cost + cost_at(other, cell) < to->both->best) {
+        to->both->best = cost + cost_at(other, cell);
+        to->both->meeting = cell;
+    }
 }
 
 /* Closes the best open cell and returns it, or 0 if there is none. */
@@ -145,9 +171,10 @@ SW_INLINE int32_t close_next(sw_search *search, const target *to) {
     return cell;
 }
 
-/* A field grows against the direction of travel, so its steps enter `cell` and not the neighbour. The
- * neighbours are compared without branches first, because few improve and it is hard to foresee which. */
-SW_INLINE void expand(sw_search *search, const target *to, int32_t cell, int directions) {
+/* A field or a backward half grows against the direction of travel, so its steps enter `cell` and not the
+ * neighbour. The neighbours are compared without branches first, because few improve and it is hard to
+ * foresee which. */
+SW_INLINE void try_steps(sw_search *search, const target *to, int32_t cell, int directions) {
     const double *terrain = search->grid->cost;
     const int32_t *step = search->frame->step;
     const sw_weighted *state = &search->weighted;
@@ -155,8 +182,8 @@ SW_INLINE void expand(sw_search *search, const target *to, int32_t cell, int dir
     unsigned improved = 0;
     for (int direction = 0; direction < directions; direction++) {
         int32_t next = cell + step[direction];
-        offered[direction] =
-            cost + (direction < 4 ? 1 : SW_DIAGONAL_LENGTH) * terrain[to == NULL ? cell : next];
+        offered[direction] = cost + (direction < 4 ? 1 : SW_DIAGONAL_LENGTH) *
+                                        terrain[to == NULL || to->backward ? cell : next];
         unsigned is_new = state->marks[next] < state->query;
         improved |= (is_new | (sw_double_bits(offered[direction]) < search->labels.of[next])) << direction;
     }
@@ -165,6 +192,14 @@ SW_INLINE void expand(sw_search *search, const target *to, int32_t cell, int dir
         improve(search, to, cell + step[direction], offered[direction], direction);
     }
     search->expanded++;
+}
+
+SW_INLINE void expand(sw_search *search, const target *to, int32_t cell) {
+    if (search->diagonal) {
+        try_steps(search, to, cell, 8);
+    } else {
+        try_steps(search, to, cell, 4);
+    }
 }
 
 /* No step lowers the estimate by more than its length times `estimate_per_step`, nor raises it by more. */
@@ -187,38 +222,65 @@ static void begin(sw_search *search, bool is_field, double estimate_per_step) {
     state->reached = 0;
 }
 
-SW_INLINE double run(sw_search *search, const target *to, int32_t start, int32_t goal) {
-    search->weighted.bucket = (uint64_t)(key_of(search, to, start, 0) * search->weighted.buckets_per_cost);
-    improve(search, to, start, 0, 0);
-    for (int32_t cell; (cell = close_next(search, to)) != goal;) {
+SW_INLINE void start_at(sw_search *search, const target *to, int32_t cell) {
+    search->weighted.bucket = (uint64_t)(key_of(search, to, cell, 0) * search->weighted.buckets_per_cost);
+    improve(search, to, cell, 0, 0);
+}
+
+static target target_at(const sw_search *search, int32_t goal) {
+    const sw_grid *grid = search->grid;
+    return (target){.x = sw_grid_x(grid, goal),
+                    .y = sw_grid_y(grid, goal),
+                    .per_straight = grid->min_cost,
+                    .per_diagonal = (search->diagonal ? SW_DIAGONAL_LENGTH : 2) * grid->min_cost};
+}
+
+double sw_weighted_astar(sw_search *search, int32_t start, int32_t goal) {
+    const target to = target_at(search, goal);
+    begin(search, false, search->grid->min_cost);
+    start_at(search, &to, start);
+    for (int32_t cell; (cell = close_next(search, &to)) != goal;) {
         if (cell == 0 || sw_search_must_stop(search, search->expanded)) {
             return INFINITY;
         }
-        if (search->diagonal) {
-            expand(search, to, cell, 8);
-        } else {
-            expand(search, to, cell, 4);
-        }
+        expand(search, &to, cell);
     }
     return cost_at(search, goal);
 }
 
-double sw_weighted_astar(sw_search *search, const sw_landmarks *landmarks, int32_t start, int32_t goal) {
-    const sw_grid *grid = search->grid;
-    target to = {.x = sw_grid_x(grid, goal),
-                 .y = sw_grid_y(grid, goal),
-                 .per_straight = grid->min_cost,
-                 .per_diagonal = (search->diagonal ? SW_DIAGONAL_LENGTH : 2) * grid->min_cost};
-    if (landmarks == NULL) {
-        begin(search, false, grid->min_cost);
-        return run(search, &to, start, goal);
+int32_t sw_weighted_meet(sw_search *forward, sw_search *backward, const sw_landmarks *landmarks,
+                         int32_t start, int32_t goal, double *cost) {
+    two_ways both = {{forward, backward},
+                     landmarks->heights[forward->diagonal],
+                     landmarks->unit[forward->diagonal],
+                     start,
+                     goal,
+                     .best = INFINITY};
+    const target straight = target_at(forward, goal), out = {.both = &both},
+                 in = {.both = &both, .backward = true};
+    /* This must look a unit beyond the best route. Where that is far, or all the way is level and so full of
+     * ties, plain A* is quicker. */
+    if (bound_between(forward, &both, start, goal) <=
+        fmax(key_of(forward, &straight, start, 0), 8 * both.unit)) {
+        return 0;
     }
-    to.heights = landmarks->heights[search->diagonal];
-    to.goal_heights = to.heights[goal];
-    to.goal_cost = grid->cost[goal];
-    to.unit = landmarks->unit[search->diagonal];
-    begin(search, false, grid->max_cost);
-    return run(search, &to, start, goal);
+    begin(forward, false, forward->grid->max_cost + both.unit);
+    begin(backward, false, forward->grid->max_cost + both.unit);
+    start_at(forward, &out, start);
+    start_at(backward, &in, goal);
+    while (!sw_search_must_stop(forward, forward->expanded)) {
+        int32_t one = close_next(forward, &out), other = close_next(backward, &in);
+        if (one == 0 || other == 0 ||
+            key_of(forward, &out, one, cost_at(forward, one)) +
+                    key_of(backward, &in, other, cost_at(backward, other)) >=
+                both.best + both.unit) {
+            *cost = both.best;
+            return both.meeting;
+        }
+        expand(forward, &out, one);
+        expand(backward, &in, other);
+    }
+    return 0;
 }
 
 int sw_weighted_last_step(const sw_search *search, int32_t cell) {
@@ -257,6 +319,14 @@ int32_t sw_weighted_route(const sw_search *search, int32_t *cells, int32_t capac
         }
         cell -= index > 0 ? step[sw_weighted_last_step(search, cell)] : 0;
     }
+    const sw_search *rest = search->rest;
+    for (int32_t cell = search->goal, last;
+         rest != NULL && (last = sw_weighted_last_step(rest, cell)) >= 0;) {
+        cell -= rest->frame->step[last];
+        if (++steps < capacity) {
+            cells[steps] = cell;
+        }
+    }
     return steps + 1;
 }
 
@@ -280,11 +350,7 @@ double sw_weighted_distance_grow(sw_search *search, int32_t cell, double limit) 
             return INFINITY;
         }
         state->reached = cost_at(search, next) - disorder;
-        if (search->diagonal) {
-            expand(search, NULL, next, 8);
-        } else {
-            expand(search, NULL, next, 4);
-        }
+        expand(search, NULL, next);
     }
     return cost_at(search, cell);
 }

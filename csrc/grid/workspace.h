@@ -57,7 +57,8 @@ struct sw_search {
     const sw_frame *frame;
     int orientation;
     bool uniform, diagonal;
-    int32_t goal; /* of the route found, or 0 */
+    int32_t goal;          /* of the route found, or 0 */
+    const sw_search *rest; /* if not NULL, the route goes on from `goal` to where this began */
     int64_t expanded, next_check;
     const sw_interrupt *interrupt;
     bool interrupted;
@@ -84,14 +85,17 @@ static inline unsigned sw_search_moves(const sw_search *search, int32_t cell) {
     return search->frame->moves[search->grid->moves[cell]] & (search->diagonal ? 0xff : 0x0f);
 }
 
-/* The two engines. Each is called after search.c has begun the query. Either table may be NULL. */
+/* The two engines. Each is called after search.c has begun the query. The table may be NULL. */
 double sw_uniform_astar(sw_search *search, const sw_jumps *jumps, int32_t start, int32_t goal);
 int32_t sw_uniform_route(const sw_search *search, int32_t *cells, int32_t capacity);
 void sw_uniform_distance_begin(sw_search *search, const int32_t *goals, int32_t count);
 double sw_uniform_distance_grow(sw_search *search, int32_t cell, double limit);
 void sw_uniform_distance_fill(sw_search *search, double *costs);
 
-double sw_weighted_astar(sw_search *search, const sw_landmarks *landmarks, int32_t start, int32_t goal);
+double sw_weighted_astar(sw_search *search, int32_t start, int32_t goal);
+/* Returns the cell at which the two halves of the best route meet, or 0 if it gives up. */
+int32_t sw_weighted_meet(sw_search *forward, sw_search *backward, const sw_landmarks *landmarks,
+                         int32_t start, int32_t goal, double *cost);
 int32_t sw_weighted_route(const sw_search *search, int32_t *cells, int32_t capacity);
 void sw_weighted_distance_begin(sw_search *search, const int32_t *goals, int32_t count);
 double sw_weighted_distance_grow(sw_search *search, int32_t cell, double limit);

@@ -17,22 +17,35 @@ typedef struct search_call {
     sw_py_family *family;
     const sw_grid *grid;
     sw_search *search;
+    sw_search *backward;           /* with landmarks */
     const sw_jumps *jumps;         /* NULL for A* */
     const sw_landmarks *landmarks; /* NULL unless the grid is prepared */
     bool diagonal;
     sw_py_call call;
 } search_call;
 
-static sw_status borrow_workspace(search_call *s) {
+static sw_status borrow_workspace(const search_call *s, sw_search **search) {
     sw_py_family *family = s->family;
     for (int i = family->idle_count - 1; i >= 0; i--) {
         if (sw_search_move(family->idle[i], s->grid)) {
-            s->search = family->idle[i];
+            *search = family->idle[i];
             family->idle[i] = family->idle[--family->idle_count];
             return SW_OK;
         }
     }
-    return sw_search_create(s->grid, &s->search);
+    return sw_search_create(s->grid, search);
+}
+
+static void return_workspaces(const search_call *s) {
+    sw_search *const both[] = {s->backward, s->search};
+    for (int i = 0; i < 2; i++) {
+        if (both[i] != NULL && s->family->idle_count < SW_PY_IDLE_SEARCHES) {
+            sw_search_set_interrupt(both[i], NULL);
+            s->family->idle[s->family->idle_count++] = both[i];
+        } else {
+            sw_search_destroy(both[i]);
+        }
+    }
 }
 
 /* Borrows a workspace and releases the GIL, or returns false with an exception. */
@@ -46,8 +59,12 @@ static bool begin(search_call *s, PyObject *grid, bool diagonal, bool jump) {
                        .jumps = jump ? owner->edition.jumps : NULL,
                        .landmarks = owner->landmarks,
                        .diagonal = diagonal};
-    sw_status status = borrow_workspace(s);
+    sw_status status = borrow_workspace(s, &s->search);
+    if (status == SW_OK && s->landmarks != NULL) {
+        status = borrow_workspace(s, &s->backward);
+    }
     if (status != SW_OK) {
+        return_workspaces(s);
         sw_py_raise(status);
         return false;
     }
@@ -56,19 +73,10 @@ static bool begin(search_call *s, PyObject *grid, bool diagonal, bool jump) {
     return true;
 }
 
-static void return_workspace(search_call *s) {
-    sw_search_set_interrupt(s->search, NULL);
-    if (s->family->idle_count < SW_PY_IDLE_SEARCHES) {
-        s->family->idle[s->family->idle_count++] = s->search;
-    } else {
-        sw_search_destroy(s->search);
-    }
-}
-
 /* The end of a call that wrote its results into an array. */
 static PyObject *finish(search_call *s, sw_status status) {
     sw_py_acquire_gil(&s->call);
-    return_workspace(s);
+    return_workspaces(s);
     if (status != SW_OK || s->call.stopped) {
         return sw_py_raise(status);
     }
@@ -77,7 +85,7 @@ static PyObject *finish(search_call *s, sw_status status) {
 
 static double route_cost(const search_call *s, int32_t start, int32_t goal) {
     if (s->landmarks != NULL) {
-        return sw_landmark_search(s->search, s->landmarks, start, goal, s->diagonal);
+        return sw_landmark_search(s->search, s->backward, s->landmarks, start, goal, s->diagonal);
     }
     return s->jumps != NULL ? sw_jump_search(s->search, s->jumps, start, goal)
                             : sw_astar_search(s->search, start, goal, s->diagonal);
@@ -123,13 +131,13 @@ static PyObject *find_path(PyObject *Py_UNUSED(module), PyObject *const *argumen
     double cost = route_cost(&s, start, goal);
     sw_py_acquire_gil(&s.call);
     if (cost == INFINITY && !s.call.stopped) {
-        return_workspace(&s);
+        return_workspaces(&s);
         /* An edited grid now finds its regions, so that it never searches in vain again. */
         return sw_py_grid(arguments[0]) == NULL ? NULL : Py_NewRef(Py_None);
     }
     long long expanded = sw_search_expanded(s.search);
     PyObject *cells = s.call.stopped ? NULL : route_array(&s);
-    return_workspace(&s);
+    return_workspaces(&s);
     return cells == NULL ? NULL : Py_BuildValue("NdL", cells, cost, expanded);
 }
 

@@ -96,3 +96,12 @@ def test_preparation_without_the_memory_raises():
         with spare_memory(megabytes), pytest.raises(MemoryError):
             grid.prepare()
     assert sw.find_path(grid, (0, 0), (9, 0)) == before
+
+
+@pytest.mark.parametrize("highest", [2, 1e9])
+def test_a_straight_route_over_level_ground_takes_no_more_search_for_the_landmarks(highest):
+    cost = np.ones((200, 200))
+    cost[0, -1] = highest
+    grid = sw.Grid(np.ones(cost.shape, bool), cost=cost)
+    plain = sw.find_path(grid, (20, 20), (150, 120), diagonal=False).expanded
+    assert sw.find_path(grid.prepare(), (20, 20), (150, 120), diagonal=False).expanded == plain < 300
