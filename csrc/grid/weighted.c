@@ -258,10 +258,10 @@ int32_t sw_weighted_meet(sw_search *forward, sw_search *backward, const sw_landm
                      .best = INFINITY};
     const target straight = target_at(forward, goal), out = {.both = &both},
                  in = {.both = &both, .backward = true};
-    /* This must look a unit beyond the best route. Where that is far, or all the way is level and so full of
-     * ties, plain A* is quicker. */
+    /* This must look a unit beyond the best route. Where that is far, or the way is nearly level and so full
+     * of ties, plain A* is quicker. */
     if (bound_between(forward, &both, start, goal) <=
-        fmax(key_of(forward, &straight, start, 0), 8 * both.unit)) {
+        fmax(1.1 * key_of(forward, &straight, start, 0), 8 * both.unit)) {
         return 0;
     }
     begin(forward, false, forward->grid->max_cost + both.unit);

@@ -150,7 +150,7 @@ def test_metrics_agree_with_the_recording(name):
 
     offsets = ours[:, None].astype(float) - theirs[:, :, None]
     distances = np.linalg.norm(offsets, axis=-1)
-    near = distances < 10
+    near = (distances < 10) & (np.arange(len(distances)) % 5 == 0)[:, None, None]
     sums = np.where(near[..., None], offsets / np.maximum(distances[..., None], 1e-6), 0).sum(axis=2)
     counted = near.sum(axis=2) >= 2
     encirclement = 1 - np.linalg.norm(sums[counted], axis=-1) / near.sum(axis=2)[counted]

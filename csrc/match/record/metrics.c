@@ -4,6 +4,8 @@
 #include "steering/bearings.h"
 
 #define ENCIRCLEMENT_RADIUS 10.0F
+/* Ticks between samples. Agents move little in that time, and a sample costs as much as their contacts. */
+#define ENCIRCLEMENT_INTERVAL 5
 
 static void measure_around(sw_squad *hunters, sw_vec target) {
     sw_bearings around = sw_bearings_around(hunters->index, target, ENCIRCLEMENT_RADIUS);
@@ -14,8 +16,11 @@ static void measure_around(sw_squad *hunters, sw_vec target) {
 }
 
 void sw_measure_encirclement(sw_match *match) {
+    if (match->parent != NULL || match->now->tick % ENCIRCLEMENT_INTERVAL != 0) {
+        return;
+    }
     SW_EACH_SQUAD(match, squad) {
-        if (match->parent != NULL || !sw_keep_going(match, squad - match->squads)) {
+        if (!sw_keep_going(match, squad - match->squads)) {
             return;
         }
         if (squad->state->alive < 2 || sw_is_neutral(squad)) {
