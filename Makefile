@@ -49,8 +49,7 @@ lint: $(VENV)/.dev
 		xargs -P $$(getconf _NPROCESSORS_ONLN) -I FILE clang-tidy --quiet FILE -- -std=c11 -Icsrc $(INCLUDES)
 
 # From nothing each time, since Sphinx repeats no warning for a page that it has already read.
-docs: $(VENV)/.dev
-	$(INSTALL) --editable '.[docs]'
+docs: $(VENV)/.docs
 	rm -rf build/site build/doctrees
 	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/doctrees . build/site
 	$(BIN)/python -m pytest tests/site
@@ -85,3 +84,9 @@ $(VENV)/.core: $(CORE) | $(BIN)/pip
 $(VENV)/.dev: $(CORE) | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	touch $@ $(VENV)/.core
+
+# Installing `.[docs]` would compile the core again.
+$(VENV)/.docs: $(VENV)/.dev
+	$(INSTALL) $$($(BIN)/python -c "import tomllib; \
+		print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['docs'])")
+	touch $@

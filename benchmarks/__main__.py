@@ -1,4 +1,5 @@
-"""Prints the tables of docs/performance.md: all of them, or those named as arguments."""
+"""Prints the tables of docs/performance.md: all of them, or those named as arguments. Then it lists the
+targets that were missed, on standard error."""
 
 import importlib
 import logging
@@ -63,14 +64,18 @@ def main(names: list[str]) -> None:
         raise SystemExit(f"choose from {', '.join(BENCHMARKS)}")
     logging.disable(logging.INFO)  # a peer turns on every library's log
     print(hardware())
+    missed = []
     for name in names or BENCHMARKS:
         module = importlib.import_module(f"{__package__}.{name}")
         print(f"\n## {name.capitalize()}\n\n{(module.__doc__ or '').strip()}\n")
         if note := getattr(module, "NOTE", ""):
             print(f"**Note.** {note}\n")
-        print("| Work | swarmai | Peer | Figure | Target |\n|---|---|---|---|---|")
+        print("| Work | Measured | Figure |\n|---|---|---|")
         for row in module.run():
             print(f"| {' | '.join(row.cells())} |", flush=True)
+            if target := row.missed_target():
+                missed.append(f"{row.work}: {row.cells()[-1]}, where the target is {target}")
+    print("\nTargets missed:", *missed or ["none"], sep="\n", file=sys.stderr)
 
 
 if __name__ == "__main__":

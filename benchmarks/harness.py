@@ -24,15 +24,18 @@ class Row:
     at_most: float | None = None
 
     def cells(self) -> list[str]:
+        measured = ", against ".join(filter(None, (self.ours, self.peer)))
         if self.figure is None:
-            return [self.work, self.ours, self.peer, "", ""]
-        target, met = "", True
-        if self.at_least is not None:
-            target, met = f"≥ {self.at_least:g}{self.unit}", self.figure >= self.at_least
-        if self.at_most is not None:
-            target, met = f"≤ {self.at_most:g}{self.unit}", self.figure <= self.at_most
+            return [self.work, measured, ""]
         digits = f"{self.figure:,.0f}" if self.figure >= 100 else f"{self.figure:.3g}"
-        return [self.work, self.ours, self.peer, digits + self.unit, target + ("" if met else " **missed**")]
+        return [self.work, "" if measured == digits + self.unit else measured, digits + self.unit]
+
+    def missed_target(self) -> str | None:
+        if self.figure is not None and self.at_least is not None and self.figure < self.at_least:
+            return f"at least {self.at_least:g}{self.unit}"
+        if self.figure is not None and self.at_most is not None and self.figure > self.at_most:
+            return f"at most {self.at_most:g}{self.unit}"
+        return None
 
 
 def best_times(*contenders: Callable[[], object], rounds: int = 5) -> list[float]:

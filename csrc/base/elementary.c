@@ -49,7 +49,8 @@ double sw_exp(double x) {
     return near_one * power_of_two(octaves / 2) * power_of_two(octaves - octaves / 2);
 }
 
-double sw_log(double x) {
+/* Within 2 units in the last place. Zero gives -infinity, and a negative number NaN. */
+static double logarithm(double x) {
     static const double series[] = {2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,  2.0 / 11,
                                     2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21};
     if (!(x > 0 && x < INFINITY)) {
@@ -84,7 +85,7 @@ double sw_pow(double base, double exponent) {
         }
         return product;
     }
-    return sw_exp(exponent * sw_log(base));
+    return sw_exp(exponent * logarithm(base));
 }
 
 double sw_cos(double radians) {

@@ -8,9 +8,6 @@
 /* Within 2 units in the last place. */
 double sw_exp(double x);
 
-/* Within 2 units in the last place. Zero gives -infinity, and a negative number NaN. */
-double sw_log(double x);
-
 /* For a base of 0 or more. The relative error is about 2^-51 (1 + |exponent ln base|). */
 double sw_pow(double base, double exponent);
 

@@ -22,9 +22,14 @@ static inline bool sw_interrupted(const sw_interrupt *interrupt) {
     return interrupt != NULL && interrupt->requested(interrupt->context);
 }
 
+/* Asks only if that is due. */
+static inline sw_status sw_poll(bool due, const sw_interrupt *interrupt) {
+    return due && sw_interrupted(interrupt) ? SW_INTERRUPTED : SW_OK;
+}
+
 /* For a loop over the rows of a map: asks at every sixteenth. */
 static inline sw_status sw_poll_row(int row, const sw_interrupt *interrupt) {
-    return row % 16 == 15 && sw_interrupted(interrupt) ? SW_INTERRUPTED : SW_OK;
+    return sw_poll(row % 16 == 15, interrupt);
 }
 
 /* Returns from the calling function unless `call` gives SW_OK. */

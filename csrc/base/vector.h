@@ -49,3 +49,8 @@ static inline sw_vec sw_normalize(sw_vec a) {
 static inline sw_vec sw_truncate(sw_vec a) {
     return sw_scale(a, 1 / sw_max(sw_length(a), 1));
 }
+
+/* `by` holds the cosine and the sine of the angle. */
+static inline sw_vec sw_rotate(sw_vec vector, sw_vec by) {
+    return (sw_vec){vector.x * by.x - vector.y * by.y, vector.x * by.y + vector.y * by.x};
+}

@@ -79,9 +79,7 @@ sw_status sw_field_map_memory(sw_field *field, const sw_interrupt *interrupt) {
         unsigned char kept = bytes[last];
         bytes[last] = kept;
         field->unmapped -= field->unmapped < PAGE_SLOTS ? field->unmapped : PAGE_SLOTS;
-        if (pages % CHECK_PAGES == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(pages % CHECK_PAGES == 0, interrupt));
     }
     return SW_OK;
 }

@@ -161,9 +161,7 @@ sw_status sw_field_step(sw_field *field, int64_t iterations, const sw_interrupt 
     for (int32_t work = 0; iterations > 0;) {
         if (work >= CHECK_WORK) {
             work = 0;
-            if (sw_interrupted(interrupt)) {
-                return SW_INTERRUPTED;
-            }
+            SW_TRY(sw_poll(true, interrupt));
         }
         pass next = plan_pass(field, iterations < deepest ? (int32_t)iterations : deepest);
         field->kernels->iterate(field, next.depth, next.form);

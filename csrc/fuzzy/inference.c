@@ -307,9 +307,7 @@ sw_status sw_fuzzy_trace_outline(const sw_fuzzy_system *system, size_t output, c
                                  const sw_interrupt *interrupt) {
     sw_fuzzy_outline outline = outline_of(&system->model, &system->model.outputs[output], scratch);
     for (size_t i = 0; i < count; i++) {
-        if (sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(true, interrupt));
         heights[i] = sw_fuzzy_outline_height(&outline, places[i]);
     }
     return SW_OK;

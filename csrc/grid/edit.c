@@ -167,9 +167,7 @@ sw_status sw_edition_edit(const sw_edition *from, const sw_change *changes, size
             sw_stamps stamps = {to->stamps[SW_LAYER_JUMPS], number};
             sw_jumps_mend(to->grid, changes[i].cell, to->jumps, stamps);
         }
-        if (i % CHANGES_PER_CHECK == CHANGES_PER_CHECK - 1 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(i % CHANGES_PER_CHECK == CHANGES_PER_CHECK - 1, interrupt));
     }
     return settle_costs(to, from->cheapest > 0, interrupt);
 }

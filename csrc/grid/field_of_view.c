@@ -74,9 +74,7 @@ static sw_status light_octant(viewer from, axis ahead, axis side, beam *beams, b
             through = cross_row(from, side, depth, last, *beams, through);
         }
         beams = spare, end = through, spare = used;
-        if (depth % 256 == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(depth % 256 == 0, interrupt));
     }
     return SW_OK;
 }

@@ -34,9 +34,7 @@ static sw_status copy_costs(sw_grid *grid, const double *cost, const sw_interrup
             }
             grid->cost[cell] = value;
         }
-        if (sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(true, interrupt));
     }
     if (high == 0 || (low == 1 && high == 1)) {
         sw_free(grid->cost);
@@ -108,15 +106,11 @@ sw_status sw_grid_find_regions(sw_grid *grid, const sw_interrupt *interrupt) {
     }
     for (int32_t y = 0; y < grid->height; y++) {
         join_row(grid, y);
-        if (sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(true, interrupt));
     }
     for (int32_t y = 0, regions = 0; y < grid->height; y++) {
         regions = number_row(grid, y, regions);
-        if (sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(true, interrupt));
     }
     return SW_OK;
 }
@@ -135,9 +129,7 @@ static sw_status fill(sw_grid *grid, const uint8_t *passable, const uint8_t *tra
     if (cost != NULL) {
         SW_TRY(copy_costs(grid, cost, interrupt));
     }
-    for (int32_t y = 0; y < grid->height; y++) {
-        sw_grid_find_moves(grid, sw_grid_cell(grid, 0, y), grid->width);
-    }
+    sw_grid_find_all_moves(grid);
     return sw_grid_find_regions(grid, interrupt);
 }
 
@@ -195,4 +187,10 @@ int32_t sw_grid_nearest(const sw_grid *grid, int32_t start, int32_t goal, int32_
         }
     }
     return count;
+}
+
+void sw_grid_find_all_moves(sw_grid *grid) {
+    for (int32_t y = 0; y < grid->height; y++) {
+        sw_grid_find_moves(grid, sw_grid_cell(grid, 0, y), grid->width);
+    }
 }

@@ -46,6 +46,7 @@ void sw_grid_destroy(sw_grid *grid);
  * second allocates `region` unless it is there, and that is the caller's to free even after a failure. Only
  * searches, sight and waypoints can do without regions. */
 void sw_grid_find_moves(sw_grid *grid, int32_t first, int32_t count);
+void sw_grid_find_all_moves(sw_grid *grid);
 sw_status sw_grid_find_regions(sw_grid *grid, const sw_interrupt *interrupt);
 
 /* No circle round a cell of the largest map passes through more centres. */
@@ -79,4 +80,9 @@ static inline int32_t sw_grid_y(const sw_grid *grid, int32_t cell) {
 
 static inline int32_t sw_grid_x(const sw_grid *grid, int32_t cell) {
     return cell - (sw_grid_y(grid, cell) + 1) * grid->stride - 1;
+}
+
+/* Whether all floor costs the same. */
+static inline bool sw_grid_is_uniform(const sw_grid *grid) {
+    return grid->min_cost == grid->max_cost;
 }

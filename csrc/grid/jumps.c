@@ -85,9 +85,7 @@ SW_INLINE sw_status sweep(const sw_grid *grid, sw_jumps *jumps, uint8_t *scratch
             entries[before] = here.toward[before][x];
             entries[after] = here.toward[after][x];
         }
-        if (sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(true, interrupt));
     }
     return SW_OK;
 }

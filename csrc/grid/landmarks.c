@@ -53,9 +53,7 @@ SW_INLINE sw_status sweep(survey *s, bool outward) {
         sw_buckets_push(buckets, 0, s->landmark[region]);
     }
     for (uint32_t turn = 1;; turn++) {
-        if (turn % CELLS_PER_CHECK == 0 && sw_interrupted(s->interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(turn % CELLS_PER_CHECK == 0, s->interrupt));
         int32_t cell = sw_buckets_pop(buckets, bucket);
         if (cell == 0 && !sw_buckets_advance(buckets, &bucket)) {
             return SW_OK;
@@ -128,9 +126,7 @@ static sw_status measure_heights(survey *s, sw_heights *heights) {
         for (int32_t cell = 0; cell < s->grid->cell_count; cell++) {
             uint16_t distance = (uint16_t)(s->distance[cell] >> FRACTION_BITS);
             heights[cell].of[i] = outward ? FARTHEST - distance : distance;
-            if (cell % (16 * CELLS_PER_CHECK) == 0 && sw_interrupted(s->interrupt)) {
-                return SW_INTERRUPTED;
-            }
+            SW_TRY(sw_poll(cell % (16 * CELLS_PER_CHECK) == 0, s->interrupt));
         }
         if (!outward) {
             move_to_farthest(s);

@@ -95,7 +95,7 @@ sw_status sw_search_create(const sw_grid *grid, sw_search **search) {
         return SW_NO_MEMORY;
     }
     made->grid = grid;
-    made->uniform = grid->min_cost == grid->max_cost;
+    made->uniform = sw_grid_is_uniform(grid);
     made->labels.cell_cost = grid->min_cost;
     made->frame = &made->frames[0];
     made->orientation = -1;
@@ -137,7 +137,7 @@ sw_status sw_search_renew(sw_search *search) {
 }
 
 bool sw_search_move(sw_search *search, const sw_grid *grid) {
-    if (search->uniform != (grid->min_cost == grid->max_cost)) {
+    if (search->uniform != (sw_grid_is_uniform(grid))) {
         return false;
     }
     search->grid = grid;
@@ -219,7 +219,7 @@ double sw_jump_search(sw_search *search, const sw_jumps *jumps, int32_t start, i
 double sw_landmark_search(sw_search *search, sw_search *backward, const sw_landmarks *landmarks,
                           int32_t start, int32_t goal, bool diagonal) {
     double cost = INFINITY;
-    if (search->grid->region[start] != 0 && search->grid->region[start] == search->grid->region[goal]) {
+    if (search->grid->region[start] == search->grid->region[goal]) {
         begin_query(search, diagonal, false);
         begin_query(backward, diagonal, true);
         search->goal = sw_weighted_meet(search, backward, landmarks, start, goal, &cost);

@@ -1,7 +1,7 @@
 /* Shortest routes: A* and distance fields, on one workspace that is never cleared.
  *
  * A step costs its length times the cost of the cell entered. A workspace belongs to one thread at a time,
- * and its grid must outlive it. Nothing here allocates after sw_search_create. Results, tie-breaks and
+ * and its grid must outlive it. No query allocates. Results, tie-breaks and
  * counts depend on the query alone, never on what the workspace did before. They favour no corner either:
  * give the map and the query a half turn, and the answer turns with them. */
 #pragma once

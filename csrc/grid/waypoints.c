@@ -50,7 +50,7 @@ static double line_cost(route r, int32_t from, int32_t to, double limit) {
     if (cost > limit || !sw_line_is_clear(grid, ax + 0.5F, ay + 0.5F, bx + 0.5F, by + 0.5F, SW_PASSABLE)) {
         return INFINITY;
     }
-    cost = grid->min_cost == grid->max_cost ? cost : length * mean_cost(grid, r.cells[from], x, y);
+    cost = sw_grid_is_uniform(grid) ? cost : length * mean_cost(grid, r.cells[from], x, y);
     return cost <= limit ? cost : INFINITY;
 }
 
@@ -101,9 +101,7 @@ static sw_status choose_places(route r, int32_t last, int32_t *places, int32_t *
     int32_t kept = 1;
     for (; places[kept - 1] < last; kept++) {
         places[kept] = farthest_line(r, places[kept - 1], last);
-        if (kept % WAYPOINTS_PER_CHECK == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(kept % WAYPOINTS_PER_CHECK == 0, interrupt));
     }
     for (bool changed = true; changed && kept > 2;) {
         int32_t total = kept;
@@ -115,9 +113,7 @@ static sw_status choose_places(route r, int32_t last, int32_t *places, int32_t *
             if (place >= 0) {
                 places[kept++] = place;
             }
-            if (i % WAYPOINTS_PER_CHECK == 0 && sw_interrupted(interrupt)) {
-                return SW_INTERRUPTED;
-            }
+            SW_TRY(sw_poll(i % WAYPOINTS_PER_CHECK == 0, interrupt));
         }
         places[kept++] = last;
     }

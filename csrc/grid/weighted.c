@@ -69,8 +69,7 @@ SW_INLINE double key_of(const sw_search *search, const target *to, int32_t cell,
          */
         double lead = bound_between(search, to->both, cell, to->both->goal) -
                       bound_between(search, to->both, to->both->start, cell);
-        double key = cost + (to->backward ? -0.5 : 0.5) * lead;
-        return key > 0 ? key : 0;
+        return cost + (to->backward ? -0.5 : 0.5) * lead;
     }
     int32_t x = abs(sw_grid_x(search->grid, cell) - to->x), y = abs(sw_grid_y(search->grid, cell) - to->y);
     return cost + (abs(x - y) * to->per_straight + (x < y ? x : y) * to->per_diagonal);
@@ -259,7 +258,7 @@ int32_t sw_weighted_meet(sw_search *forward, sw_search *backward, const sw_landm
     const target straight = target_at(forward, goal), out = {.both = &both},
                  in = {.both = &both, .backward = true};
     /* This must look a unit beyond the best route. Where that is far, or the way is nearly level and so full
-     * of ties, plain A* is quicker. */
+     * of ties, plain A* is quicker. Otherwise every key is positive. */
     if (bound_between(forward, &both, start, goal) <=
         fmax(1.1 * key_of(forward, &straight, start, 0), 8 * both.unit)) {
         return 0;

@@ -26,7 +26,7 @@ sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *con
 /* A digest of every agent's body and every random stream. */
 uint64_t sw_match_hash(const sw_match *match);
 
-/* Gives `to` the state of `from`, but not its recording. It does not hash, and allocates only if rules have
+/* Gives `to` the state of `from`, but not its recording. It allocates only if rules have
  * changed the terrain. SW_INVALID unless they are two matches of the same sw_scenario. An interrupt leaves
  * `to` stopped. */
 sw_status sw_match_copy(sw_match *to, const sw_match *from, const sw_interrupt *interrupt);

@@ -13,7 +13,6 @@ bool sw_phases_must_stop(void *context);
 sw_status sw_decide(sw_match *match, const sw_interrupt *interrupt);
 
 /* world/spawn.c: every agent is made ready at the start, and a squad appears when its time has come. */
-void sw_spawn(sw_match *match);
 void sw_prepare_squad(sw_squad *squad);
 /* Starts another life of an agent, where it has been put. List the living afterwards. */
 void sw_revive(sw_squad *squad, int32_t id);

@@ -97,7 +97,7 @@ static sw_status tick(sw_match *match, const sw_controller *controller) {
             SW_TRY(run(match, ACT));
         }
         /* So may the user's rules, which then change nothing. */
-        match->awaits_rules = sw_has_rules(match) && match->substep.last && controller != NULL;
+        match->awaits_rules = sw_has_rules(match) && match->substep.last;
         SW_TRY(match->awaits_rules ? sw_apply_rules(match, controller) : SW_OK);
         match->awaits_rules = false;
         SW_TRY(run(match, OBSERVE));
@@ -119,7 +119,9 @@ sw_status sw_begin(sw_match *match, uint64_t seed) {
     match->tick_deadline = -INFINITY; /* there is no tick to spoil yet, so an interrupt need not wait */
     match->substep = (sw_substep){.first = true, .last = true};
     SW_TRY(sw_record_reserve(match));
-    sw_spawn(match);
+    SW_EACH_SQUAD(match, squad) {
+        sw_prepare_squad(squad);
+    }
     sw_take_speeds(match);
     return run(match, OBSERVE);
 }
@@ -135,6 +137,7 @@ sw_status sw_decide(sw_match *match, const sw_interrupt *interrupt) {
 
 sw_status sw_match_step(sw_match *match, int64_t ticks, const sw_controller *controller,
                         const sw_interrupt *interrupt) {
+    SW_TRY(controller == NULL && sw_has_rules(match) ? SW_INVALID : SW_OK);
     match->caller_interrupt = interrupt;
     for (; ticks > 0 && match->now->outcome == SW_PLAYING; ticks--) {
         SW_TRY(sw_interrupted(interrupt) ? SW_INTERRUPTED : tick(match, controller));

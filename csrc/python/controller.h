@@ -1,7 +1,7 @@
-/* _core.Controller: calls one squad's own strategy, and passes on its requests.
+/* _core.Controller: calls a user's strategy or rules, and passes on its requests.
  *
- * Python's subclass calls an interpreted strategy, and a compiled one is called from C. It keeps nothing from
- * call to call, since that is in the match. */
+ * Python's subclass calls an interpreted strategy, and a compiled one is called from C. It keeps no state of
+ * the game, since that is in the match. */
 #pragma once
 
 #include "python/match.h"

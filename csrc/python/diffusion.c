@@ -46,18 +46,17 @@ typedef struct mark_kind {
     void (*set)(sw_field *, const int32_t *, int32_t, const float *, int);
     void (*get)(const sw_field *, int32_t *, float *);
     float least, most;
-    bool is_source;
 } mark_kind;
 
 static const mark_kind SOURCES = {sw_field_set_sources, sw_field_get_sources, -SW_FIELD_MAX_STRENGTH,
-                                  SW_FIELD_MAX_STRENGTH, true};
-static const mark_kind DEPOSITS = {NULL, NULL, -SW_FIELD_MAX_STRENGTH, SW_FIELD_MAX_STRENGTH, true};
-static const mark_kind BLOCKERS = {sw_field_set_blockers, sw_field_get_blockers, 0, 1, false};
+                                  SW_FIELD_MAX_STRENGTH};
+static const mark_kind DEPOSITS = {NULL, NULL, -SW_FIELD_MAX_STRENGTH, SW_FIELD_MAX_STRENGTH};
+static const mark_kind BLOCKERS = {sw_field_set_blockers, sw_field_get_blockers, 0, 1};
 
 /* Works on its own copy of the arguments, since another thread may write to the arrays. */
 static sw_status place_marks(field_object *self, const mark_kind *kind, const int32_t *pairs, int32_t count,
-                             const float *given, int value_stride) {
-    SW_TRY(sw_field_reserve(self->field, kind->is_source ? count : 0, kind->is_source ? 0 : count));
+                             const float *given, int value_stride, const sw_interrupt *interrupt) {
+    SW_TRY(sw_field_reserve(self->field, kind == &SOURCES ? count : 0, kind == &BLOCKERS ? count : 0));
     int32_t *cells = sw_allocate((size_t)count, sizeof *cells);
     float *values = sw_allocate((size_t)count, sizeof *values);
     sw_status status = cells != NULL && values != NULL ? SW_OK : SW_NO_MEMORY;
@@ -67,7 +66,7 @@ static sw_status place_marks(field_object *self, const mark_kind *kind, const in
         status = cells[i] != 0 && values[i] >= kind->least && values[i] <= kind->most ? SW_OK : SW_INVALID;
     }
     if (status == SW_OK && kind->set == NULL) {
-        status = sw_field_add(self->field, cells, count, values, value_stride, NULL);
+        status = sw_field_add(self->field, cells, count, values, value_stride, interrupt);
     } else if (status == SW_OK) {
         kind->set(self->field, cells, count, values, value_stride);
     }
@@ -90,9 +89,9 @@ static PyObject *set_marks(field_object *self, PyObject *arguments, const mark_k
         return sw_py_raise(SW_INVALID);
     }
     sw_py_call call;
-    if (!begin_work(self, &call) ||
-        !end_work(self, &call,
-                  place_marks(self, kind, pairs, (int32_t)pair_shape[0], values, value_count != 1))) {
+    if (!begin_work(self, &call) || !end_work(self, &call,
+                                              place_marks(self, kind, pairs, (int32_t)pair_shape[0], values,
+                                                          value_count != 1, &call.interrupt))) {
         return NULL;
     }
     Py_RETURN_NONE;
@@ -158,12 +157,8 @@ static PyObject *field_save(field_object *self, PyObject *Py_UNUSED(arguments)) 
     PyObject *scent = save_scent(self);
     PyObject *sources = scent == NULL ? NULL : get_marks(self, &SOURCES, summary.source_count);
     PyObject *blockers = sources == NULL ? NULL : get_marks(self, &BLOCKERS, summary.blocker_count);
-    PyObject *state = blockers == NULL ? NULL : PyTuple_Pack(3, scent, sources, blockers);
     self->busy = false;
-    Py_XDECREF(scent);
-    Py_XDECREF(sources);
-    Py_XDECREF(blockers);
-    return state;
+    return Py_BuildValue("NNN", scent, sources, blockers);
 }
 
 static PyObject *field_load(field_object *self, PyObject *scent) {

@@ -58,7 +58,7 @@ PyObject *sw_py_grid_edited(sw_py_grid_object *self, PyObject *arguments) {
     }
     r.count = shape[0];
     /* Otherwise each of many edits of this grid would build a table of its own. */
-    bool uniform = self->grid->min_cost == self->grid->max_cost;
+    bool uniform = sw_grid_is_uniform(self->grid);
     if (self->family->uses_jumps && uniform && sw_edit_is_small(self->grid, (size_t)r.count) &&
         !sw_py_ensure_jumps(self)) {
         return NULL;

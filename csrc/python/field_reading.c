@@ -90,9 +90,7 @@ static sw_status climb(field_object *self, int32_t cell, trail *route, const sw_
             route->cells = grown;
         }
         route->cells[route->count++] = cell;
-        if (route->count % CLIMB_CHECK_STEPS == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(route->count % CLIMB_CHECK_STEPS == 0, interrupt));
         direction = sw_field_uphill(self->field, cell);
         cell += direction < 0 ? 0 : self->grid->step[direction];
     }

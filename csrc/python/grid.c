@@ -208,13 +208,13 @@ static PyObject *grid_field_of_view(sw_py_grid_object *self, PyObject *arguments
 
 static PyObject *grid_prepare(sw_py_grid_object *self, PyObject *Py_UNUSED(arguments)) {
     const sw_grid *grid = sw_py_grid((PyObject *)self);
-    bool ready = grid != NULL &&
-                 (grid->min_cost == grid->max_cost ? sw_py_ensure_jumps(self) : ensure_landmarks(self));
+    bool ready =
+        grid != NULL && (sw_grid_is_uniform(grid) ? sw_py_ensure_jumps(self) : ensure_landmarks(self));
     return ready ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *grid_is_uniform(sw_py_grid_object *self, void *Py_UNUSED(closure)) {
-    return PyBool_FromLong(self->grid->min_cost == self->grid->max_cost);
+    return PyBool_FromLong(sw_grid_is_uniform(self->grid));
 }
 
 static PyGetSetDef properties[] = {

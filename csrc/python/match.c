@@ -170,18 +170,13 @@ static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results
     PyObject *metrics = hashes == NULL ? NULL : PyArray_SimpleNew(3, shape, NPY_DOUBLE);
     PyObject *points =
         metrics == NULL ? NULL : PyArray_SimpleNew(2, ((npy_intp[]){rows, scenario->team_count}), NPY_DOUBLE);
-    PyObject *arrays = points == NULL ? NULL : PyTuple_Pack(4, progress, hashes, metrics, points);
-    if (arrays != NULL) {
+    if (points != NULL) {
         out->progress = PyArray_DATA((PyArrayObject *)progress);
         out->hashes = PyArray_DATA((PyArrayObject *)hashes);
         out->points = PyArray_DATA((PyArrayObject *)points);
         out->metrics = PyArray_DATA((PyArrayObject *)metrics);
     }
-    Py_XDECREF(progress);
-    Py_XDECREF(hashes);
-    Py_XDECREF(metrics);
-    Py_XDECREF(points);
-    return arrays;
+    return Py_BuildValue("NNNN", progress, hashes, metrics, points);
 }
 
 static void append_result(const sw_match *match, results *out) {
@@ -303,7 +298,8 @@ static PyObject *run_batch(PyObject *Py_UNUSED(module), PyObject *arguments) {
 }
 
 static PyMethodDef functions[] = {
-    {"run_batch", run_batch, METH_VARARGS, "Play a match for each seed: progress, hashes and metrics."},
+    {"run_batch", run_batch, METH_VARARGS,
+     "Play a match for each seed: progress, hashes, metrics and points."},
     {NULL, NULL, 0, NULL},
 };
 

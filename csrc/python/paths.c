@@ -49,7 +49,7 @@ static void return_workspaces(const search_call *s) {
 }
 
 /* Borrows a workspace and releases the GIL, or returns false with an exception. */
-static bool begin(search_call *s, PyObject *grid, bool diagonal, bool jump) {
+static bool begin(search_call *s, PyObject *grid, bool diagonal, bool jump, bool routes) {
     sw_py_grid_object *owner = (sw_py_grid_object *)grid;
     if (jump && !sw_py_ensure_jumps(owner)) {
         return false;
@@ -57,7 +57,7 @@ static bool begin(search_call *s, PyObject *grid, bool diagonal, bool jump) {
     *s = (search_call){.family = owner->family,
                        .grid = owner->grid,
                        .jumps = jump ? owner->edition.jumps : NULL,
-                       .landmarks = owner->landmarks,
+                       .landmarks = routes ? owner->landmarks : NULL,
                        .diagonal = diagonal};
     sw_status status = borrow_workspace(s, &s->search);
     if (status == SW_OK && s->landmarks != NULL) {
@@ -125,7 +125,7 @@ static PyObject *find_path(PyObject *Py_UNUSED(module), PyObject *const *argumen
         Py_RETURN_NONE; /* before any set-up */
     }
     search_call s;
-    if (!begin(&s, arguments[0], arguments[3] == Py_True, arguments[4] == Py_True)) {
+    if (!begin(&s, arguments[0], arguments[3] == Py_True, arguments[4] == Py_True, true)) {
         return NULL;
     }
     double cost = route_cost(&s, start, goal);
@@ -154,7 +154,7 @@ static PyObject *path_costs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const int32_t *goals = starts == NULL ? NULL : sw_py_array(goal_array, NPY_INT32, 2, shape);
     double *costs = goals == NULL ? NULL : sw_py_output_array(cost_array, NPY_FLOAT64, 1, shape);
     search_call s;
-    if (costs == NULL || !begin(&s, grid, diagonal, jump)) {
+    if (costs == NULL || !begin(&s, grid, diagonal, jump, true)) {
         return NULL;
     }
     for (npy_intp i = 0; i < shape[0] && !s.call.stopped; i++) {
@@ -209,7 +209,7 @@ static PyObject *field(PyObject *arguments, bool directions) {
     }
     PyObject *result = NULL;
     search_call s;
-    if (begin(&s, object, diagonal, false)) {
+    if (begin(&s, object, diagonal, false, false)) {
         sw_status status = SW_OK;
         if (directions) {
             sw_distance_begin(s.search, goals, count, diagonal);

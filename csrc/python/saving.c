@@ -94,11 +94,8 @@ PyObject *sw_py_match_save(sw_py_match *self, PyObject *Py_UNUSED(arguments)) {
     }
     PyObject *state = new_state(self->match);
     PyObject *pieces = state == NULL ? NULL : all_pieces(self);
-    PyObject *saved = pieces == NULL ? NULL : PyTuple_Pack(2, state, pieces);
     self->busy = false;
-    Py_XDECREF(state);
-    Py_XDECREF(pieces);
-    return saved;
+    return Py_BuildValue("NN", state, pieces);
 }
 
 /* False unless every piece has the form of those that new_piece makes. */

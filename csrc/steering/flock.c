@@ -79,9 +79,7 @@ sw_status sw_flock_init(sw_flock *flock, const sw_flock_settings *settings, int3
         if (grid != NULL && !sw_line_is_clear(grid, x, y, x, y, SW_PASSABLE)) {
             return SW_INVALID;
         }
-        if (slot % BLOCK == BLOCK - 1 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(slot % BLOCK == BLOCK - 1, interrupt));
     }
     return take_snapshot(flock, count, interrupt);
 }
@@ -97,10 +95,6 @@ void sw_flock_release(sw_flock *flock) {
 static sw_vec rotation_by(double angle) {
     double cosine = sw_cos(angle);
     return (sw_vec){(float)cosine, (float)copysign(sqrt(fmax(1 - cosine * cosine, 0)), angle)};
-}
-
-static sw_vec rotate(sw_vec vector, sw_vec by) {
-    return (sw_vec){vector.x * by.x - vector.y * by.y, vector.x * by.y + vector.y * by.x};
 }
 
 /* Makes steering of the headings that a model other than Reynolds's has staged. */
@@ -125,12 +119,12 @@ static void turn(const sw_flock *flock, int32_t first, int32_t last) {
                wanted = sw_add(before, (sw_vec){to->vx[slot], to->vy[slot]});
         if (settings->noise > 0) {
             sw_random random = sw_random_stream(seed, (uint64_t)from->ids[slot]);
-            wanted = rotate(wanted, rotation_by((sw_random_unit(&random) - 0.5F) * settings->noise));
+            wanted = sw_rotate(wanted, rotation_by((sw_random_unit(&random) - 0.5F) * settings->noise));
         }
         float lengths = settings->max_turn < SW_PI ? sw_length(before) * sw_length(wanted) : 0;
         if (lengths > MIN_HEADING_SPEED * MIN_HEADING_SPEED && sw_dot(before, wanted) < limit.x * lengths) {
             sw_vec side = {limit.x, copysignf(limit.y, before.x * wanted.y - before.y * wanted.x)};
-            wanted = sw_scale(rotate(before, side), sw_length(wanted) / sw_length(before));
+            wanted = sw_scale(sw_rotate(before, side), sw_length(wanted) / sw_length(before));
         }
         to->vx[slot] = wanted.x - before.x;
         to->vy[slot] = wanted.y - before.y;
@@ -244,9 +238,7 @@ static sw_status move(const sw_flock *flock, sw_slots slots, sw_forces forces,
             turn(flock, job.first, job.last);
         }
         move_block(flock, job.first, job.last);
-        if (job.last < end && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(job.last < end, interrupt));
     }
     return SW_OK;
 }
@@ -256,9 +248,7 @@ sw_status sw_flock_step(sw_flock *flock, int64_t steps, sw_forces forces, const 
     for (int64_t step = 0; step < steps; step++) {
         if (unchecked > BLOCK) {
             unchecked = 0;
-            if (sw_interrupted(interrupt)) {
-                return SW_INTERRUPTED;
-            }
+            SW_TRY(sw_poll(true, interrupt));
         }
         SW_TRY(move(flock, (sw_slots){0, flock->neighbors->count}, forces, interrupt));
         take_snapshot(flock, flock->neighbors->count, NULL);

@@ -265,9 +265,7 @@ static SW_NOINLINE SW_SIMD_TARGET sw_status sum_sample(neighbor_sums *result, co
     for (uint32_t place = 0; place <= shuffle.mask && any_lane(group, sw_i8_less(sums.count, cap));
          place += DRAWS) {
         add_draws(&sums, pass, group, &own, candidates, ends, &shuffle, place);
-        if ((place + DRAWS) % CANDIDATES_BETWEEN_CHECKS == 0 && sw_interrupted(pass->interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll((place + DRAWS) % CANDIDATES_BETWEEN_CHECKS == 0, pass->interrupt));
     }
     *result = sums;
     return SW_OK;
@@ -369,9 +367,7 @@ SW_SIMD_INLINE sw_status run_job(const sw_flocking_job *job, const sw_interrupt 
         work += candidates.total;
         if (SW_UNLIKELY(work > CANDIDATES_BETWEEN_CHECKS)) {
             work = 0;
-            if (sw_interrupted(interrupt)) {
-                return SW_INTERRUPTED;
-            }
+            SW_TRY(sw_poll(true, interrupt));
         }
     }
     return SW_OK;

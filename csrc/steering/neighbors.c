@@ -201,9 +201,7 @@ SW_INLINE sw_status fill_bins(const sw_neighbors *neighbors, band rows, const in
             int32_t slot = --index.first_slots[index.bins[i]], source = members == NULL ? i : members[i];
             copy_agent(&index.sorted, slot, &index.staged, source, index.staged.ids[source]);
         }
-        if (sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(true, interrupt));
     }
     return SW_OK;
 }

@@ -20,14 +20,10 @@ enum { QUARTER_TURN = 4, HALF_TURN = 8 };
 static const float COSINES[HALF_TURN + 1] = {1,           0.9238795F,  0.7071068F,  0.3826834F, 0,
                                              -0.3826834F, -0.7071068F, -0.9238795F, -1};
 
-static sw_vec rotated(sw_vec a, float cosine, float sine) {
-    return (sw_vec){a.x * cosine - a.y * sine, a.x * sine + a.y * cosine};
-}
-
 static sw_vec feeler(sw_vec ahead, int turn) {
     int size = turn < 0 ? -turn : turn;
     float sine = COSINES[size < QUARTER_TURN ? QUARTER_TURN - size : size - QUARTER_TURN];
-    return rotated(ahead, COSINES[size], turn < 0 ? -sine : sine);
+    return sw_rotate(ahead, (sw_vec){COSINES[size], turn < 0 ? -sine : sine});
 }
 
 static bool is_clear(const sw_grid *grid, sw_vec from, sw_vec offset) {
@@ -81,7 +77,7 @@ static sw_vec look_ahead(const sw_grid *grid, sw_vec position, sw_vec heading, f
     }
     /* The tangent of half the angle gives a rotation without trigonometry. It is about 0.2 for one feeler. */
     float tangent = 0.2F * (float)turn * share, squared = tangent * tangent;
-    return rotated(heading, (1 - squared) / (1 + squared), 2 * tangent / (1 + squared));
+    return sw_rotate(heading, (sw_vec){(1 - squared) / (1 + squared), 2 * tangent / (1 + squared)});
 }
 
 sw_vec sw_avoid_walls(const sw_grid *grid, sw_vec position, sw_vec velocity, bool clockwise) {

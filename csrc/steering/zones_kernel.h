@@ -28,7 +28,7 @@ SW_SIMD_INLINE sw_i8 is_closer(sw_f8 squared, float radius) {
     return sw_f8_less(squared, sw_f8_splat(radius * radius));
 }
 
-/* `model` and `is_blind` are constants, so each use keeps only the sums that it needs. */
+/* `model` is a constant, so each use keeps only the sums that it needs. */
 SW_SIMD_INLINE zone_sums sum_zones(const flocking_pass *pass, const agent_group *group,
                                    const sw_candidates *candidates, sw_flock_model model, bool is_blind) {
     const sw_neighbors *neighbors = pass->neighbors;

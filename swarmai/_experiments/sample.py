@@ -72,7 +72,7 @@ def other_factors(factors: Mapping[str, Any] | None, taken: Iterable[str]) -> di
         raise TypeError(f'factors must be a dict such as {{"prey.speed": [3.3, 4.2]}}, not {show(factors)}')
     for name in set(taken) & set(factors or ()):
         advice = "; pass maps instead" if name == "map" else ""
-        raise ValueError(f"factors may not have {show(name)}, which is varied already{advice}")
+        raise ValueError(f"factors may not have {show(name)}, whose name is taken{advice}")
     # Each sweep reads the levels again, which a generator would not survive.
     return {
         name: list(levels) if isinstance(levels, Iterator) else levels

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from swarmai._base import checks
 from swarmai._base.checks import show
 from swarmai._simulation.match import check_strategies, parameter_of
-from swarmai._simulation.scenario import Scenario
+from swarmai._simulation.scenario import Scenario, freeze
 
 from .sweep.conditions import Strategies
 
@@ -27,7 +27,7 @@ class Space:
         scenario: Scenario,
         ranges: Mapping[str, tuple[float, float]] | None,
         choices: Mapping[str, Sequence[Any]] | None,
-        strategies: Strategies | None,
+        strategies: Strategies,
     ) -> None:
         self._scenario, self._strategies = scenario, strategies
         self._ranges = {key: self._range(key, ends) for key, ends in _entries("ranges", ranges).items()}
@@ -50,7 +50,9 @@ class Space:
 
     def described(self) -> object:
         """The same in every process."""
-        return self._ranges, {key: list(map(show, values)) for key, values in self._choices.items()}
+        return self._ranges, {
+            key: [freeze(key, one) for one in values] for key, values in self._choices.items()
+        }
 
     def suggest(self, trial: Any) -> dict[str, Any]:
         settings = {}

@@ -179,6 +179,7 @@ def tune(
     )
     if repeats is None:
         repeats = math.ceil((_MIN_MATCHES if target is None else _MIN_MATCHES_FOR_TARGET) / len(searched))
+    repeats = checks.integer("repeats", repeats, 1)
 
     def play(named: dict[str, Any], settings: dict[str, Any], sweep_seed: int) -> Results:
         return sweep(

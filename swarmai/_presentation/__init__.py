@@ -1,1 +1,1 @@
-"""Plots and reports. They take tables and replays, and do not know what made them."""
+"""Plots, tables for papers, reports and the live view."""

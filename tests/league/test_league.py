@@ -123,8 +123,8 @@ def test_every_built_in_scenario_has_a_league_for_either_team(name):
         ({"settings": {"net": {"prey.speed": 0}}}, "keys of its squad"),
         ({"settings": {"net": {"hunters.net.pres": 1}}}, 'did you mean "hunters.net.press"'),
         ({"entries": {"mine": idle}, "settings": {"mine": {"hunters.params.pase": 1}}}, "params.pace"),
-        ({"factors": {"strategy": {"a": {}}}}, "varied already"),
-        ({"factors": {"kind": {"a": {}}}}, "varied already"),
+        ({"factors": {"strategy": {"a": {}}}}, "name is taken"),
+        ({"factors": {"kind": {"a": {}}}}, "name is taken"),
         ({"scenario": sw.Scenario({"map": "yard", "squads": {"one": {}}})}, "two teams"),
     ],
 )

@@ -161,9 +161,13 @@ def test_a_herding_game_with_the_users_own_sheep():
     assert played.payoffs.loc["dog", "sheep"] > 3 > 1 > played.payoffs.loc["hold", "sheep"]
 
 
-def test_an_entry_that_raises_forfeits_that_match_to_its_opponent():
+@pytest.mark.filterwarnings("error:.*play the rest")
+def test_an_entry_that_raises_forfeits_that_match_to_its_opponent(tmp_path):
     entries = {"crashing": crashing, "still": still}
-    played = league(entries, scenario="duel", rivals=[], maps=MAPS, factors={"time_limit": [0.1]})
+    played = league(
+        entries, scenario="duel", rivals=[], maps=MAPS, factors={"time_limit": [0.1]}, out=tmp_path
+    )
+    assert load_league_or_sweep(tmp_path, {}).standings.equals(played.standings)
     standings = played.standings.set_index("strategy")
     assert standings[["mean", "forfeits"]].to_numpy().tolist() == [[0.25, 0], [0, 2]]
     assert list(played.errors["map"]) == ["room11"] * 2

@@ -154,6 +154,15 @@ def balance(rules=scoring, **options):
     return sw.tune(scenario, rules=rules, repeats=4, workers=1, progress=False, **options)
 
 
+def test_a_folder_tells_apart_choices_that_differ_only_at_their_end(tmp_path):
+    def tune(last):
+        balance(out=tmp_path, trials=1, choices={"hunters.spawn": [[[0, 0]] * 8 + [last], "top-left"]})
+
+    tune([1, 0])
+    with pytest.raises(ValueError, match="other ranges"):
+        tune([2, 0])
+
+
 def test_a_target_is_approached_by_a_parameter_of_the_rules():
     best = balance()
     assert best.settings["rules.pay"] == pytest.approx(3, abs=0.5)

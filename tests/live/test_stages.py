@@ -128,3 +128,17 @@ def test_cells_show_pictures_and_win_rates():
         sw.sweep(brief, {"prey.speed": [1, 2]}, repeats=1, progress=False)._repr_html_().count("<td>100%")
         == 2
     )
+
+
+def test_erasing_in_several_strokes_leaves_costly_floor_as_it_is():
+    grid = sw.Grid.from_text(".5#..\n.....")
+    shown = staged(stage(grid, 5, a=DUMMY | {"spawn": [[4, 1]]}))
+    for cell in (2, 0), (1, 0):
+        shown.use("erase", np.array([cell]))
+    play(shown, 2)
+    assert shown.match.grid.cost[0, :3].tolist() == [1, 5, 1]
+
+
+def test_a_strategy_that_no_squad_uses_is_refused():
+    with pytest.raises(ValueError, match="no squad uses"):
+        staged("hunt", strategies={"mine": lambda view: view.positions})

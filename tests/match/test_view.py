@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import swarmai as sw
-from swarmai._simulation.match.view import Crowd
 from tests.match.stage import DUMMY, PLAIN, at, field, record, stage, timeless
 
 MINE = PLAIN | {"strategy": "mine"}
@@ -284,11 +283,7 @@ def test_another_thread_is_refused():
     assert len(refusals) == 1
 
 
-def test_a_view_can_be_made_by_hand_as_in_the_first_release():
-    arrays = np.arange(1), np.ones((1, 2)), np.zeros((1, 2)), np.ones(1)
-    view = sw.SquadView(*arrays, Crowd(*arrays), HUNT.grid, 0, np.random.default_rng(0), {})
-    assert dataclasses.replace(view, tick=4).tick == 4
-    assert view.allies.positions.shape == view.shots.positions.shape == (0, 2)
+def test_a_changed_copy_of_a_view_keeps_its_methods():
     assert ask(HUNT, lambda view: dataclasses.replace(view, tick=4).visible((1, 1), (-1, 1))) is False
 
 

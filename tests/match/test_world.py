@@ -302,3 +302,23 @@ def test_learners_see_neutrals_and_the_changed_map_and_are_rewarded_by_the_score
     assert np.count_nonzero(first[0] != later[0]) > 1
     without = sw.rl.vector_env(ROOM.replace({"squads.coins": None}), squads=["red"], rules=pay)
     assert without.single_observation_space.shape[0] < first.shape[1]
+
+
+def test_removing_a_parameter_that_no_rules_have_changes_nothing():
+    duel = sw.Scenario.load("duel")
+    assert duel.replace({"rules.heal": None}) == duel
+
+
+@pytest.mark.parametrize("health", [0, 1])
+def test_an_attack_on_an_unseen_neutral_does_not_tell_whether_it_is_dead(health):
+    def harm(world):
+        world.health[1] = health
+
+    def probe(view):
+        view.attack(1 if view.tick > 2 else -1)
+        return np.zeros((1, 2))
+
+    spy = STILL | {"strategy": "probe", "vision": 3, "spawn": [[0, 0]]}
+    scenario = stage(field(30, 1), 1, spy=spy, coin=STILL | {"neutral": True, "spawn": [[29, 0]]})
+    with pytest.raises(ValueError, match="attack"):
+        sw.play(scenario.replace({"fog": True}), strategies={"probe": probe}, rules=harm)

@@ -84,3 +84,19 @@ def test_any_map_fits_the_width(tmp_path, shape):
     replay = made_up(grid=sw.Grid(np.ones(shape, bool)), ticks=3)
     frames, _ = frames_of(replay, tmp_path / "a.gif", width=300)
     assert frames[0].shape[1] <= 300
+
+
+def test_an_aim_is_a_line_to_the_target_and_to_no_other_enemy(tmp_path):
+    def aim(view):
+        view.attack(2)
+        return np.zeros((1, 2))
+
+    gunner = {"unit": "gunner", "strategy": "aim", "spawn": [[1, 4]]}
+    targets = DUMMY | {"count": 2, "spawn": [[1, 1], [8, 4]]}
+    scenario = stage(field(10, 6), 0.2, gunner=gunner, targets=targets)
+    replay = sw.play(scenario, strategies={"aim": aim}, record=True).replay
+    (bare,), (shown,) = (
+        frames_of(replay, tmp_path / "a.gif", layers=layers, start=3, stop=3)[0] for layers in ([], "aims")
+    )
+    rows, columns = np.nonzero((bare != shown).any(axis=2))
+    assert np.ptp(columns) > bare.shape[1] / 2 > 20 * np.ptp(rows)

@@ -97,6 +97,17 @@ def test_each_layer_changes_the_picture_and_changes_it_back(watch, replay):
 
 
 @pytest.mark.slow
+def test_the_layer_of_aims_shows_once_there_are_targets(watch):
+    replay = sw.play(sw.Scenario.load("battle").replace({"time_limit": 12}), record=True).replay
+    frame = watch(replay)
+    for key, differs in ("Home", False), ("End", True):
+        press(frame, key)
+        before = picture(frame)
+        frame.click('[data-layer="aims"]')
+        assert (picture(frame) != before) == differs
+
+
+@pytest.mark.slow
 def test_keys_move_through_time_and_events(watch, replay):
     frame = watch(replay)
     keys = {"End": 90, "ArrowLeft": 89, "[": 60, "Shift+ArrowLeft": 30, "]": 60, "ArrowRight": 61, "Home": 0}

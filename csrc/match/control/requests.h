@@ -4,6 +4,8 @@
 
 #include "match/perception/view.h"
 
+#include <float.h>
+
 /* The columns of an argument that is an array with one axis. */
 #define SW_ONE_AXIS (-1)
 
@@ -94,12 +96,16 @@ static inline int64_t sw_pair_count(sw_array array) {
     return sw_has_shape(array, 2, SW_ONE_AXIS) ? 1 : array.columns == 2 ? array.rows : -1;
 }
 
-static inline bool sw_are_finite(const double *values, int64_t count) {
-    bool finite = true;
+static inline bool sw_are_within(const double *values, int64_t count, double low, double high) {
+    bool within = true;
     for (int64_t i = 0; i < count; i++) {
-        finite &= isfinite(values[i]) != 0;
+        within &= (values[i] >= low) & (values[i] <= high);
     }
-    return finite;
+    return within;
+}
+
+static inline bool sw_are_finite(const double *values, int64_t count) {
+    return sw_are_within(values, count, -DBL_MAX, DBL_MAX);
 }
 
 /* The same as sw_pair_count, and -1 unless all are finite. */

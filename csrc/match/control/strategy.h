@@ -28,7 +28,7 @@ typedef struct sw_strategy {
     bool fights;            /* it hunts without tactics, and gives its own aims */
     bool needs_leader;
     bool has_scent;         /* its settings then begin with an sw_diffusion */
-    int32_t distance_count; /* the distance fields that it uses in a tick, other than that to a `goal` */
+    int32_t distance_count; /* the distance fields that it uses in a tick; at least one if it has a `goal` */
     /* The longest route that its agents follow, in cells. NULL if they follow none. */
     float (*route_length)(const sw_squad_plan *plan);
     /* The size of squad->memory, which starts as zeros and may hold no pointers. NULL for none. */

@@ -30,7 +30,7 @@ static sw_status create_team_fog(sw_match *match, sw_team_fog *fog) {
             *own++ = squad;
             fog->squad_count++;
         } else {
-            fog->indexes[squad - match->squads] =
+            fog->indexes[sw_index_of(squad)] =
                 sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
         }
     }

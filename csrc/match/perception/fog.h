@@ -64,9 +64,10 @@ void sw_lose_sight_of(const sw_squad *squad, int32_t id);
 /* Whether the team sees a point, or touches a body of this unit there. NULL is no body. */
 bool sw_team_sees(const sw_match *match, int32_t team, sw_vec point, const sw_unit *body);
 
-/* These are in searching.c. A team suspects cells when an enemy slips out of sight, or a squad enters. */
+/* These are in searching.c. */
 bool sw_would_search(const sw_squad *squad);
 /* Whether it searches for this squad when that is out of sight. */
 bool sw_is_sought(const sw_team_fog *fog, const sw_squad *squad);
+/* A team suspects cells when an enemy slips out of sight, enters or comes back to life. */
 void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count);
 void sw_update_search(sw_match *match, sw_team_fog *fog);

@@ -112,7 +112,8 @@ bool sw_may_attack(const sw_squad *squad, int64_t id) {
     const sw_squad *other = sw_squad_of(match, (int32_t)id);
     const int32_t *seen_at = squad->known->seen_at;
     return other->plan->team != squad->plan->team && sw_ticks_played(match) >= other->plan->enter &&
-           (seen_at == NULL || seen_at[id] != SW_NEVER || !sw_is_alive(match, (int32_t)id));
+           (seen_at == NULL || seen_at[id] != SW_NEVER ||
+            (!sw_is_neutral(other) && !sw_is_alive(match, (int32_t)id)));
 }
 
 bool sw_has_destination(const sw_squad *squad) {

@@ -3,7 +3,8 @@
  *
  * Under fog a team knows its own agents, the enemies that it sees, and the others as it last saw them. A
  * group's `ids` are all of those, and its `index` holds only the ones now seen. An agent's `nearest`,
- * `touching` and `target` are always seen. Every team knows the scenario, and who has died. */
+ * `touching` and `target` are always seen. Every team knows the scenario, and who has died,
+ * except among the neutrals. */
 #pragma once
 
 #include "match/world/state.h"
@@ -55,8 +56,8 @@ typedef enum sw_goal_kind {
  * asking for it leaves earlier places as they are.
  *
  * With no `goal` in the scenario, or while that squad is not on the map, they are every enemy. Under fog an
- * enemy is a goal until a second after it was seen, and with none left the squad searches. Armed squads with
- * tactics whose goal is a zone to hold go for the enemies in it, while there are any, and search the parts of
+ * enemy is a goal until a second after it was seen, and with none left the squad searches. Armed hunters
+ * whose goal is a zone to hold go for the enemies in it, while there are any, and search the parts of
  * it that they cannot see. */
 sw_places sw_goals_of(const sw_squad *squad);
 sw_goal_kind sw_goal_kind_of(const sw_squad *squad);

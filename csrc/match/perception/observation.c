@@ -39,8 +39,6 @@ struct sw_observer {
     int32_t neighbors;
     float top_speed;
     float most[TRAIT_ENTRIES]; /* of each trait, in any squad */
-    int32_t *found;            /* room for every agent */
-    float *found_distances;
     double *keys;
     surroundings *around; /* by id */
     looks *looks;         /* by id */
@@ -79,8 +77,6 @@ static sw_status create_observer(sw_match *match, bool caches) {
     SW_TRY(sw_memory_status(match));
     *made = (sw_observer){
         .top_speed = 1e-3F,
-        .found = sw_new_array(match, agents, sizeof(int32_t)),
-        .found_distances = sw_new_array(match, agents, sizeof(float)),
         .keys = sw_new_array(match, agents, sizeof(double)),
         .around = sw_new_array(match, agents, sizeof(surroundings)),
         .looks = sw_new_array(match, agents, sizeof(looks)),
@@ -233,19 +229,20 @@ static double key_of(float squared_distance, int32_t id) {
  * widens only until it holds enough, so the cost does not grow with the range. */
 static int32_t add_seen(const sw_observer *observer, const sw_group *group, int32_t id, sw_vec position,
                         float range, int32_t key_count) {
+    const sw_match *match = group->squad->match;
     float radius = group->count <= SMALL_GROUP ? range : range / 16;
     int32_t count;
     for (;;) {
-        count = sw_neighbors_within(group->index, position.x, position.y, radius, observer->found,
-                                    observer->found_distances);
+        count = sw_neighbors_within(group->index, position.x, position.y, radius, match->found,
+                                    match->found_distances);
         if (count > observer->neighbors || radius >= range) {
             break;
         }
         radius = radius > 0 ? sw_min(2 * radius, range) : range;
     }
     for (int32_t i = 0; i < count; i++) {
-        observer->keys[key_count] = key_of(observer->found_distances[i], observer->found[i]);
-        key_count += observer->found[i] != id;
+        observer->keys[key_count] = key_of(match->found_distances[i], match->found[i]);
+        key_count += match->found[i] != id;
     }
     return key_count;
 }

@@ -42,7 +42,7 @@ void sw_suspect(sw_team_fog *fog, const int32_t *cells, int32_t count) {
 static float fastest_hidden(const sw_match *match, const sw_team_fog *fog) {
     float fastest = -1;
     SW_EACH_SQUAD(match, squad) {
-        /* Nobody learns of a neutral's death, so those are sought for as long as they are a goal. */
+        /* A neutral may die unseen, so those are sought for as long as they are a goal. */
         if (sw_is_neutral(squad)) {
             fastest = sw_is_sought(fog, squad) ? sw_max(fastest, squad->unit->speed) : fastest;
             continue;

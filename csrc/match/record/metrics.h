@@ -9,7 +9,7 @@
     X(survivors,       true,  "Agents alive, or yet to enter.") \
     X(first_contact,   false, "Game time at which it first touched or damaged an enemy; NaN if it never did.") \
     X(damage_dealt,    false, "Life taken from enemies. Overkill does not count.") \
-    X(encirclement,    false, "1 minus the length of the mean unit vector from an enemy to this squad's agents within 10 cells, averaged over the enemies and ticks with at least two; NaN if there were none.") \
+    X(encirclement,    false, "1 minus the length of the mean unit vector from an enemy to this squad's agents within 10 cells, averaged over the enemies that have at least two, at every fifth tick; NaN if there were none.") \
     X(route_overlap,   false, "The share of its visited cells that two or more members visited.") \
     X(nodes_expanded,  true,  "Nodes expanded by its A* searches and distance fields.") \
     X(cells_updated,   true,  "Diffusion work: the cells of the map times the iterations.") \

@@ -180,8 +180,7 @@ void sw_record_scent(sw_match *match, const sw_squad *squad, const int32_t *sour
         scent_agents_row row = {(emits ? SW_SOURCE_BIT : 0) | (blocks ? SW_BLOCKER_BIT : 0)};
         append(match, SW_LOG_SCENT_AGENTS, &row);
     }
-    scents_row row = {match->now->tick, (int32_t)(squad - match->squads), source_count - source,
-                      blocker_count - blocker};
+    scents_row row = {match->now->tick, sw_index_of(squad), source_count - source, blocker_count - blocker};
     append(match, SW_LOG_SCENTS, &row);
     append_cells(match, SW_LOG_SCENT_CELLS, sources, source, source_count);
     append_cells(match, SW_LOG_SCENT_CELLS, blockers, blocker, blocker_count);
@@ -229,12 +228,9 @@ void sw_record_field(sw_match *match, int32_t author, const int32_t *cells, cons
     const sw_grid *grid = match->grid;
     int32_t length = 0;
     for (int32_t i = 0; i < count; i++) {
-        if (!isfinite(values[i]) || cells[i] < 0 || cells[i] >= grid->cell_count) {
-            continue;
-        }
-        int32_t x = sw_grid_x(grid, cells[i]), y = sw_grid_y(grid, cells[i]);
-        if (x >= 0 && y >= 0 && x < grid->width && y < grid->height) {
-            field_cells_row row = {(int16_t)x, (int16_t)y, values[i]};
+        if (isfinite(values[i])) {
+            field_cells_row row = {(int16_t)sw_grid_x(grid, cells[i]), (int16_t)sw_grid_y(grid, cells[i]),
+                                   values[i]};
             append(match, SW_LOG_FIELD_CELLS, &row);
             length++;
         }

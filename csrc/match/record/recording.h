@@ -85,7 +85,7 @@ void sw_record_score(sw_match *match, int32_t zone, int32_t team, sw_score score
 /* Rules have changed a cell, or a team's score. */
 void sw_record_change(sw_match *match, int32_t cell);
 void sw_record_points(sw_match *match, int32_t team);
-/* An enemy has come into a team's sight, or has left it. */
+/* An enemy or a neutral has come into a team's sight, has left it, or is forgotten. */
 void sw_record_sighting(sw_match *match, int32_t team, int32_t id, sw_sighting seen);
 
 /* The passable cells with which a squad's scent is about to be stepped, at most place_capacity of each.
@@ -106,14 +106,14 @@ static inline bool sw_is_recording(const sw_match *match) {
     return match->recording != NULL;
 }
 
-/* Takes away all that the squad has drawn. Call it each time that a strategy which may draw is about to run:
+/* Takes away all that the author has drawn. Call it each time that a strategy which may draw is about to run:
  * one that then draws nothing shows nothing, and a run that failed and is repeated does not draw twice. */
 void sw_record_erase(sw_match *match, int32_t author);
 
 /* A line through positions, which may be off the map. One that is not finite leaves a gap. */
 void sw_record_line(sw_match *match, int32_t author, const sw_vec *points, int32_t count);
 
-/* A value for each of some cells, in any order. Values that are not finite, and cells off the map, are
+/* A value for each of some cells of the map, in any order. Values that are not finite are
  * skipped. A squad has one field, so several calls add up (one for each row of the map, say), and a cell
  * keeps its last value. */
 void sw_record_field(sw_match *match, int32_t author, const int32_t *cells, const float *values,

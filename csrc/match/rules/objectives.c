@@ -80,7 +80,7 @@ static void claim_win(sw_match *match, int32_t team, sw_reason reason) {
 static bool may_score(const sw_zone *zone, const sw_squad *squad) {
     return !sw_is_neutral(squad) && !squad->match->teams[squad->plan->team].out &&
            (zone->team == SW_NOBODY || zone->team == squad->plan->team) &&
-           (zone->squad == SW_NOBODY || zone->squad == squad - squad->match->squads);
+           (zone->squad == SW_NOBODY || zone->squad == sw_index_of(squad));
 }
 
 static void count_arrivals(sw_match *match, int32_t index, const sw_squad *squad) {

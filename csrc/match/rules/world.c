@@ -226,7 +226,7 @@ static void take_the_rest(const sw_view *view) {
 
 sw_status sw_apply_rules(sw_match *match, const sw_controller *controller) {
     int32_t tick = sw_ticks_played(match), every = match->scenario->rules.every;
-    if (every > 1 && tick % every != 0) {
+    if (tick % every != 0) {
         return SW_OK;
     }
     if (tick == 0) {

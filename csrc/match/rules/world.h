@@ -22,7 +22,7 @@ typedef struct sw_rules_state {
     bool has_drawn;
 } sw_rules_state;
 
-/* A hit or a revival, in the order in which they were asked for. */
+/* A hit, a kill or a revival, in the order in which they were asked for. */
 typedef struct sw_deed {
     sw_event_kind kind;
     int32_t agent, attacker;

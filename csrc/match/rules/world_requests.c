@@ -250,26 +250,19 @@ sw_status sw_answer_end(sw_asking *asking, const sw_argument *given) {
     return SW_OK;
 }
 
-static bool are_within(const double *values, size_t count, double low, double high) {
-    bool within = true;
-    for (size_t i = 0; i < count; i++) {
-        within &= (values[i] >= low) & (values[i] <= high);
-    }
-    return within;
-}
-
 /* It applies the changes to a copy only if they are as many as the cells of floor. */
-static bool leaves_floor(const sw_view *view) {
+static sw_status check_floor_is_left(const sw_view *view) {
     const sw_grid *grid = view->match->grid;
     const sw_change *changes = view->draft->changes.items;
     size_t count = view->draft->changes.count, floor = 0;
     for (int32_t cell = 0; count > 0 && floor <= count && cell < grid->cell_count; cell++) {
         floor += sw_is_passable(grid, cell);
     }
-    uint8_t *terrain = count == 0 || floor > count ? NULL : sw_allocate((size_t)grid->cell_count, 1);
-    if (terrain == NULL) {
-        return count == 0 || floor > count;
+    if (count == 0 || floor > count) {
+        return SW_OK;
     }
+    uint8_t *terrain = sw_allocate((size_t)grid->cell_count, 1);
+    SW_TRY(terrain == NULL ? SW_NO_MEMORY : SW_OK);
     memcpy(terrain, grid->terrain, (size_t)grid->cell_count);
     for (size_t i = 0; i < count; i++) {
         terrain[changes[i].cell] = changes[i].terrain;
@@ -279,7 +272,7 @@ static bool leaves_floor(const sw_view *view) {
         any |= terrain[cell] & SW_PASSABLE;
     }
     sw_free(terrain);
-    return any;
+    return any ? SW_OK : SW_INVALID;
 }
 
 sw_status sw_answer_commit(sw_asking *asking, const sw_argument *given) {
@@ -295,13 +288,16 @@ sw_status sw_answer_commit(sw_asking *asking, const sw_argument *given) {
         if (own->data != given[i].array.data) {
             memcpy(own->data, given[i].array.data, count * sizeof(double));
         }
-        SW_TRY(are_within(own->data, count, lows[i], highs[i]) ? SW_OK : SW_INVALID);
+        SW_TRY(sw_are_within(own->data, (int64_t)count, lows[i], highs[i]) ? SW_OK : SW_INVALID);
     }
     size_t area = sw_map_area(view->match);
     for (uint32_t opened = view->draft->opened_layers; opened != 0; opened &= opened - 1) {
         const double *layer = view->draft->layers + sw_trailing_zeros(opened) * area;
-        SW_TRY(are_within(layer, area, -SW_FIELD_MAX_STRENGTH, SW_FIELD_MAX_STRENGTH) ? SW_OK : SW_INVALID);
+        SW_TRY(sw_are_within(layer, (int64_t)area, -SW_FIELD_MAX_STRENGTH, SW_FIELD_MAX_STRENGTH)
+                   ? SW_OK
+                   : SW_INVALID);
     }
-    view->submitted = leaves_floor(view);
-    return view->submitted ? SW_OK : SW_INVALID;
+    SW_TRY(check_floor_is_left(view));
+    view->submitted = true;
+    return SW_OK;
 }

@@ -3,7 +3,6 @@
 #include "match/control/controller.h"
 #include "match/navigation/distances.h"
 #include "match/navigation/route_tree.h"
-#include "match/phases.h"
 #include "match/physics/bodies.h"
 #include "match/world/resources.h"
 #include "steering/forces.h"

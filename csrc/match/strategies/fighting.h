@@ -13,7 +13,7 @@ typedef struct sw_script {
     float dodge;   /* it steps out of shots that would hit within this many seconds */
     float rest;    /* a striker gives ground while more than this share of its rest is left */
     float charge;  /* a striker goes for an enemy that is this near */
-    float advance; /* with nobody to go for, its pace along the route: below 0 it retreats */
+    float advance; /* above 0 it marches, at 0 it waits, and below 0 it retreats */
     float flank;   /* what it adds sideways as it closes in */
     bool by_value, no_overkill;
 } sw_script;

@@ -296,7 +296,7 @@ static sw_vec approach(sw_match *match, sw_squad *squad, int32_t id) {
         8 * lag > sw_length(sw_subtract(centre, sw_position(match, id)))) {
         last->route_goal = cell;
     }
-    sw_places goal = {1, &centre, &last->route_goal};
+    sw_places goal = {1, NULL, &last->route_goal};
     return sw_downhill(squad, sw_distances_to(squad, goal), id);
 }
 
@@ -304,8 +304,7 @@ static sw_vec approach(sw_match *match, sw_squad *squad, int32_t id) {
 static void close_loop(sw_match *match, sw_squad *squad) {
     memory *last = squad->memory;
     int32_t cell = sw_known_cell(squad, last->quarry);
-    sw_vec centre = sw_cell_centre(match->grid, cell);
-    sw_search *field = sw_distances_to(squad, (sw_places){cell != 0, &centre, &cell});
+    sw_search *field = sw_distances_to(squad, (sw_places){cell != 0, NULL, &cell});
     sw_nearest pack = {.capacity = MAX_PLANNERS};
     bool any_goes_round = false;
     SW_EACH_LIVING(squad, i, id) {
@@ -330,8 +329,8 @@ static bool go_round(sw_match *match, sw_squad *squad, int32_t id) {
     memory *last = squad->memory;
     course *taken = course_of(squad, id);
     if (taken->goes_round) {
-        sw_vec centre = sw_cell_centre(match->grid, last->far_side);
-        sw_vec way = sw_downhill(squad, sw_distances_to(squad, (sw_places){1, &centre, &last->far_side}), id);
+        sw_places goal = {sw_is_passable(squad->ground.grid, last->far_side), NULL, &last->far_side};
+        sw_vec way = sw_downhill(squad, sw_distances_to(squad, goal), id);
         taken->goes_round = last->quarry != SW_NOBODY && sw_dot(way, way) > 0 &&
                             sw_dot(way, approach(match, squad, id)) < 0.7F;
         match->agents.order[id] = way;

@@ -10,9 +10,7 @@
 
 sw_status sw_block_copy(void *to, const void *from, size_t size, const sw_interrupt *interrupt) {
     for (size_t done = 0; done < size; done += SLICE_BYTES) {
-        if (done > 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(done > 0, interrupt));
         size_t slice = size - done < SLICE_BYTES ? size - done : SLICE_BYTES;
         memcpy((unsigned char *)to + done, (const unsigned char *)from + done, slice);
     }
@@ -22,9 +20,7 @@ sw_status sw_block_copy(void *to, const void *from, size_t size, const sw_interr
 /* A page may begin in the gap between two arrays. */
 SW_MAY_TOUCH_FORBIDDEN sw_status sw_block_map(void *zeros, size_t size, const sw_interrupt *interrupt) {
     for (size_t done = 0; done < size; done += PAGE_BYTES) {
-        if (done > 0 && done % SLICE_BYTES == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(done > 0 && done % SLICE_BYTES == 0, interrupt));
         ((volatile unsigned char *)zeros)[done] = 0;
     }
     return SW_OK;
@@ -35,9 +31,7 @@ sw_status sw_block_hash(uint64_t *hash, const void *block, size_t size, const sw
     uint64_t mixed = *hash;
     size_t done = 0;
     for (uint64_t word; size - done >= sizeof word; done += sizeof word) {
-        if (done > 0 && done % SLICE_BYTES == 0 && sw_interrupted(interrupt)) {
-            return SW_INTERRUPTED;
-        }
+        SW_TRY(sw_poll(done > 0 && done % SLICE_BYTES == 0, interrupt));
         memcpy(&word, bytes + done, sizeof word);
         mixed = sw_mix(mixed) + word;
     }

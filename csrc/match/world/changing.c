@@ -86,10 +86,11 @@ static void measure_costs(sw_terrain *terrain) {
     grid->cost = low == 1 && high == 1 ? NULL : terrain->costs;
 }
 
-/* The moves and costs are up to date. */
+/* The costs are up to date. */
 static sw_status renew(sw_match *match) {
     sw_terrain *terrain = match->terrain;
     terrain->revision = match->now->revision;
+    sw_grid_find_all_moves(&terrain->grid);
     SW_TRY(sw_grid_find_regions(&terrain->grid, NULL));
     for (sw_ground *ground = terrain->grounds; ground <= terrain->grounds + SW_MAX_GROUND_SIDE; ground++) {
         SW_TRY(ground->grid == NULL ? SW_OK : sw_renew_ground(&terrain->grid, ground));
@@ -97,18 +98,11 @@ static sw_status renew(sw_match *match) {
     return sw_renew_resources(match);
 }
 
-static void find_moves(sw_grid *grid) {
-    for (int32_t y = 0; y < grid->height; y++) {
-        sw_grid_find_moves(grid, sw_grid_cell(grid, 0, y), grid->width);
-    }
-}
-
 sw_status sw_take_terrain(sw_match *match) {
     if (match->terrain == NULL || match->terrain->revision == match->now->revision) {
         return SW_OK;
     }
     measure_costs(match->terrain);
-    find_moves(&match->terrain->grid);
     return renew(match);
 }
 
@@ -174,7 +168,6 @@ sw_status sw_change_terrain(sw_match *match, const sw_change *changes, size_t co
     if (match->grid->cost != NULL) {
         measure_costs(match->terrain);
     }
-    find_moves(&match->terrain->grid);
     SW_TRY(renew(match));
     sw_take_speeds(match);
     SW_EACH_SQUAD(match, squad) {

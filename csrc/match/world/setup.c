@@ -224,7 +224,7 @@ static sw_status allocate(sw_match *match) {
     SW_TRY(has_rules ? sw_layers_create(match) : SW_OK);
     SW_TRY(match->squad_count > SW_FEW_SQUADS ? sw_nearby_create(match) : SW_OK);
     SW_EACH_SQUAD(match, squad) {
-        SW_TRY(sw_interrupted(match->caller_interrupt) ? SW_INTERRUPTED : SW_OK);
+        SW_TRY(sw_poll(true, match->caller_interrupt));
         squad->index = sw_new_index(match, squad->plan->count, squad->unit->flock_radius);
         SW_TRY(match->parent != NULL ? sw_memory_status(match) : sw_equip_strategy(squad));
     }

@@ -7,7 +7,7 @@
 
 static void prepare_agent(sw_match *match, sw_squad *squad, int32_t id) {
     sw_agents *agents = &match->agents;
-    agents->squad[id] = (int32_t)(squad - match->squads);
+    agents->squad[id] = sw_index_of(squad);
     agents->speed[id] = squad->unit->speed;
     agents->courage[id] = squad->unit->courage_start;
     agents->aim[id] = SW_ANYONE;
@@ -107,11 +107,5 @@ void sw_prepare_squad(sw_squad *squad) {
     sw_seed_squad(squad);
     for (int32_t i = 0; i < squad->plan->count; i++) {
         prepare_agent(match, squad, squad->first + i);
-    }
-}
-
-void sw_spawn(sw_match *match) {
-    SW_EACH_SQUAD(match, squad) {
-        sw_prepare_squad(squad);
     }
 }

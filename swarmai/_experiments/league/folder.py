@@ -55,20 +55,17 @@ def _implied_terms(stored: Experiment, results: Results) -> Terms | None:
 
 def load_league_or_sweep(folder: Path, strategies: Strategies) -> League | Results:
     """Whichever the folder holds. `strategies` are needed only to replay their matches."""
-    stored, rows = load_folder(folder)
-    results = Results(stored, rows, strategies)
+    terms = None
     if (folder / TERMS).is_file():
         try:
-            terms: Terms | None = pydantic.TypeAdapter(Terms).validate_json(
-                read_text(folder / TERMS, max_bytes=256 << 20)
-            )
+            terms = pydantic.TypeAdapter(Terms).validate_json(read_text(folder / TERMS, max_bytes=256 << 20))
         except pydantic.ValidationError as error:
             raise ValueError(
                 f"{folder / TERMS} is damaged: {error.errors()[0]['msg']}; run the league again"
             ) from None
-    else:
-        terms = _implied_terms(stored, results)
-    if terms is None:
+    stored, rows = load_folder(folder, len(terms.errors) if terms else 0)
+    results = Results(stored, rows, strategies)
+    if (terms := terms or _implied_terms(stored, results)) is None:
         return results
     settings = {str(entry.label): dict(entry.settings) for entry in stored.design.levels.get("strategy", ())}
     if not settings.keys() >= set(terms.entries):

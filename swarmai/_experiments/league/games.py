@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from swarmai._experiments.sweep import Results
+from swarmai._experiments.sweep.design import Label
 from swarmai._statistics.columns import fact_column
 from swarmai._statistics.matches import TEAM_METRICS, TIME_TO_WIN
-
-Label = bool | int | float | str
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`league`: one sweep of every entry against every opponent, over many maps."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -140,7 +141,10 @@ def league(
             bool(contest.mirror) and one in met and other in entrants
         )
 
-    if timeout is not None or workers != 1 or executor is not None:
+    if os.name != "posix":
+        if timeout is not None:
+            raise ValueError("timeout works only on Linux and macOS; leave it out")
+    elif timeout is not None or workers != 1 or executor is not None:
         timeout = _DEFAULT_TIMEOUT if timeout is None else checks.number("timeout", timeout, 0.001)
     forfeits = Forfeits(Referee([name for name, entry in entries.items() if callable(entry)], timeout))
     with contextlib.closing(forfeits.referee):

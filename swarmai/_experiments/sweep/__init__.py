@@ -6,7 +6,8 @@ come back. They go into `rows`, and from there into the `results` that users get
 
 With a folder, the `store` saves the rows as `pieces`, under a `manifest` of the `experiment`. `migrations`
 reads older ones. `resume` decides whether a folder may be added to, by each function's `fingerprint` and by
-the matches that `verify` plays again.
+the matches that `verify` plays again. In a league, the `referee` turns an entry's failure into one of the
+`forfeits`, and `renewal` drops the rows of an edited entry.
 """
 
 import importlib

@@ -91,10 +91,8 @@ def _play_part(part: Part, code: UserCode, deadline: float) -> None:
     start = time.perf_counter()
     done, count = 0, 1
     while done < len(part.seeds):
-        if refereed:
+        if refereed or code.measures:
             part.chunks.append(play_refereed(part.condition, int(part.seeds[done]), code))
-        elif code.measures:
-            part.chunks.append(play_one(part.condition, int(part.seeds[done]), code))
         else:
             part.chunks.append(
                 run_batch(part.condition.scenario, part.seeds[done : done + count], strategies)

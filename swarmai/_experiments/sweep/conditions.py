@@ -68,8 +68,7 @@ class Conditions:
         if (content := settings.get("map")) is not None:
             # The conditions on one map share one grid. The content is kept so that its id is not reused.
             if id(content) not in self._grids:
-                rows = {key: value for key, value in content.items() if key != "name"}
-                self._grids[id(content)] = content, grid_from_document(rows)
+                self._grids[id(content)] = content, grid_from_document(content)
             settings["map"] = self._grids[id(content)][1]
         scenario = self._base.replace(settings)
         lineup = frozenset(squad["strategy"] for squad in squad_values(scenario).values())

@@ -33,7 +33,7 @@ class Forfeits:
 
     def add(self, row: int, condition: Condition, forfeit: Forfeit) -> None:
         (index,), repeats = self._rows.design.locate(np.array([row]))
-        name, cause, trace = forfeit.args
+        name, cause, trace, error = forfeit.args
         self.records[row] = {
             **{factor: level.label for factor, level in self._rows.design.levels_of(int(index)).items()},
             "repeat": int(repeats[0]),
@@ -44,7 +44,6 @@ class Forfeits:
             "traceback": trace,
         }
         if all(self.records.get(one, {}).get("entry") == name for one in self.first[name]):
-            error = vars(forfeit)["error"]
             error.add_note(
                 f"In the condition {condition.description}. "
                 f"In all its first matches, {title_of(name)} failed."

@@ -1,4 +1,4 @@
-"""Turns what earlier releases stored into today's format. Nothing else knows the earlier ones."""
+"""Turns what earlier releases stored into today's format."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

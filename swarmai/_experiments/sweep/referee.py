@@ -31,7 +31,7 @@ _SAMPLE_SECONDS = 0.01
 
 
 class Forfeit(Exception):
-    """Its arguments are the entry's name, the cause in a line, and the traceback."""
+    """Its arguments are the entry's name, the cause in a line, the traceback and the error."""
 
 
 class Referee:
@@ -80,9 +80,7 @@ def _blaming(entries: Collection[str], function: Callable[..., Any], *arguments:
         if (name := vars(error).get("raised_in")) not in entries:
             raise
         text = "".join(traceback.format_exception(error))
-        forfeit = Forfeit(name, f"{type(error).__name__}: {error}", text)
-        vars(forfeit)["error"] = portable(error)
-        raise forfeit from None
+        raise Forfeit(name, f"{type(error).__name__}: {error}", text, portable(error)) from None
 
 
 class _Process:
@@ -143,9 +141,7 @@ class _Process:
         error.add_note(stack)
         if name not in self._entries:
             return error
-        forfeit = Forfeit(name, f"{kind.__name__}: it {cause}", stack)
-        vars(forfeit)["error"] = error
-        return forfeit
+        return Forfeit(name, f"{kind.__name__}: it {cause}", stack, error)
 
     def end(self) -> None:
         self._child.kill()

@@ -62,8 +62,6 @@ class Results:
 
         It warns if matches are missing. `strategies` and `rules` are needed only to replay matches.
         """
-        if strategies is not None and not isinstance(strategies, Mapping):
-            raise TypeError(f"strategies must be a dict from name to function, not {show(strategies)}")
         return cls(*load_folder(as_path(folder)), with_rules(strategies, rules))
 
     @property

@@ -56,7 +56,7 @@ def _damage_report(damaged: dict[Path, str]) -> str:
     )
 
 
-def load_folder(folder: Path) -> tuple[Experiment, Rows]:
+def load_folder(folder: Path, forfeits: int = 0) -> tuple[Experiment, Rows]:
     """Reads a folder without changing it. A sweep may be writing to it meanwhile."""
     if not (folder / MANIFEST).is_file():
         inner = sorted(str(path.parent) for path in folder.glob(f"*/{MANIFEST}"))
@@ -74,7 +74,7 @@ def load_folder(folder: Path) -> tuple[Experiment, Rows]:
                 f"{unseen:,} matches in {folder} were played without the measure {show(name)}, and show NaN "
                 "there; sweep again with it to fill them in"
             )
-    if rows.count < stored.design.size:
+    if rows.count + forfeits < stored.design.size:
         problems.append(
             f"{folder} holds {rows.count:,} of its {stored.design.size:,} matches; "
             "run the same sweep again to play the rest"

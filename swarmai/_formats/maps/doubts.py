@@ -152,11 +152,7 @@ def check_result(terrain: Terrain, legend: Legend, source: str) -> None:
     floor = terrain.kinds == FLOOR
     if legend.entries and not floor.any():
         raise UnclearError(f"{source} has no floor by this legend, since the rest keep their usual meaning")
-    check_found(~floor, legend, source)
-
-
-def check_found(wall: NDArray[np.bool_], legend: Legend, source: str) -> None:
-    if legend.walls and not wall.any():
+    if legend.walls and floor.all():
         walls = legend.walls if len(legend.walls) > 1 else legend.walls[0]
         raise UnclearError(f"{source}: no cell matches walls={spelt(walls)}")
 

@@ -186,13 +186,11 @@ class System:
             workers = worker_count(workers)
         return self._core.call(inputs, code) or self._evaluate_arrays(inputs, defuzzifier, workers)
 
-    def _check_defuzzifier(self, defuzzifier: str | None) -> int:
-        if defuzzifier is not None:
-            code = CODES[choice("defuzzifier", defuzzifier, DEFUZZIFIERS)]
-            for name, variable in self._outputs.items():
-                variable._check_defuzzifier(name, defuzzifier)
-            self._codes[defuzzifier] = code
-        return self._codes[defuzzifier]
+    def _check_defuzzifier(self, defuzzifier: Any) -> int:
+        code = CODES[choice("defuzzifier", defuzzifier, DEFUZZIFIERS)]
+        for name, variable in self._outputs.items():
+            variable._check_defuzzifier(name, defuzzifier)
+        return self._codes.setdefault(defuzzifier, code)
 
     def _evaluate_arrays(self, inputs: Any, defuzzifier: str | None, workers: int | None) -> Any:
         arrays = batch.gather(self._inputs, inputs)

@@ -16,6 +16,7 @@ from swarmai._simulation.match import (
     Match,
     Rules,
     Strategy,
+    check_any_is_used,
     check_strategies,
     controllers_of,
     core_match,
@@ -57,6 +58,7 @@ class MatchStage(Stage):
             self._functions[_PLAYER] = strategy(self.player, steering=False)
             self.team, self.tools = self._scenario[f"{squads[0]}.team"], ("steer", *self.tools)
         self._functions = check_strategies(self._scenario, self._functions)
+        check_any_is_used(None if control else strategies, self._functions)
         self._functions[RULES] = self._edits.around(self._functions.get(RULES))
         super().__init__(sliders)
         self.restart()
@@ -102,7 +104,7 @@ class MatchStage(Stage):
         self._read, self._size = 0, 0
         self._latest: dict[str, dict[Any, np.void]] = {"sightings": {}, "scores": {}, "points": {}}
         self._drawn: dict[int, list[NDArray[Any]]] = {}
-        own = (one for one in self.opening.squads if one.scent and one.radius <= 0.75)
+        own = (one for one in self.opening.squads if one.scent)
         self._scented = next(
             (one.name for one in own if not self.opening.fog or self.team in (None, one.team)), None
         )
@@ -113,8 +115,11 @@ class MatchStage(Stage):
 
     def use(self, tool: str, cells: NDArray[np.intp]) -> None:
         """Erasing leaves costly floor as it is."""
-        changed = cells[self.match.grid.passable[cells[:, 1], cells[:, 0]] == (tool == "wall")]
-        self._edits.cells.append((cells if self._edits.cells else changed, tool == "erase"))
+        passable = self.match.grid.passable.copy()
+        for waiting, is_floor in self._edits.cells:
+            passable[waiting[:, 1], waiting[:, 0]] = is_floor
+        changed = cells[passable[cells[:, 1], cells[:, 0]] == (tool == "wall")]
+        self._edits.cells.append((changed, tool == "erase"))
 
     def _new_logs(self) -> dict[str, NDArray[Any]]:
         pieces = core_match(self.match).logs()

@@ -82,7 +82,7 @@ def write_report(
     path, table = as_path(path), results.table.rename(columns=spaced)
     is_sample = "map" in results.factors and table["map"].nunique() >= _MANY_MAPS
     matches = Matches(table, "map" if is_sample else None)
-    squad = results.scenario.squads[0]
+    squad = next(name for name in results.scenario.squads if not results.scenario[f"{name}.neutral"])
     team = matches.teams[0]
     arms = _arms(matches, varied(matches))
     charted, binned = _binned(matches)

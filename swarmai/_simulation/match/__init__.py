@@ -18,7 +18,7 @@ from .decorator import (
 from .match import Match, MatchResult, controllers_of, core_match, play
 from .parameters import strategy_parameters
 from .strategies import RULES, check_any_is_used, check_strategies, parameter_of, title_of, with_rules
-from .view import Fork, SquadView
+from .view import SquadView
 from .world import World
 
 __all__ = [
@@ -28,7 +28,6 @@ __all__ = [
     "REASONS",
     "RULES",
     "DecoratedStrategy",
-    "Fork",
     "Match",
     "MatchResult",
     "Rules",

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -29,11 +28,6 @@ from .requests import (
 )
 
 
-def _empty(*columns: int, dtype: type = np.float64) -> Callable[[], Any]:
-    """The default of a field that a view made by hand may leave out."""
-    return lambda: np.empty((0, *columns), dtype)
-
-
 @dataclass(slots=True, eq=False)
 class Crowd:
     """Living agents, in the order of their ids."""
@@ -42,28 +36,23 @@ class Crowd:
     positions: Floats
     velocities: Floats
     health: Floats
-    _: KW_ONLY
-    speeds: Floats = field(default_factory=_empty())
-    squads: Integers = field(default_factory=_empty(dtype=np.int64))
-    ready: Floats = field(default_factory=_empty())
-    ages: Floats = field(default_factory=_empty())
-    radii: Floats = field(default_factory=_empty())
-    ranges: Floats = field(default_factory=_empty())
-    damage: Floats = field(default_factory=_empty())
-    full_health: Floats = field(default_factory=_empty())
-    marks: Floats = field(default_factory=_empty())
+    speeds: Floats
+    squads: Integers
+    ready: Floats
+    ages: Floats
+    radii: Floats
+    ranges: Floats
+    damage: Floats
+    full_health: Floats
+    marks: Floats
 
 
 @dataclass(slots=True, eq=False)
 class Shots:
     """Shots in flight."""
 
-    positions: Floats = field(default_factory=_empty(2))
-    velocities: Floats = field(default_factory=_empty(2))
-
-
-def _nobody() -> Crowd:
-    return Crowd(np.empty(0, np.int64), *(np.empty(shape, np.float64) for shape in ((0, 2), (0, 2), 0)))
+    positions: Floats
+    velocities: Floats
 
 
 @dataclass(slots=True, eq=False)
@@ -121,16 +110,15 @@ class SquadView(Crowd, Asker):
     tick: int
     rng: np.random.Generator
     memory: dict[Any, Any]
-    _: KW_ONLY
-    allies: Crowd = field(default_factory=_nobody)
-    neutrals: Crowd = field(default_factory=_nobody)
-    shots: Shots = field(default_factory=Shots)
-    goals: Floats = field(default_factory=_empty(2))
-    state: Floats = field(default_factory=_empty(0))
-    winner: int = 0
-    _caller: Caller = field(default=NOBODY, repr=False)
-    _fork: int = field(default=0, repr=False)
-    _shape: tuple[int, ...] = field(default=(0, 0), repr=False)
+    allies: Crowd
+    neutrals: Crowd
+    shots: Shots
+    goals: Floats
+    state: Floats
+    winner: int
+    _caller: Caller = field(repr=False)
+    _fork: int = field(repr=False)
+    _shape: tuple[int, ...] = field(repr=False)
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
         """A copy has the arrays, but no hold on the match."""

@@ -236,7 +236,7 @@ class Replay:
         -------
         Knowledge
             By agent id: the ``positions`` at which it last saw them, and the ``ages`` of those in seconds.
-            Both are NaN for the dead, and for agents that it has never seen.
+            Both are NaN for those that it knows to be dead, or has never seen.
 
         Examples
         --------

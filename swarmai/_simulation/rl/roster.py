@@ -1,4 +1,4 @@
-"""Who learns: the agents' names, ids and teams, and the checks on their actions."""
+"""Who learns: the agents' names and ids, and the checks on their actions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

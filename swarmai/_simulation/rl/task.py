@@ -32,7 +32,7 @@ from .rewards import Reward
 from .roster import Roster, chosen_squads
 
 LEARNER = "learner"  # the strategy that learning squads have in results and replays
-_SEED_LIMIT = 10**15  # as in sweeps: a spreadsheet keeps such a number whole
+_SEED_LIMIT = 10**15  # a spreadsheet keeps such a number whole
 # More cached distances would keep pushing each other out, and cost more than they save.
 _MAX_CACHED_BYTES = 220_000_000
 

@@ -1,4 +1,4 @@
-"""Objectives and fog: checks what their keys refer to."""
+"""Objectives, fog, layers and neutrals: checks what their keys refer to."""
 
 from collections.abc import Collection, Mapping
 

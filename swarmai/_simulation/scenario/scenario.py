@@ -85,9 +85,10 @@ class Scenario:
         Parameters
         ----------
         changes : mapping
-            Keys are "map", "time_limit", "timeout_winner", "fog", "<squad>.<key>", "units.<unit>.<key>",
-            "zones.<zone>.<key>", "layers.<layer>.<key>" or "rules.<parameter>". A team's name stands for all
-            its squads. A table under a key such as "squads.<name>" adds or replaces a whole one.
+            Keys are "map", "time_limit", "timeout_winner", "fog", "salt", "<squad>.<key>",
+            "units.<unit>.<key>", "zones.<zone>.<key>", "layers.<layer>.<key>" or "rules.<parameter>". A
+            team's name stands for all its squads. A table under a key such as "squads.<name>" adds or
+            replaces a whole one.
             None removes a whole one, or a stated value.
 
         Examples

@@ -146,6 +146,8 @@ def changed(settings: Settings, key: str, value: Any) -> Settings:
     if is_rules_key(settings, key):
         if not (name := key.partition(".")[2]):
             return replace(settings, rules=None if value is None else _read_rules(value))
+        if value is None and settings.rules is None:
+            return settings
         others = {other: kept for other, kept in (settings.rules or {}).items() if other != name}
         return replace(settings, rules=others | ({} if value is None else _read_rules({name: value})))
     if keys := team_keys(settings, key):

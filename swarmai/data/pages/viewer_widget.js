@@ -148,7 +148,10 @@ class LiveView {
     if (cells.length) this.send("use", { tool: this.tool, cells });
     if (this.tool === "source" || !match.squads[0].unit) return;
     // A match takes the change in its next tick, which may be a long way off while it is paused.
-    for (const [x, y] of cells) match.terrain.cells[y * match.width + x] = this.tool === "wall" ? THEME.wall : THEME.firstPassable;
+    const [kinds, walls] = [match.terrain.cells, this.tool === "wall"];
+    for (const cell of cells.map(([x, y]) => y * match.width + x)) {
+      if (kinds[cell] >= THEME.firstPassable === walls) kinds[cell] = walls ? THEME.wall : THEME.firstPassable;
+    }
     match.terrain.made++;
     this.stale = true;
   }
@@ -161,7 +164,7 @@ class LiveView {
         const { left, top, scale } = this.camera;
         const place = [(event.offsetX - left) / scale, (event.offsetY - top) / scale];
         if (name === "pointerdown") canvas.setPointerCapture(event.pointerId);
-        if (event.buttons & 1 && this.tool && this.tool !== "steer") this.drag(name === "pointerdown" ? place : this.pointer, place);
+        if (event.buttons & 1 && canvas.hasPointerCapture(event.pointerId) && this.tool && this.tool !== "steer") this.drag((name !== "pointerdown" && this.pointer) || place, place);
         Object.assign(this, { pointer: place, buttons: event.buttons });
       });
     }

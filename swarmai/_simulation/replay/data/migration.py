@@ -1,4 +1,4 @@
-"""Turns what earlier releases stored into today's recording. Nothing else knows the earlier formats.
+"""Turns what earlier releases stored into today's recording.
 
 Each format only added to the one before. The header's new keys have defaults, and its new arrays are empty in
 an older file, except for those of the scent.
@@ -33,10 +33,7 @@ def with_implied_scents(recording: Recording) -> Recording:
     squads = recording.squad_indices()
     scented = np.flatnonzero([squad.scent is not None for squad in recording.squads])
     members = squads == scented[:, None]
-    numbers = {
-        team: number for number, team in enumerate(dict.fromkeys(one.team for one in recording.squads))
-    }
-    teams = np.array([numbers[squad.team] for squad in recording.squads])
+    teams = np.unique([squad.team for squad in recording.squads], return_inverse=True)[1]
     roles = ((teams[squads] != teams[scented, None]) * SOURCE_BIT + members * BLOCKER_BIT).astype(np.uint8)
 
     # A row for each frame but the last, and for each scented squad that has someone alive in it.

@@ -44,7 +44,7 @@ class Knowledge:
     Attributes
     ----------
     positions : (agents, 2) float32 array
-        Where it last saw each. NaN for the dead, and for those that it has never seen.
+        Where it last saw each. NaN for those that it knows to be dead, or has never seen.
     ages : (agents,) float64 array
         The seconds since then: 0 for its own agents and those in sight, and NaN where the position is.
     """

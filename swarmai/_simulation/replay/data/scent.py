@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 def scented_squad(recording: Recording, name: object) -> int:
     """The index of the squad of that name, which must have a field."""
     index = recording.squad_index(name)
-    if recording.squads[index].scent is None:
+    if (own := recording.squads[index]).scent is None:
+        large = own.strategy == "diffusion" and own.radius > 0.75
+        reason = "radius is over 0.75" if large else f"strategy is {checks.show(own.strategy)}"
         scented = [checks.show(squad.name) for squad in recording.squads if squad.scent]
         raise ValueError(
-            f"squad {checks.show(name)} has no scent field, since its strategy is "
-            f"{checks.show(recording.squads[index].strategy)}; "
+            f"squad {checks.show(name)} has no scent field, since its {reason}; "
             + (f"these have one: {', '.join(scented)}" if scented else "no squad in this replay has one")
         )
     return index
