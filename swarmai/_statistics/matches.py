@@ -50,7 +50,7 @@ class Matches:
     def __init__(self, data: Table, over: Names | None = None, limit: float | None = None) -> None:
         table = data if isinstance(data, pd.DataFrame) else getattr(data, "table", None)
         if not isinstance(table, pd.DataFrame):
-            hint = "; pass its .results" if hasattr(data, "results") else ""
+            hint = "; use its .standings, or sw.plot.standings" if hasattr(data, "standings") else ""
             raise TypeError(f"expected a sweep's results or a DataFrame of matches, not {show(data)}{hint}")
         if table.empty:
             raise ValueError("the table holds no matches")

@@ -76,7 +76,7 @@ def test_rock_paper_and_scissors_are_level_with_their_cycle_in_the_payoffs():
     np.testing.assert_equal(played.payoffs.to_numpy(), [[np.nan, 0, 1], [1, np.nan, 0], [0, 1, np.nan]])
     assert len(played.results.table) == 6 * 3
     assert [text.get_text() for text in sw.plot.payoffs(played).texts][:2] == ["0%", "100%"]
-    assert list(played.standings_by("side")["side"].unique()) == ["as given", "swapped"]
+    assert list(played.standings_by("side")["side"].unique()) == ["red", "blue"]
     assert list(played.standings_by("opponent").query("opponent == 'rock'")["strategy"]) == [
         "paper",
         "scissors",
@@ -280,3 +280,21 @@ def test_the_report_opens_with_a_verdict_and_grows_no_faster_than_the_entries(tm
     assert "Intervals take about 40 maps" in small
     assert "\u00a0to\u00a0" not in small.split("By kind of map")[1].split("<h2>")[0]
     assert len(large) < 10 * len(small)
+
+
+def test_a_report_warns_of_a_lopsided_game_and_shows_the_heaviest_losses_before_draws(tmp_path):
+    def favour(world, pay=0):
+        world.add_score("red", pay)
+
+    factors = {"time_limit": [0.1], "rules.pay": [0, 1, 2, 3, 4]}
+    options = {"rivals": [], "maps": ["yard"], "repeats": 4, "factors": factors, "workers": 1}
+    played = league({"one": still, "other": still}, scenario="duel", rules=favour, **options)
+    worst = played.worst_matches("one", count=40)
+    lost = worst["score.red"].where(worst["opponent"] == "one", -worst["score.red"])
+    assert list(lost) == sorted(lost, reverse=True)
+    assert set(np.sign(lost)) == {-1, 0, 1}
+    played.report(tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "red won 32 of 40 matches" in page
+    assert "Nobody won 8 of 40" in page
+    assert "rest on 40 matches" in page

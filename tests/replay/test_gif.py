@@ -6,6 +6,7 @@ from scipy import ndimage
 import swarmai as sw
 from swarmai._base.colors import FLOOR, rgb, strategy_color
 from swarmai._simulation.replay.display.theme import LAYERS
+from tests.match.stage import DUMMY, field, stage
 
 from .made_up import made_up, with_a_line
 

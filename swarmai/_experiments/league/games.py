@@ -79,7 +79,7 @@ def games_of(results: Results, terms: Terms) -> pd.DataFrame:
     """A table for the statistics. `row` is the match's in the results, or -1 for a forfeit."""
     games = _side(results, terms, swapped=False)
     if terms.counterpart is not None:
-        sides = {"as given": games, "swapped": _side(results, terms, swapped=True)}
+        sides = {terms.team: games, terms.mirror[terms.team]: _side(results, terms, swapped=True)}
         games = pd.concat(sides, names=["side", None]).reset_index("side")
     wanted = terms.levels | {"strategy": terms.entries, "opponent": terms.opponents or terms.entries}
     chosen = np.all([games[name].isin(labels) for name, labels in wanted.items()], axis=0)

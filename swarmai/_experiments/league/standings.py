@@ -130,23 +130,27 @@ class League:
         return (1e6 * sums["planner_seconds"] / sums["ticks"]).rename("microseconds")
 
     def worst_matches(self, entry: str, *, count: int = 3) -> pd.DataFrame:
-        """Rows of the table that an entry played on either side, for `Results.replay`. Its losses come first.
+        """Rows of the table that an entry played on either side, for `Results.replay`.
 
-        They are in order of `regret`: how far its score fell short of the best entry's in the same match. Of
-        equals, the one in which the most entries did better comes first.
+        Its losses come first, and then the matches that nobody won. Each are in order of `regret`: how far it
+        fell short of the best entry in the same match. Of equals, those in which the most entries did better
+        come first, and then those lost by the most points.
         """
         entry, games = checks.choice("entry", entry, self.settings), self._games
         matches, scores = Matches(games), -self._values if self.minimize else self._values
         alike = scores.groupby([games[name] for name in (*matches.factors, "repeat") if name != "strategy"])
+        lost = games["winner"].notna() - 2 * matches.measure(WIN_RATE, self.team)
+        points = self.results.table.filter(regex=r"^score\.")
         order = pd.DataFrame(
             {
-                "lost": 1 - matches.measure(WIN_RATE, self.team),
+                "lost": lost,
                 "regret": alike.transform("max") - scores,
                 "behind": alike.transform("mean") - scores,
+                "margin": lost * games["row"].map(points.max(axis=1) - points.min(axis=1)),
                 "row": games["row"],
             }
         )[(games["strategy"] == entry) & (games["row"] >= 0)]
-        worst = order.sort_values(["lost", "regret", "behind"], ascending=False, kind="stable")
+        worst = order.sort_values(["lost", "regret", "behind", "margin"], ascending=False, kind="stable")
         worst = worst.head(checks.integer("count", count, 1))
         return self.results.table.loc[worst["row"]].assign(regret=worst["regret"].to_numpy())
 

@@ -2,8 +2,8 @@
 
 from .charts import metric, time_to_win
 from .heatmap import heatmap
+from .leagues import payoffs, standings
 from .maps import field, grid, path
-from .payoffs import payoffs
 from .replays import occupancy, snapshot, trajectories
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "path",
     "payoffs",
     "snapshot",
+    "standings",
     "time_to_win",
     "trajectories",
 ]

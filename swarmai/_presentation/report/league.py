@@ -4,14 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
-from matplotlib.axes import Axes
 
-from swarmai._base.colors import strategy_color
 from swarmai._base.files import PathLike, as_path, write_text
 from swarmai._base.html import render
 from swarmai._presentation import plot
 from swarmai._presentation.labels import level_name
-from swarmai._presentation.plot.style import GRID, plain
 from swarmai._simulation.replay import viewer_frame
 from swarmai._statistics.matches import TIME_SURVIVED, TIME_TO_WIN, WIN_RATE, Matches
 from swarmai._statistics.summarize import estimate
@@ -20,7 +17,7 @@ from .methods import methods
 from .pictures import picture
 from .sweep import Sweep
 from .tables import TextTable
-from .verdict import verdict
+from .verdict import remarks, verdict
 from .wording import fixed, p_value, percent, plural, points, with_interval
 
 _MAX_COLUMNS = 12
@@ -79,16 +76,23 @@ def write_league_report(league: League, facts: LeagueFacts, path: PathLike) -> N
     about: dict[str, Any] = {"minimize": league.minimize, "measure": _measure(league), "form": form}
     about |= {"units": int(games.units.max()) + 1, "unit": "map" if games.over else "repeat"}
     payoffs, errors = league.payoffs, league.errors
+    both_sides, rows = "side" in games.factors, games.table["row"]
+    played = results.table.loc[rows[rows >= 0].unique()]
     page = render(
         "league.html",
-        squad=facts.name,
+        title="Round robin" if both_sides else f"League of {facts.name}",
+        remarks=remarks(played, both_sides=both_sides),
         metric=league.metric,
         measure=_measure(league),
-        extent=f"{plural(len(results.table), 'match')} on {plural(maps, 'map')}",
+        extent=f"{plural(len(played), 'match')} on {plural(maps, 'map')}",
         limit=f"{games.limit:g}",
         verdicts=[verdict(name, league.standings, payoffs, against.get(name), **about) for name in featured],
         charts=[
-            picture(lambda ax: _draw(league, facts.own, ax), "Standings", "Bars are 95% intervals."),
+            picture(
+                lambda ax: plot.standings(league, bold=facts.own, ax=ax),
+                "Standings",
+                "Bars are 95% intervals.",
+            ),
             picture(
                 lambda ax: plot.payoffs(league, ax=ax), "Payoffs", "Each row's mean against each column."
             ),
@@ -102,7 +106,12 @@ def write_league_report(league: League, facts: LeagueFacts, path: PathLike) -> N
         settings=_settings(league.settings, facts.name, order),
         replays=_replays(league, featured),
         methods=methods(
-            games, seed=results.seed, model_version=results.model_version, metrics=[league.metric], ranks=True
+            games,
+            seed=results.seed,
+            model_version=results.model_version,
+            metrics=[league.metric],
+            ranks=True,
+            played=len(played),
         ),
     )
     write_text(path, page)
@@ -133,26 +142,6 @@ def standings_table(league: League) -> TextTable:
     ]
     headers = ["rank", "strategy", _measure(league), "possible ranks", "at worst", "forfeits", "µs a tick"]
     return TextTable(headers, rows, 2)
-
-
-def _draw(league: League, own: Sequence[str], ax: Axes) -> None:
-    scale = 100 if league.metric == WIN_RATE else 1
-    for place, row in enumerate(league.standings.to_dict("records")):
-        color = strategy_color(row["strategy"])
-        ax.plot([scale * row["low"], scale * row["high"]], [place, place], color=color, linewidth=2)
-        ax.plot(scale * row["mean"], place, "o", color=color, markersize=7, clip_on=False)
-    ax.set_yticks(range(len(league.standings)), [plain(name, 24) for name in league.standings["strategy"]])
-    for label, name in zip(ax.get_yticklabels(), league.standings["strategy"], strict=True):
-        label.set_fontweight("bold" if name in own else "normal")
-    better = "less" if league.minimize else "more"
-    unit = " (%)" if league.metric == WIN_RATE else ""
-    ax.set(
-        xlabel=f"{plain(_measure(league).capitalize(), 40)}{unit}; {better} is better",
-        xlim=(min(0, scale * league.standings["low"].min()), None),
-        ylim=(len(league.standings) - 0.5, -0.5),
-    )
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(axis="x", color=GRID, linewidth=0.8)
 
 
 def _payoffs(payoffs: pd.DataFrame, form: Callable[[float], str]) -> TextTable:
@@ -223,9 +212,14 @@ def _replays(league: League, entries: Sequence[str]) -> list[Shown]:
     shown = []
     for entry in entries:
         for _, row in league.worst_matches(entry, count=max(1, _MAX_FEATURED // len(entries))).iterrows():
-            where = ", ".join(f"{name} {level_name(row[name])}" for name in league.results.factors)
-            ending = f"{row['winner']} won" if row["outcome"] == "win" else f"a {row['outcome']}"
-            title = f"{entry}, where {where}: {ending} after {row['duration']:.0f} s."
+            others = [name for name in league.results.factors if name not in ("strategy", "opponent")]
+            where = ", ".join(f"{name} {level_name(row[name])}" for name in others)
+            winner = row["strategy" if row["winner"] == league.team else "opponent"]
+            ending = f"{row['winner']} ({winner})" if row["outcome"] == "win" else "nobody"
+            title = (
+                f"{row['strategy']} as {league.team} against {row['opponent']}, with {where}: "
+                f"{ending} had won after {row['duration']:.0f} s."
+            )
             try:
                 shown.append(Shown(title, viewer_frame([league.results.replay(row)], [entry])))
             except ValueError as error:

@@ -23,13 +23,18 @@ def methods(
     model_version: int,
     metrics: Sequence[str] = (WIN_RATE,),
     ranks: bool = False,
+    played: int | None = None,
 ) -> str:
     """The versions, seeds, intervals and tests behind a report. A template shows it with `parts.methods`.
 
     `matches` carries the `over` that the report used. `metrics` are those that it compares, and `ranks` says
-    whether it has standings.
+    whether it has standings. `played` counts the matches, if one may be two rows of the table.
     """
-    sentences = [_design(matches, seed, model_version), _unit(matches), *_tests(matches, metrics)]
+    sentences = [
+        _design(matches, played or len(matches.table), seed, model_version),
+        _unit(matches),
+        *_tests(matches, metrics),
+    ]
     if ranks:
         sentences.append(
             "A range of ranks holds every place that these tests do not rule out, with Holm's correction "
@@ -43,11 +48,11 @@ def methods(
     return " ".join(sentences)
 
 
-def _design(matches: Matches, seed: int, model_version: int) -> str:
+def _design(matches: Matches, played: int, seed: int, model_version: int) -> str:
     seeds = matches.table["seed"].unique()
     listed = f" ({', '.join(map(str, seeds))})" if len(seeds) <= _SHOWN_SEEDS else ""
     return (
-        f"The results rest on {plural(len(matches.table), 'match')}, played with version {model_version} of "
+        f"The results rest on {plural(played, 'match')}, played with version {model_version} of "
         f"swarmai's model. Sweep seed {seed} gave {plural(len(seeds), 'match seed')}{listed}, one for each "
         "repeat and the same in every condition, so comparisons are paired."
     )

@@ -1,4 +1,4 @@
-"""What a league says of one entry, in a few sentences."""
+"""What a league says of an entry, in a few sentences."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,6 +9,8 @@ from .wording import plural, with_interval
 
 _MAX_NAMES = 5
 _MAX_UNITS = 5000
+_LOPSIDED = 0.75  # the share of matches that one side wins
+_FEW_MATCHES = 20
 _FOR_POWER = (
     2  # an interval must be this many times as precise, squared, to show a difference four times in five
 )
@@ -43,7 +45,10 @@ def verdict(
         return " ".join(parts)
     clear = against["p_adjusted"] < 0.05
     ahead, open_ = list(against["strategy"][clear & (sign * against["difference"] > 0)]), against[~clear]
-    parts.append(f"It is clearly behind {_listed(ahead)}." if ahead else "Nothing is clearly ahead of it.")
+    if ahead:
+        parts.append(f"It is clearly behind {_listed(ahead)}.")
+    if behind := list(against["strategy"][clear & (sign * against["difference"] < 0)]):
+        parts.append(f"It is clearly ahead of {_listed(behind)}.")
     if open_.empty:
         parts.append(f"{plural(units, unit)} were enough to tell it from every other entry.")
     else:
@@ -57,3 +62,17 @@ def verdict(
     if unit != "map":
         parts.append("All this holds for the one map that was played.")
     return " ".join(parts)
+
+
+def remarks(table: pd.DataFrame, *, both_sides: bool) -> list[str]:
+    """What the standings hide. `table` has a row for each match."""
+    wins, found = table["winner"].value_counts(), []
+    if both_sides and len(table) >= _FEW_MATCHES and wins.max() >= _LOPSIDED * len(table):
+        found.append(
+            f"The side matters more than the entry: {wins.idxmax()} won {wins.max():,} of "
+            f"{plural(len(table), 'match')}, whoever played it. Check the map, the rules, and that the "
+            "entries can play both sides."
+        )
+    if undecided := len(table) - int(wins.sum()):
+        found.append(f"Nobody won {undecided:,} of {plural(len(table), 'match')}.")
+    return found

@@ -85,6 +85,9 @@ class LiveView {
     for (const [key, slider] of Object.entries(sliders)) this.addSlider(key, slider);
     const squads = this.match.squads.filter((squad) => squad.unit);
     this.legend.append(...squads.map((squad) => element("span", markerSprite(squad, 5), `${squad.name} (${squad.strategy})`)));
+    for (const { label, color } of this.match.authors.slice(this.match.squads.length + 1)) {
+      this.legend.append(element("span", markerSprite({ color, marker: [[-1, -1], [1, -1], [1, 1], [-1, 1]] }, 5), label));
+    }
     if (tools.includes("steer")) this.legend.append(element("span", "Steer with the arrow keys or the mouse. Space fires."));
   }
 

@@ -45,7 +45,7 @@ BADGES = {
 
 SCENT_BANDS = 12
 FIELD_BANDS = 12
-_LAYER_COLORS = ("#b35900", "#117733", "#332288", "#aa4499")
+_LAYER_COLORS = ("#117733", "#aa4499", "#332288", "#b35900")  # tan comes last, since costly floor has it
 _MIN_DECADES = 6
 _MAX_DECADES = 290  # the viewer works in doubles, which end 300 decades below a source
 
