@@ -68,6 +68,8 @@ def load_league_or_sweep(folder: Path, strategies: Strategies) -> League | Resul
     if (terms := terms or _implied_terms(stored, results)) is None:
         return results
     settings = {str(entry.label): dict(entry.settings) for entry in stored.design.levels.get("strategy", ())}
-    if not settings.keys() >= set(terms.entries):
+    known = {*stored.squads, *results.scenario.teams}
+    named = {*terms.squads, terms.team, *terms.mirror, *terms.mirror.values()}
+    if not (settings.keys() >= set(terms.entries) and known >= named):
         raise ValueError(f"{folder / TERMS} belongs to another league; run the league again")
     return League(results, terms, {name: settings[name] for name in terms.entries})
