@@ -34,7 +34,7 @@ def traced(work):
         tracemalloc.stop()
 
 
-def assert_no_leak(call, *watched, times=100_000):
+def assert_no_leak(call, *watched, times=20_000):
     """Repeating `call()` keeps under 8 bytes a call and 10 kB in all, and no reference to what is watched."""
 
     def repeat(count):

@@ -170,13 +170,14 @@ static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results
     PyObject *metrics = hashes == NULL ? NULL : PyArray_SimpleNew(3, shape, NPY_DOUBLE);
     PyObject *points =
         metrics == NULL ? NULL : PyArray_SimpleNew(2, ((npy_intp[]){rows, scenario->team_count}), NPY_DOUBLE);
-    if (points != NULL) {
+    PyObject *arrays = Py_BuildValue("NNNN", progress, hashes, metrics, points);
+    if (arrays != NULL) {
         out->progress = PyArray_DATA((PyArrayObject *)progress);
         out->hashes = PyArray_DATA((PyArrayObject *)hashes);
         out->points = PyArray_DATA((PyArrayObject *)points);
         out->metrics = PyArray_DATA((PyArrayObject *)metrics);
     }
-    return Py_BuildValue("NNNN", progress, hashes, metrics, points);
+    return arrays;
 }
 
 static void append_result(const sw_match *match, results *out) {

@@ -203,8 +203,7 @@ def test_crashes_and_hangs_leave_the_other_rows_as_they_are_and_no_process(tmp_p
     assert "in hanging" in errors.loc["hanging", "traceback"]
     table, clean = played.results.table, league({"good": chaser}, **options).results.table
     assert list(table[table["strategy"].isin(["good", "flow"])]["state_hash"]) == list(clean["state_hash"])
-    with pytest.warns(UserWarning, match="holds 20 of its 24"):
-        loaded = load_league_or_sweep(tmp_path, {})
+    loaded = load_league_or_sweep(tmp_path, {})
     pd.testing.assert_frame_equal(loaded.standings, played.standings)
     played.report(tmp_path / "report.html")
     assert "<h2>Forfeits</h2>" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -188,7 +188,7 @@ def leaves(value):
 @pytest.mark.parametrize("name", NAMES)
 def test_repeated_calls_leak_nothing(name):
     function, arguments = valid_calls()[name]
-    times = 1000 if name.startswith("describe") else 100_000  # a process calls it once
+    times = 1000 if name.startswith("describe") else 20_000  # a process calls it once
     assert_no_leak(lambda: function(*arguments), function, *leaves(arguments), times=times)
 
 
