@@ -15,6 +15,7 @@ import pytest
 
 import swarmai as sw
 from swarmai._experiments.league.folder import load_league_or_sweep
+from swarmai._presentation.report.verdict import verdict
 from tests.match.stage import DUMMY, field, stage
 
 CHASE = sw.Scenario.load("chase").replace({"time_limit": 8})
@@ -164,9 +165,10 @@ def test_a_herding_game_with_the_users_own_sheep():
 @pytest.mark.filterwarnings("error:.*play the rest")
 def test_an_entry_that_raises_forfeits_that_match_to_its_opponent(tmp_path):
     entries = {"crashing": crashing, "still": still}
-    played = league(
-        entries, scenario="duel", rivals=[], maps=MAPS, factors={"time_limit": [0.1]}, out=tmp_path
-    )
+    with pytest.warns(UserWarning, match='2 of the matches were forfeited.*"crashing": ZeroDivisionError'):
+        played = league(
+            entries, scenario="duel", rivals=[], maps=MAPS, factors={"time_limit": [0.1]}, out=tmp_path
+        )
     assert load_league_or_sweep(tmp_path, {}).standings.equals(played.standings)
     standings = played.standings.set_index("strategy")
     assert standings[["mean", "forfeits"]].to_numpy().tolist() == [[0.25, 0], [0, 2]]
@@ -276,7 +278,7 @@ def test_the_report_opens_with_a_verdict_and_grows_no_faster_than_the_entries(tm
     small, large = page(2), page(20)
     assert small.index("is in place") < small.index("<table")
     assert "With 10 maps it cannot be told from" in small
-    assert "Intervals take about 40 maps" in small
+    assert "Play about 40 maps" in small
     assert "\u00a0to\u00a0" not in small.split("By kind of map")[1].split("<h2>")[0]
     assert len(large) < 10 * len(small)
 
@@ -297,3 +299,11 @@ def test_a_report_warns_of_a_lopsided_game_and_shows_the_heaviest_losses_before_
     assert "red won 32 of 40 matches" in page
     assert "Nobody won 8 of 40" in page
     assert "rest on 40 matches" in page
+
+
+@pytest.mark.parametrize(("high", "words"), [(-0.02, "clearly ahead of b"), (0.02, "cannot be told from b")])
+def test_a_verdict_is_clear_only_if_the_interval_agrees_with_the_test(high, words):
+    own = {"strategy": "a", "mean": 0.7, "low": 0.4, "high": 0.8, "rank": 1, "worst": 0.7, "forfeits": 0}
+    against = {"strategy": "b", "difference": -0.4, "low": -0.6, "high": high, "p_adjusted": 0.03}
+    tables = pd.DataFrame([own]), pd.DataFrame({"b": {"a": 0.7}}), pd.DataFrame([against])
+    assert words in verdict("a", *tables, minimize=False, measure="win rate", form=str, units=6, unit="map")

@@ -8,6 +8,7 @@ from typing import Any
 from swarmai._base import checks
 from swarmai._base.checks import show
 from swarmai._base.files import PathLike, as_path
+from swarmai._base.warn import warn
 from swarmai._experiments.sample import Maps, map_levels, other_factors, own_map
 from swarmai._experiments.sweep.conditions import Strategies
 from swarmai._experiments.sweep.design import Level
@@ -179,6 +180,12 @@ def league(
     )
     if out is not None:
         save_terms(as_path(out), terms)
+    if terms.errors:
+        first = terms.errors[0]
+        warn(
+            f"{len(terms.errors):,} of the matches were forfeited, and count as losses; see .errors. "
+            f"The first was by {checks.show(first['entry'])}: {first['error']}"
+        )
     return League(results, terms, entrants)
 
 

@@ -113,7 +113,10 @@ class Live(anywidget.AnyWidget):
         restarted = self._stage.slide(message["key"], value := type(slider["value"])(message["value"]))
         slider["value"] = value
         if restarted:
-            self._open(message, f"{message['key']} cannot change during a match, so it has restarted.")
+            self._open(
+                message,
+                f"{message['key']} cannot change during a match, so it has restarted, without your walls.",
+            )
 
     def _use(self, message: dict[str, Any]) -> None:
         self._stage.use(message["tool"], np.array(message["cells"], np.intp).reshape(-1, 2))

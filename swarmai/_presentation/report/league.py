@@ -111,7 +111,7 @@ def write_league_report(league: League, facts: LeagueFacts, path: PathLike) -> N
             model_version=results.model_version,
             metrics=[league.metric],
             ranks=True,
-            played=len(played),
+            played=len(played) + len(errors),
         ),
     )
     write_text(path, page)
@@ -182,8 +182,8 @@ def _split(league: League, games: Matches, column: str, order: Sequence[str]) ->
         )
     needed = _MAPS_FOR_INTERVALS * (count if column == "kind" else 1)
     remark = (
-        f"These are means alone, since some rest on {plural(fewest, 'map')}. "
-        f"Intervals take about {needed} maps." * too_few
+        f"This table leaves out intervals, since some of its means rest on {plural(fewest, 'map')}. "
+        f"Play about {needed} maps to get them." * too_few
     )
     levels = list(dict.fromkeys(level for _, level in texts))
     if len(levels) > _MAX_COLUMNS:
@@ -217,8 +217,9 @@ def _replays(league: League, entries: Sequence[str]) -> list[Shown]:
             winner = row["strategy" if row["winner"] == league.team else "opponent"]
             ending = f"{row['winner']} ({winner})" if row["outcome"] == "win" else "nobody"
             title = (
-                f"{row['strategy']} as {league.team} against {row['opponent']}, with {where}: "
-                f"{ending} had won after {row['duration']:.0f} s."
+                f"One of the worst for {entry}. {row['strategy']} played {league.team} against "
+                f"{row['opponent']}, with {where}. After {row['duration']:.0f} s, {ending} won"
+                f"{' on points' * (str(row.get('reason')) == 'score' and row['outcome'] == 'win')}."
             )
             try:
                 shown.append(Shown(title, viewer_frame([league.results.replay(row)], [entry])))

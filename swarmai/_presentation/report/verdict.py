@@ -8,7 +8,7 @@ import pandas as pd
 from .wording import plural, with_interval
 
 _MAX_NAMES = 5
-_MAX_UNITS = 5000
+_MIN_UNITS, _MAX_UNITS = 5, 5000  # for advice on how many to play
 _LOPSIDED = 0.75  # the share of matches that one side wins
 _FEW_MATCHES = 20
 _FOR_POWER = (
@@ -43,7 +43,7 @@ def verdict(
         parts.append(f"It forfeited {plural(int(row['forfeits']), 'match')}.")
     if against is None:
         return " ".join(parts)
-    clear = against["p_adjusted"] < 0.05
+    clear = (against["p_adjusted"] < 0.05) & (against["low"] * against["high"] > 0)
     ahead, open_ = list(against["strategy"][clear & (sign * against["difference"] > 0)]), against[~clear]
     if ahead:
         parts.append(f"It is clearly behind {_listed(ahead)}.")
@@ -54,7 +54,8 @@ def verdict(
     else:
         parts.append(f"With {plural(units, unit)} it cannot be told from {_listed(list(open_['strategy']))}.")
         ratios = ((open_["high"] - open_["low"]) / 2 / open_["difference"].abs()).fillna(math.inf)
-        if (needed := units * _FOR_POWER * max(ratios.min(), 1) ** 2) <= _MAX_UNITS:
+        needed = units * _FOR_POWER * max(ratios.min(), 1) ** 2
+        if units >= _MIN_UNITS and needed <= _MAX_UNITS:
             nearest = open_["strategy"].iloc[int(ratios.argmin())]
             parts.append(
                 f"If its gap to {nearest} is real, about {float(f'{needed:.2g}'):,.0f} {unit}s would show it."
