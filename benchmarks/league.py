@@ -29,7 +29,10 @@ def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
 
         def seconds(lead: float, work: str) -> float:
-            start, environment = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": folder}
+            start, environment = (
+                time.perf_counter(),
+                os.environ | {"XDG_CACHE_HOME": os.path.join(folder, "cache")},
+            )
             subprocess.run(
                 [sys.executable, "-c", ENTRY.format(lead) + work], cwd=folder, env=environment, check=True
             )
