@@ -183,6 +183,8 @@ class LiveView {
         event.stopPropagation();
         if (name === "keyup") keys.delete(key);
         else keys.add(key);
+        // The next tick is asked for early, so that the key need not wait for the clock.
+        if (this.playing && !event.repeat && this.due >= 0 && this.waiting < MAX_WAITING) (this.due--, this.request(1));
       });
     }
   }
