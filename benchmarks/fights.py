@@ -51,7 +51,7 @@ def strength() -> Iterator[Row]:
     yield Row("`lookahead` in a tick of `battle`", "", "", max(costs), " µs", at_most=500)
     duels = {name: meet("duel", "lookahead", name) for name in OLDER}
     hardest = min(duels, key=lambda name: duels[name].standings["mean"].iloc[0])
-    yield win_rate(f"`duel`: `lookahead` beats `{hardest}`, its hardest older rival", duels[hardest], 75)
+    yield win_rate(f"`duel`: `lookahead` beats `{hardest}`, the hardest of the hunters", duels[hardest], 75)
 
 
 def ingredients() -> Iterator[Row]:

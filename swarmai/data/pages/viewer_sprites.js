@@ -31,7 +31,13 @@ function sprite(reach, draw) {
 
 function stamp(context, picture, x, y) {
   const side = picture.width / devicePixelRatio;
-  context.drawImage(picture, x - side / 2, y - side / 2, side, side);
+  if (!picture.bitmap) {
+    // A canvas may change, so the browser would take a snapshot of it for each stamp.
+    const copy = new OffscreenCanvas(picture.width, picture.height);
+    copy.getContext("2d").drawImage(picture, 0, 0);
+    picture.bitmap = copy.transferToImageBitmap();
+  }
+  context.drawImage(picture.bitmap, x - side / 2, y - side / 2, side, side);
 }
 
 function traceCircle(context, x, y, radius) {
