@@ -171,12 +171,13 @@ static PyObject *new_results(npy_intp rows, const sw_scenario *scenario, results
     PyObject *points =
         metrics == NULL ? NULL : PyArray_SimpleNew(2, ((npy_intp[]){rows, scenario->team_count}), NPY_DOUBLE);
     PyObject *arrays = Py_BuildValue("NNNN", progress, hashes, metrics, points);
-    if (arrays != NULL) {
-        out->progress = PyArray_DATA((PyArrayObject *)progress);
-        out->hashes = PyArray_DATA((PyArrayObject *)hashes);
-        out->points = PyArray_DATA((PyArrayObject *)points);
-        out->metrics = PyArray_DATA((PyArrayObject *)metrics);
+    if (points == NULL || arrays == NULL) {
+        return NULL;
     }
+    out->progress = PyArray_DATA((PyArrayObject *)progress);
+    out->hashes = PyArray_DATA((PyArrayObject *)hashes);
+    out->points = PyArray_DATA((PyArrayObject *)points);
+    out->metrics = PyArray_DATA((PyArrayObject *)metrics);
     return arrays;
 }
 
