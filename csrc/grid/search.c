@@ -137,7 +137,7 @@ sw_status sw_search_renew(sw_search *search) {
 }
 
 bool sw_search_move(sw_search *search, const sw_grid *grid) {
-    if (search->uniform != (sw_grid_is_uniform(grid))) {
+    if (search->uniform != sw_grid_is_uniform(grid)) {
         return false;
     }
     search->grid = grid;
